@@ -1,0 +1,61 @@
+/* Memory that cannot fail, fatal messages and the clock. */
+#include "src/base/support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+void die(const char *format, ...)
+{
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    fprintf(stderr, "Chalk MPI: %s\n", line);
+    _exit(EXIT_FAILURE);
+}
+
+static void *or_die(void *memory, size_t count, size_t size)
+{
+    if (!memory)
+        die("out of memory: could not allocate %zu items of %zu bytes", count, size);
+    return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return or_die(calloc(MAX(count, 1), size), count, size);
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    return or_die(reallocarray(memory, MAX(count, 1), size), count, size);
+}
+
+void *duplicate(const void *memory, size_t count, size_t size)
+{
+    void *copy = reallocate(NULL, count, size);
+    return count ? memcpy(copy, memory, count * size) : copy;
+}
+
+char *format_string(const char *format, ...)
+{
+    char *string;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    return or_die(length < 0 ? NULL : string, 1, strlen(format));
+}
+
+uint64_t now_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}

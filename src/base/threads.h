@@ -1,0 +1,35 @@
+/* MPI_THREAD_MULTIPLE: one lock for the whole library, which programs at lower levels never take.
+ *
+ * A call's entry takes the lock, and waiting lets go of it, so no other code has locks of its own.
+ * Anything may have changed after a wait or a callback.
+ */
+#ifndef CHALK_BASE_THREADS_H
+#define CHALK_BASE_THREADS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+extern bool threads_multiple;
+extern pthread_mutex_t library_lock;
+
+static inline void threads_lock(void)
+{
+    if (threads_multiple)
+        pthread_mutex_lock(&library_lock);
+}
+
+static inline void threads_unlock(void)
+{
+    if (threads_multiple)
+        pthread_mutex_unlock(&library_lock);
+}
+
+/* Runs a user's callback without the lock: it may call MPI, or wait for a thread that does. */
+#define RUN_CALLBACK(statement)                                                                    \
+    do {                                                                                           \
+        threads_unlock();                                                                          \
+        statement;                                                                                 \
+        threads_lock();                                                                            \
+    } while (0)
+
+#endif
