@@ -1,0 +1,62 @@
+/* What the Fortran and Java bindings need beyond the standard ABI. Not for programs: it may change
+ * with any release.
+ *
+ * Each function that returns int acts as the MPI call that it stands for: it checks its arguments,
+ * runs the error handler and returns an error code. Handles of any kind travel as `void *`.
+ * A `release` function may be null; it runs when the object ends, and must not call MPI.
+ */
+#ifndef CHALK_PRIVATE_H
+#define CHALK_PRIVATE_H
+
+#include "mpi.h"
+
+/* Reports show this thread's next MPI call as made from this return address, */
+void chalk_set_site(const void *return_address);
+
+/* or from a place such as "Main.java:12". Intern each text once: its memory is never reused.
+ * The result is 0, which chalk_set_text_site ignores, while MPI is not running. */
+uint64_t chalk_intern_site(const char *text);
+void chalk_set_text_site(uint64_t interned);
+
+enum chalk_kind {
+    CHALK_COMM,
+    CHALK_DATATYPE,
+    CHALK_WIN,
+    CHALK_FILE,
+    CHALK_SESSION,
+};
+
+/* How an attribute's value is set: that decides how C reads it. */
+enum chalk_form {
+    CHALK_POINTER, /* C reads the value itself */
+    CHALK_ADDRESS, /* INTEGER(KIND=MPI_ADDRESS_KIND): C reads a pointer to an MPI_Aint */
+    CHALK_INT,     /* INTEGER, from MPI_ATTR_PUT: C reads a pointer to an int */
+};
+
+/* MPI_X_create_keyval. Unless `form` is CHALK_POINTER, the callbacks take integers cast to `void *`
+ * and `new_value` points to an MPI_Aint. `copy` may be the ABI's 0 or 1, and `discard` may be 0. */
+typedef int chalk_copy_function(void *handle, int keyval, void *context, void *value,
+                                void *new_value, int *flag);
+typedef int chalk_delete_function(void *handle, int keyval, void *value, void *context);
+int chalk_create_keyval(enum chalk_kind kind, enum chalk_form form, chalk_copy_function *copy,
+                        chalk_delete_function *discard, void *context, void (*release)(void *),
+                        int *keyval);
+
+/* MPI_X_set_attr, and MPI_X_get_attr as Fortran sees it: the integer or the address that was set,
+ * and for a predefined attribute its value. */
+int chalk_set_attr(enum chalk_kind kind, void *handle, int keyval, MPI_Aint value,
+                   enum chalk_form form);
+int chalk_get_attr(enum chalk_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag);
+
+/* MPI_X_create_errhandler. */
+typedef void chalk_errhandler_function(void *handle, int code, void *context);
+int chalk_create_errhandler(enum chalk_kind kind, chalk_errhandler_function *function,
+                            void *context, void (*release)(void *), MPI_Errhandler *errhandler);
+
+/* MPI_Op_create. `count` never exceeds INT_MAX. */
+typedef void chalk_op_function(void *in, void *inout, MPI_Count count, MPI_Datatype datatype,
+                               void *context);
+int chalk_create_op(chalk_op_function *function, int commute, void *context,
+                    void (*release)(void *), MPI_Op *op);
+
+#endif
