@@ -43,7 +43,8 @@ struct attribute {
     struct keyval *keyval; /* null for a predefined attribute */
     enum attr_form form;
     MPI_Aint value;
-    int narrow; /* the value again, for C to point at in the form ATTR_INT */
+    int narrow;   /* the value again, for C to point at in the form ATTR_INT */
+    bool leaving; /* its delete callback is running */
 };
 
 /* For MPI_Comm_dup and MPI_Type_dup, once `to` has its handle. On failure `to` has none left. */

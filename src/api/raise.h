@@ -5,18 +5,15 @@
 #include "src/base/errhandler.h"
 
 /* Runs the handler of `call->blamed`, or else of the first communicator, window, file or session
- * that the call reads, or else the one for errors tied to no object. Returns the call's result. */
+ * that the call reads, or else the handler that it was given (as MPI_Session_init is), or else the
+ * one for errors tied to no object. Returns the call's result. */
 int raise_error(struct call *call, int error);
 
-/* For a call that fails before its object exists, such as MPI_Session_init: sends the current
- * call's error to this handler, with the null handle of its kind. */
-void raise_through(struct errhandler *handler);
-
 /* Runs an object's handler on behalf of `call`. */
-void raise_on(struct call *call, struct object *object, enum object_kind kind, int error);
+void raise_on(struct call *call, struct object *object, int error);
 
 /* The handler in force on an object, also if none was ever set. */
-struct errhandler *handler_of(const struct object *object, enum object_kind kind);
+struct errhandler *handler_of(const struct object *object);
 
 /* MPI_ERRORS_ARE_FATAL and MPI_ERRORS_ABORT: reports the error and ends the job. */
 _Noreturn void end_with_error(struct call *call, int error);

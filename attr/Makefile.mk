@@ -1,0 +1,11 @@
+libmpi_abi_la_SOURCES += \
+	attr/attr.c attr/attr.h \
+	src/base/errhandler.c src/base/errhandler.h \
+	src/base/error_codes.c src/base/error_codes.h \
+	src/api/abi.c \
+	src/api/attributes.c \
+	src/api/environment.c src/api/environment.h \
+	src/api/errors.c \
+	src/api/fatal.c \
+	src/api/info.c \
+	src/api/raise.c src/api/raise.h
