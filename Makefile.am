@@ -1,0 +1,49 @@
+# One Makefile builds everything. Each folder adds to these lists in its own Makefile.mk.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -Igenerated -I$(srcdir)/generated
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt $(WARNING_CFLAGS)
+
+lib_LTLIBRARIES = libmpi_abi.la
+libmpi_abi_la_SOURCES =
+libmpi_abi_la_LIBADD = -lhwloc
+libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/bindings/exports.map
+EXTRA_libmpi_abi_la_DEPENDENCIES = bindings/exports.map
+
+include_HEADERS = mpi.h
+bin_PROGRAMS =
+bin_SCRIPTS =
+noinst_PROGRAMS =
+noinst_DATA =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+MAINTAINERCLEANFILES =
+EXTRA_DIST = bindings/exports.map
+
+# Phony targets to run after installing, and before uninstalling.
+INSTALL_HOOKS =
+UNINSTALL_HOOKS =
+
+include src/base/Makefile.mk
+include src/shm/Makefile.mk
+include attr/Makefile.mk
+include src/type/Makefile.mk
+include src/p2p/Makefile.mk
+include src/coll/Makefile.mk
+include comm/Makefile.mk
+include src/io/Makefile.mk
+include rma/Makefile.mk
+include src/check/Makefile.mk
+include src/trace/Makefile.mk
+include tools/mpiexec/Makefile.mk
+include bench/Makefile.mk
+include examples/Makefile.mk
+include bindings/java/Makefile.mk
+include bindings/Makefile.mk
+include tools/wrappers/Makefile.mk
+include tests/Makefile.mk
+
+install-exec-hook: $(INSTALL_HOOKS)
+uninstall-local: $(UNINSTALL_HOOKS)
+.PHONY: $(INSTALL_HOOKS) $(UNINSTALL_HOOKS)

@@ -1,0 +1,23 @@
+# The generator's output is shipped, so building from a tarball needs no Python.
+generated_entries = generated/entries_attributes.c generated/entries_collectives.c \
+	generated/entries_communicators.c generated/entries_datatypes.c \
+	generated/entries_environment.c generated/entries_files.c generated/entries_messages.c \
+	generated/entries_processes.c generated/entries_tools.c generated/entries_windows.c
+generated_private = generated/api_calls.h generated/call_ids.h generated/call_table.c \
+	$(generated_entries)
+generated_files = generated/mpi_calls.h $(generated_private)
+
+generator_inputs = $(wildcard $(srcdir)/bindings/calls/*.txt $(srcdir)/bindings/generator/*.py)
+api_files = $(addprefix $(srcdir)/,$(filter src/api/%.c,$(libmpi_abi_la_SOURCES)))
+
+generated/stamp: $(generator_inputs) $(api_files) $(srcdir)/mpi.h $(srcdir)/Makefile.in
+	$(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m bindings.generator generated $(api_files)
+	@touch $@
+
+$(generated_files): | generated/stamp
+
+BUILT_SOURCES += generated/stamp
+include_HEADERS += generated/mpi_calls.h
+libmpi_abi_la_SOURCES += $(generated_private) bindings/narrow.h
+EXTRA_DIST += generated/stamp bindings/README.md bindings/calls bindings/generator
+MAINTAINERCLEANFILES += generated/stamp $(generated_files)

@@ -1,0 +1,122 @@
+"""Reads the table of calls."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+HANDLES = ("Comm", "Datatype", "Errhandler", "File", "Group", "Info", "Message", "Op", "Request",
+           "Session", "Win")
+
+# The C types of the kinds that are wider in a _c form.
+TWO_WIDTHS = {
+    "count": ("int", "MPI_Count"),
+    "number": ("int", "MPI_Count"),
+    "displacement": ("int", "MPI_Aint"),
+    "extent": ("MPI_Aint", "MPI_Count"),
+}
+INTEGERS = ("int", "rank", "tag", "errcode", "weights", "logical", "index", "range")
+ADDRESSES = ("buffer", "address", "value", "int_value")
+STRINGS = ("string", "argv", "commands", "argvs")
+FLAGS = ("collective", "anytime", "bare", "undefined", "twin", "variadic", "c_only", "returns",
+         "same")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: str
+    direction: str  # "in", "out" or "inout"
+    nullable: bool
+    length: Optional[str]  # None unless it is an array; "" if the length does not matter
+
+    @property
+    def is_array(self) -> bool:
+        return self.length is not None
+
+    @property
+    def is_written(self) -> bool:
+        return self.direction != "in"
+
+    @property
+    def is_callback(self) -> bool:
+        return "_function" in self.kind
+
+    def c_type(self, wide: bool) -> str:
+        """The type of one item, without pointers."""
+        if self.kind in TWO_WIDTHS:
+            return TWO_WIDTHS[self.kind][wide]
+        if self.kind in INTEGERS:
+            return "int"
+        if self.kind in ADDRESSES:
+            return "void"
+        return "char" if self.kind in STRINGS else "MPI_" + self.kind
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str  # without MPI_
+    parameters: tuple[Parameter, ...]
+    flags: dict[str, str]
+
+    @property
+    def has_twin(self) -> bool:
+        return "twin" in self.flags or any(p.kind in TWO_WIDTHS for p in self.parameters)
+
+    @property
+    def forms(self) -> list[tuple[str, bool]]:
+        """The name of each C function, and whether it has the wide types."""
+        twin = [(self.name + "_c", True)] if self.has_twin else []
+        return [(self.name, self.name.endswith("_c"))] + twin
+
+    @property
+    def api_name(self) -> str:
+        return "api_" + self.flags.get("same", self.name).lower()
+
+    @property
+    def makes_request(self) -> bool:
+        return any(p.kind == "Request" and p.direction == "out" for p in self.parameters)
+
+
+@dataclass(frozen=True)
+class Chapter:
+    name: str
+    title: str
+    calls: list[Call]
+
+
+def parse_parameter(text: str) -> Parameter:
+    match = re.fullmatch(r"(?:(out|inout) )?(nullable )?(\w+) (\w+)(?:\[(\w*)\])?", text)
+    if not match:
+        raise ValueError(f"'{text}' is not a parameter")
+    direction, nullable, kind, name, length = match.groups()
+    if kind.islower() and kind not in (*TWO_WIDTHS, *INTEGERS, *ADDRESSES, *STRINGS):
+        raise ValueError(f"'{kind}' is not a kind of parameter")
+    return Parameter(name, kind, direction or "in", bool(nullable), length)
+
+
+def parse_call(line: str) -> Call:
+    match = re.fullmatch(r"MPI_(\w+)\((.*)\)(.*)", line)
+    if not match:
+        raise ValueError(f"'{line}' is not a call")
+    flags = {}
+    for word in match[3].split():
+        flag, _, value = word.partition("=")
+        flags[flag] = value
+        if flag not in FLAGS:
+            raise ValueError(f"'{flag}' is not a flag")
+    parameters = tuple(parse_parameter(text) for text in match[2].split(", ") if text)
+    return Call(match[1], parameters, flags)
+
+
+def read_chapter(path: Path) -> Chapter:
+    title, *lines = re.sub(r"\n +", " ", path.read_text()).splitlines()
+    try:
+        calls = [parse_call(line) for line in lines if line and not line.startswith("#")]
+    except ValueError as error:
+        raise SystemExit(f"{path}: {error}") from None
+    return Chapter(path.stem, title.lstrip("# "), calls)
+
+
+def read_table(top: Path) -> list[Chapter]:
+    return [read_chapter(path) for path in sorted(top.glob("bindings/calls/*.txt"))]
