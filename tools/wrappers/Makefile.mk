@@ -19,7 +19,7 @@ $(addprefix for-install/,$(wrappers)): tools/wrappers/compiler.in Makefile
 include/stamp: $(include_HEADERS) Makefile
 	$(AM_V_GEN)$(MKDIR_P) include && ln -sf $(abspath $(filter-out Makefile,$^)) include && touch $@
 
-link-wrappers: install-binSCRIPTS install-libLTLIBRARIES
+link-wrappers:
 	cd '$(DESTDIR)$(bindir)' && ln -sf mpicxx mpic++ && ln -sf mpicxx mpiCC
 	cd '$(DESTDIR)$(libdir)' && ln -sf libmpi_abi.so libmpi.so
 
