@@ -1,0 +1,84 @@
+/* What travels in an inbox slot. Only src/p2p and its observers need this.
+ *
+ * A message starts with one of three packets, by its size. An offer is answered with TOOK and PULL,
+ * and a pull with WROTE or fragments, until both sides have counted all of the message's bytes.
+ */
+#ifndef CHALK_P2P_PACKET_H
+#define CHALK_P2P_PACKET_H
+
+#include "src/base/call.h"
+#include "src/p2p/match.h"
+#include "src/shm/job.h"
+
+#define INLINE_BYTES 32
+
+enum packet_kind {
+    PACKET_INLINE, /* a message, with its payload in the slot */
+    PACKET_CELL,   /* a message, with its payload in a cell */
+    PACKET_OFFER,  /* a message whose payload waits with its sender */
+
+    PACKET_TOOK, /* to the sender: I have read, or do not want, this many bytes */
+    PACKET_PULL, /* to the sender: get this range to me */
+
+    PACKET_WROTE,           /* to the receiver: I have written this many bytes into your buffer */
+    PACKET_INLINE_FRAGMENT, /* to the receiver: a piece of a pulled range */
+    PACKET_CELL_FRAGMENT,
+
+    PACKET_CANCEL,    /* to the receiver: drop this offer, if it is still unmatched */
+    PACKET_CANCELLED, /* to the sender: I did */
+};
+
+struct packet {
+    union {
+        struct { /* of a message */
+            struct envelope envelope;
+            call_site site;
+        };
+        struct {                       /* of what follows an offer */
+            struct transfer *receiver; /* has meaning only in the receiving process */
+            size_t from;
+        };
+    };
+    union {
+        char payload[INLINE_BYTES];
+        struct {
+            size_t bytes;
+            shared_offset cell; /* for an offer, an observer's note; for a pull, see large.c */
+            struct transfer *sender;
+            uint64_t address; /* of the buffer, if a single copy may be tried */
+        };
+    };
+    uint16_t process; /* that wrote the packet */
+    uint8_t kind;
+    uint8_t inline_bytes;
+    uint32_t slot_flag; /* the inbox's; never copy over it */
+};
+
+_Static_assert(offsetof(struct packet, slot_flag) == SLOT_BYTES, "a packet fills a slot");
+
+static inline bool packet_is_inline(const struct packet *packet)
+{
+    return packet->kind == PACKET_INLINE || packet->kind == PACKET_INLINE_FRAGMENT;
+}
+
+static inline size_t packet_bytes(const struct packet *packet)
+{
+    return packet_is_inline(packet) ? packet->inline_bytes : packet->bytes;
+}
+
+/* A message that arrived before its receive, in unmatched_messages. */
+struct message {
+    struct match_entry entry;
+    struct packet packet;
+};
+
+/* The observers' way in. While it is set, each message carries a note of CELL_NOTE_BYTES from
+ * `sending` to `matched`, unless shared memory is short: then `note` is null. */
+struct p2p_observer {
+    void (*sending)(const struct transfer *send, void *note);
+    void (*matched)(struct transfer *receive, const struct packet *message, const void *note);
+};
+
+extern const struct p2p_observer *p2p_observer;
+
+#endif

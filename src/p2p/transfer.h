@@ -1,0 +1,90 @@
+/* Sends and receives on a context, for the MPI calls and for the layers that build on messages.
+ *
+ * The caller owns the memory of a transfer, which must stay where it is until it is done, as must
+ * its buffer's datatype and its context. Nothing here checks arguments. MPI_PROC_NULL is allowed.
+ */
+#ifndef CHALK_P2P_TRANSFER_H
+#define CHALK_P2P_TRANSFER_H
+
+#include "src/p2p/context.h"
+#include "src/p2p/match.h"
+#include "src/type/type.h"
+
+enum send_mode {
+    SEND_STANDARD,
+    SEND_SYNCHRONOUS,
+    SEND_BUFFERED, /* only through send_buffer.h */
+};
+
+struct transfer {
+    /* A receive's pattern, in posted_receives; a send's envelope, in pending_sends. */
+    struct match_entry entry;
+    struct buffer buffer;
+    const struct context *context;
+    int peer, tag; /* of a receive that has matched: the message's */
+    int process;   /* the peer's, once it is known */
+    bool is_send, synchronous, matched, cancelled, done;
+    size_t message_bytes; /* for a receive, may be more than its buffer holds */
+    size_t uncounted;     /* bytes of an offered message that are still under way */
+    call_site site, sender_site;
+
+    /* If a start leaves the transfer undone, its owner may set this. It must not wait, nor start
+     * another transfer. */
+    void (*when_done)(struct transfer *);
+};
+
+/* Sends that are not done, for reports. */
+extern struct link pending_sends;
+
+/* Starts messages for this process. Needs job_join and types_init. Calling it again does nothing.
+ */
+void p2p_init(void);
+
+/* Waits until all that this process has queued for others has left it. */
+void p2p_flush(void);
+
+/* Drops the messages that nobody received, when MPI ends. */
+void p2p_finalize(void);
+
+/* A whole standard send, if that needs no waiting. If it returns false, nothing was sent. */
+bool send_now(const struct buffer *buffer, int dest, int tag, const struct context *context);
+
+void send_start(struct transfer *send, const struct buffer *buffer, int dest, int tag,
+                const struct context *context, enum send_mode mode);
+void receive_start(struct transfer *receive, const struct buffer *buffer, int source, int tag,
+                   const struct context *context);
+
+/* A wait_condition. */
+bool transfer_is_done(void *transfer);
+void transfer_wait(struct transfer *transfer);
+
+/* Of a transfer that is done: fills the status (or ignores it), and gives MPI_ERR_TRUNCATE if the
+ * message did not fit. */
+int transfer_result(const struct transfer *transfer, MPI_Status *status);
+
+/* The transfer still has to be waited for; its `cancelled` then tells whether this worked. */
+void transfer_cancel(struct transfer *transfer);
+
+/* Start, wait and result in one. */
+void send_and_wait(const struct buffer *buffer, int dest, int tag, const struct context *context,
+                   enum send_mode mode);
+int receive_and_wait(const struct buffer *buffer, int source, int tag,
+                     const struct context *context, MPI_Status *status);
+
+/* The oldest unmatched message that a receive would get, or null. message_take keeps all other
+ * receives from it, and message_receive_start then receives it and frees it. */
+struct message *message_probe(int source, int tag, const struct context *context, bool wait);
+void message_status(const struct message *message, MPI_Status *status);
+void message_take(struct message *message);
+void message_receive_start(struct transfer *receive, const struct buffer *buffer,
+                           struct message *message, const struct context *context);
+
+/* For MPI_T. Bytes are counted by their sender. */
+struct p2p_counters {
+    uint64_t posted_receives, unmatched_messages, unmatched_bytes, queued_packets; /* right now */
+    uint64_t inline_bytes, cell_bytes, single_copy_bytes;                          /* so far */
+};
+
+extern struct p2p_counters p2p_counters;
+
+#endif

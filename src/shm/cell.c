@@ -1,0 +1,77 @@
+/* Each process's stacks of empty cells, and the depots between processes. */
+#include "src/shm/cell.h"
+
+#include "src/shm/job.h"
+
+#include <string.h>
+
+#define LARGEST_BATCH 16
+
+/* Cells go to and from a depot in batches, to make its lock rare. A process keeps two batches. */
+static const int batch_cells[CELL_CLASSES] = {LARGEST_BATCH, LARGEST_BATCH, 8, 4, 4};
+
+/* Lies in the payload of its own first cell. */
+struct batch {
+    shared_offset next;
+    shared_offset cells[LARGEST_BATCH];
+};
+
+static struct stack {
+    int count;
+    shared_offset cells[2 * LARGEST_BATCH];
+} stacks[CELL_CLASSES];
+
+static struct batch *batch_in(shared_offset cell)
+{
+    return (struct batch *)((struct cell *)shared_at(cell))->payload;
+}
+
+static shared_offset take_from_depot(int class)
+{
+    struct cell_depot *depot = &job->depots[class];
+    spin_lock(&depot->lock);
+    shared_offset first = depot->batches;
+    if (first)
+        depot->batches = batch_in(first)->next;
+    spin_unlock(&depot->lock);
+    if (!first)
+        return shared_allocate(sizeof(struct cell) + cell_class_bytes(class));
+
+    struct stack *stack = &stacks[class];
+    stack->count = batch_cells[class];
+    memcpy(stack->cells, batch_in(first)->cells, (size_t)stack->count * sizeof first);
+    return stack->cells[--stack->count];
+}
+
+shared_offset cell_take(size_t bytes)
+{
+    int class = cell_class(bytes);
+    struct stack *stack = &stacks[class];
+    return LIKELY(stack->count) ? stack->cells[--stack->count] : take_from_depot(class);
+}
+
+static void move_oldest_to_depot(int class)
+{
+    struct stack *stack = &stacks[class];
+    size_t batch_bytes = (size_t)batch_cells[class] * sizeof(shared_offset);
+    shared_offset first = stack->cells[0];
+    struct batch *batch = batch_in(first);
+    memcpy(batch->cells, stack->cells, batch_bytes);
+    stack->count -= batch_cells[class];
+    memcpy(stack->cells, stack->cells + batch_cells[class], batch_bytes);
+
+    struct cell_depot *depot = &job->depots[class];
+    spin_lock(&depot->lock);
+    batch->next = depot->batches;
+    depot->batches = first;
+    spin_unlock(&depot->lock);
+}
+
+void cell_give_back(shared_offset cell, size_t bytes)
+{
+    int class = cell_class(bytes);
+    struct stack *stack = &stacks[class];
+    if (UNLIKELY(stack->count == 2 * batch_cells[class]))
+        move_oldest_to_depot(class);
+    stack->cells[stack->count++] = cell;
+}

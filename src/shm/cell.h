@@ -1,0 +1,43 @@
+/* Cells: blocks of the shared heap that carry a message's payload.
+ *
+ * A cell belongs to whoever holds it, so a send hands it to the receiver. Each process reuses the
+ * cell that it emptied last, whose lines are still in its own cache. What it has too many of goes
+ * to a depot, where those that only send find it.
+ */
+#ifndef CHALK_SHM_CELL_H
+#define CHALK_SHM_CELL_H
+
+#include "src/shm/heap.h"
+
+#define LARGEST_CELL ((size_t)64 * 1024)
+#define CELL_CLASSES 5
+#define CELL_NOTE_BYTES 56
+
+struct cell {
+    atomic64 progress; /* its users say what it counts */
+    _Alignas(8) char note[CELL_NOTE_BYTES];
+    char payload[];
+};
+
+/* One for each class, in the job's record. */
+struct cell_depot {
+    _Alignas(CACHE_LINE) atomic64 lock;
+    shared_offset batches;
+};
+
+/* Each class holds four times as much as the one before. */
+static inline size_t cell_class_bytes(int class)
+{
+    return LARGEST_CELL >> (2 * (CELL_CLASSES - 1 - class));
+}
+
+static inline int cell_class(size_t bytes)
+{
+    return bytes <= cell_class_bytes(0) ? 0 : (64 - __builtin_clzl(bytes - 1) - 7) / 2;
+}
+
+/* A cell with room for `bytes`, at most LARGEST_CELL, or 0 if shared memory is short. */
+shared_offset cell_take(size_t bytes);
+void cell_give_back(shared_offset cell, size_t bytes);
+
+#endif

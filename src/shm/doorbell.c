@@ -1,0 +1,63 @@
+/* Falling asleep and being woken. doorbell.h has the argument for why it is safe. */
+#include "src/shm/doorbell.h"
+
+#include "src/base/threads.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void futex_wait(atomic32 *word, uint32_t expected)
+{
+    syscall(SYS_futex, word, FUTEX_WAIT, expected, NULL, NULL, 0);
+}
+
+void futex_wake(atomic32 *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+}
+
+static uint32_t with_state(uint32_t doorbell, enum doorbell_state state)
+{
+    return doorbell - doorbell_state(doorbell) + state;
+}
+
+void doorbell_ring(struct process *process)
+{
+    uint32_t seen;
+    do {
+        seen = load_acquire32(&process->doorbell);
+        if (doorbell_state(seen) == AWAKE)
+            return;
+    } while (!compare_swap32(&process->doorbell, seen, with_state(seen, AWAKE)));
+    if (doorbell_state(seen) == ASLEEP) {
+        fetch_add(&job->sleepers, (uint64_t)-1);
+        futex_wake(&process->doorbell);
+    }
+}
+
+void doorbell_grow_drowsy(void)
+{
+    uint32_t next_sleep = load_acquire32(&self->doorbell) + DOORBELL_STATES;
+    store_release32(&self->doorbell, with_state(next_sleep, DROWSY));
+    full_fence();
+}
+
+void doorbell_stay_awake(void)
+{
+    doorbell_ring(self);
+}
+
+void doorbell_sleep(void)
+{
+    uint32_t drowsy = with_state(load_acquire32(&self->doorbell), DROWSY);
+    uint32_t asleep = with_state(drowsy, ASLEEP);
+    if (!compare_swap32(&self->doorbell, drowsy, asleep))
+        return;
+    fetch_add(&job->sleepers, 1);
+    threads_unlock();
+    while (load_acquire32(&self->doorbell) == asleep)
+        futex_wait(&self->doorbell, asleep);
+    threads_lock();
+}

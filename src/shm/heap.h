@@ -1,0 +1,65 @@
+/* The job's one anonymous memory file, and the heap inside it.
+ *
+ * The file grows in extents, which each process maps when it first needs them, wherever there is
+ * room. So shared memory holds offsets, never pointers. An offset names the start of a block: to
+ * reach into a block, add to its pointer.
+ */
+#ifndef CHALK_SHM_HEAP_H
+#define CHALK_SHM_HEAP_H
+
+#include "src/base/atomic.h"
+#include "src/base/support.h"
+
+/* An extent's number above a position in it, in 47 bits. 0 is null. */
+typedef uint64_t shared_offset;
+
+#define MAX_EXTENTS 32768
+#define EXTENT_SHIFT 32
+
+/* For the launcher, or a rank that is alone. Returns the file, or -1 with errno set. */
+int heap_create(void);
+
+/* Returns null, or why the file cannot be used. Keeps `file` open. */
+const char *heap_attach(int file);
+
+/* The one block that can be found without an offset: the job's record. */
+shared_offset *heap_root(void);
+
+/* Zeroed memory that starts on a cache line (on a page, from 4 KiB up), or 0 if there is not
+ * enough. Any process may free it, with the size that it was allocated with. */
+shared_offset shared_allocate(size_t bytes);
+void shared_free(shared_offset block, size_t bytes);
+
+/* Why shared_allocate or shared_map last failed, in words that name the limit. */
+const char *shared_shortage(void);
+
+/* For the library's own small records: ends the process instead of returning 0. */
+shared_offset shared_allocate_or_die(size_t bytes);
+
+/* How large the file may grow. */
+size_t heap_limit(void);
+
+extern atomic64 extent_addresses[MAX_EXTENTS];
+
+/* Null if the address space has no room. */
+void *shared_map(shared_offset block);
+COLD void *shared_map_or_die(shared_offset block) __attribute__((returns_nonnull));
+
+static inline void *shared_at(shared_offset block)
+{
+    char *extent = (char *)load_acquire(&extent_addresses[block >> EXTENT_SHIFT]);
+    return LIKELY(extent) ? extent + (uint32_t)block : shared_map_or_die(block);
+}
+
+/* Gives back the address space of a large block that this process has finished with. */
+void shared_unmap(shared_offset block, size_t bytes);
+
+/* A lock in shared memory, for a few instructions that never wait for anything else. */
+void spin_lock(atomic64 *lock);
+
+static inline void spin_unlock(atomic64 *lock)
+{
+    store_release(lock, 0);
+}
+
+#endif

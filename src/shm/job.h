@@ -1,0 +1,112 @@
+/* The plain records of a job and its processes, which the ranks and mpiexec share.
+ *
+ * A process has one index for life. A world is the ranks of one MPI_COMM_WORLD: a run of indexes.
+ */
+#ifndef CHALK_SHM_JOB_H
+#define CHALK_SHM_JOB_H
+
+#include "src/shm/cell.h"
+#include "src/shm/inbox.h"
+
+#define MAX_PROCESSES 16384
+
+/* Each communicator takes this many context ids in a row, to keep its kinds of traffic apart. */
+#define CONTEXT_IDS 4
+
+/* MPI_COMM_SELF never talks to another process, so all of them can use the same ids. */
+#define SELF_CONTEXT_ID CONTEXT_IDS
+
+enum process_stage {
+    STAGE_STARTING,
+    STAGE_RUNNING,    /* since MPI_Init */
+    STAGE_FINALIZING, /* waiting in MPI_Finalize for the others */
+    STAGE_FINALIZED,
+    STAGE_ABORTED, /* has said why it ends the job, and exits with the job's status */
+};
+
+struct process {
+    struct inbox inbox;
+
+    /* Every sender reads this line, and it seldom changes. */
+    OWN_LINES atomic32 doorbell; /* see doorbell.h */
+    atomic32 congested;          /* it holds all the unmatched messages that it is willing to */
+    atomic32 room_wanted;        /* a sender sleeps until this inbox has room */
+
+    OWN_LINES atomic32 wants_room; /* it sleeps until some inbox has room */
+    atomic32 threads_waiting;      /* in MPI, for something that has not happened yet */
+    atomic32 helper_threads;       /* the library's own, which never call MPI */
+    atomic32 stage;
+    atomic32 pid;       /* of whoever claimed this place in MPI_Init */
+    bool direct_access; /* others may use process_vm_* on it */
+    int index;
+    int app_number;
+    shared_offset world;
+};
+
+struct world {
+    int first_process, size;
+    uint64_t context_id;
+    shared_offset parent; /* what MPI_Comm_spawn left for this world, or 0 */
+    atomic64 team_area;   /* a shared_offset for the collectives of MPI_COMM_WORLD, or 0 */
+    atomic64 finalizing;  /* ranks that have reached MPI_Finalize */
+};
+
+struct job {
+    int launcher_pid; /* 0 if the program was started without mpiexec */
+    int cores;
+    int universe_size;
+    size_t memory;          /* available when the job began */
+    atomic32 process_count; /* ever started */
+    atomic32 live_count;
+    atomic64 lock;
+    OWN_LINES atomic64 next_context_id;
+    OWN_LINES atomic64 sleepers;
+    struct cell_depot depots[CELL_CLASSES];
+    OWN_LINES shared_offset processes[MAX_PROCESSES];
+};
+
+extern struct job *job;
+extern struct process *self; /* null in mpiexec, and before job_join */
+
+static inline struct process *process_at(int index)
+{
+    return shared_at(job->processes[index]);
+}
+
+static inline struct world *world_of(const struct process *process)
+{
+    return shared_at(process->world);
+}
+
+static inline int world_rank_of(const struct process *process)
+{
+    return process->index - world_of(process)->first_process;
+}
+
+/* More processes than cores: whoever waits must let the others run. */
+static inline bool job_is_crowded(void)
+{
+    return (int)load_acquire32(&job->live_count) > job->cores;
+}
+
+/* The first of CONTEXT_IDS ids, `count` times over, that nobody else will ever get. */
+static inline uint64_t job_take_context_ids(int count)
+{
+    return fetch_add(&job->next_context_id, (uint64_t)count * CONTEXT_IDS);
+}
+
+/* Makes the heap and an empty job. Returns the memory file, or -1 with errno set. */
+int job_create(void);
+
+/* Makes the records of `size` more processes. Null past MAX_PROCESSES, or if shared memory is
+ * short. */
+struct world *job_add_world(int size);
+
+/* Finds the job that mpiexec made, or makes one of a single rank, and sets `job` and `self`.
+ * Calling it again does nothing. */
+void job_join(void);
+
+/* "LAUNCHER_PID:FILE:INODE:PROCESS_INDEX" */
+#define JOB_VARIABLE "CHALK_JOB"
+
+#endif

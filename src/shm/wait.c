@@ -1,0 +1,199 @@
+/* The one wait loop. Under MPI_THREAD_MULTIPLE one waiting thread runs it on behalf of all. */
+#include "src/shm/wait.h"
+
+#include "src/base/settings.h"
+#include "src/base/threads.h"
+
+#include <sched.h>
+
+/* A pause costs up to 70 ns, so the first polls, which catch a quick answer, go without. */
+#define HOT_POLLS 64
+#define POLLS_PER_CLOCK_READ 32
+
+/* In a crowded job, one yield lets every other rank on this core run. */
+#define CROWDED_YIELDS 4
+
+struct link waiters = EMPTY_LIST(waiters);
+
+static struct progress_hook *hooks;
+static bool someone_watches;
+static pthread_cond_t wait_ended = PTHREAD_COND_INITIALIZER;
+
+void progress_add(struct progress_hook *hook)
+{
+    if (hook->added)
+        return;
+    hook->added = true;
+    struct progress_hook **end = &hooks;
+    while (*end)
+        end = &(*end)->next;
+    *end = hook;
+}
+
+bool progress(void)
+{
+    bool advanced = false;
+    for (const struct progress_hook *hook = hooks; hook; hook = hook->next)
+        advanced |= hook->advance && hook->advance();
+    return advanced;
+}
+
+static void yield_core(void)
+{
+    threads_unlock();
+    sched_yield();
+    threads_lock();
+}
+
+void wait_briefly(unsigned *tries)
+{
+    if (++*tries > 1024 || job_is_crowded())
+        sched_yield();
+    else if (*tries > HOT_POLLS)
+        cpu_relax();
+}
+
+/* Ends every thread's wait whose condition holds. True if there was one. */
+static bool end_finished_waits(void)
+{
+    uint32_t still_waiting = 0;
+    bool ended = false;
+    LIST_EACH (link, &waiters) {
+        struct waiter *waiter = CONTAINER_OF(link, struct waiter, link);
+        if (!waiter->over && waiter->is_over(waiter->argument))
+            ended = waiter->over = true;
+        still_waiting += !waiter->over;
+    }
+    if (load_acquire32(&self->threads_waiting) != still_waiting)
+        store_release32(&self->threads_waiting, still_waiting);
+    if (ended && threads_multiple)
+        pthread_cond_broadcast(&wait_ended);
+    return ended;
+}
+
+void wake_other_threads(void)
+{
+    if (list_is_empty(&waiters))
+        return;
+    end_finished_waits();
+    /* The watcher must also look at the work that this thread has left for the hooks. */
+    wake(self);
+}
+
+static void sleep_unless_there_is_news(void)
+{
+    doorbell_grow_drowsy();
+    bool may_sleep = !progress() && !end_finished_waits();
+    for (const struct progress_hook *hook = hooks; hook && may_sleep; hook = hook->next)
+        may_sleep = !hook->may_sleep || hook->may_sleep();
+    if (may_sleep) {
+        doorbell_sleep();
+    } else {
+        doorbell_stay_awake();
+    }
+}
+
+/* How long nothing has happened. */
+struct idleness {
+    unsigned polls, yields;
+    uint64_t since_ns;
+};
+
+static uint64_t idle_us(struct idleness *idle)
+{
+    uint64_t now = now_ns();
+    if (!idle->since_ns)
+        idle->since_ns = now;
+    return (now - idle->since_ns) / 1000;
+}
+
+/* Waking a core that has gone idle is dear, so the last ranks awake keep the cores warm. */
+static bool others_need_the_cores(void)
+{
+    return (int64_t)(load_acquire32(&job->live_count) - load_relaxed(&job->sleepers)) > job->cores;
+}
+
+static void rest(struct idleness *idle)
+{
+    if (!idle->yields && !job_is_crowded() && !threads_multiple) {
+        if (++idle->polls <= HOT_POLLS)
+            return;
+        cpu_relax();
+        if (idle->polls % POLLS_PER_CLOCK_READ || (int64_t)idle_us(idle) < settings.spin_us)
+            return;
+    }
+    if (++idle->yields > CROWDED_YIELDS &&
+        (others_need_the_cores() || (int64_t)idle_us(idle) >= settings.yield_us)) {
+        sleep_unless_there_is_news();
+        *idle = (struct idleness){0};
+    } else {
+        yield_core();
+    }
+}
+
+static void wait_among_threads(struct waiter *waiter)
+{
+    wake_other_threads();
+    while (!waiter->over && someone_watches)
+        pthread_cond_wait(&wait_ended, &library_lock);
+    if (waiter->over)
+        return;
+
+    someone_watches = true;
+    struct idleness idle = {0};
+    while (!waiter->over) {
+        bool advanced = progress();
+        if (end_finished_waits() || advanced)
+            idle = (struct idleness){0};
+        else
+            rest(&idle);
+    }
+    someone_watches = false;
+    pthread_cond_broadcast(&wait_ended);
+}
+
+void wait_until(wait_condition *is_over, void *argument)
+{
+    struct waiter waiter = {.is_over = is_over, .argument = argument, .call = this_thread.call};
+    list_append(&waiters, &waiter.link);
+    if (UNLIKELY(threads_multiple)) {
+        wait_among_threads(&waiter);
+    } else {
+        struct idleness idle = {0};
+        while (!waiter.over && !is_over(argument)) {
+            if (progress())
+                idle = (struct idleness){0};
+            else
+                rest(&idle);
+        }
+    }
+    list_remove(&waiter.link);
+}
+
+bool poll_for(wait_condition *is_over, void *argument)
+{
+    static unsigned polls_in_vain;
+
+    /* Bounded, or a flood of messages would make a nonblocking call block. */
+    for (int round = 0; round < INBOX_SLOTS; round++) {
+        if (is_over(argument))
+            return true;
+        if (!progress()) {
+            if (job_is_crowded() || threads_multiple || ++polls_in_vain % 256 == 0)
+                yield_core();
+            break;
+        }
+    }
+    return false;
+}
+
+static bool never(void *unused)
+{
+    (void)unused;
+    return false;
+}
+
+void poll_once(void)
+{
+    poll_for(never, NULL);
+}

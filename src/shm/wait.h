@@ -1,0 +1,58 @@
+/* Waiting. Every wait in the library is wait_until: it makes progress on everything else, spins if
+ * every rank has a core, then yields, then sleeps until somebody calls wake().
+ *
+ * So whoever makes another process's condition true must wake that process. Never spin on another
+ * process by hand: deadlock is proved from the fact that all waiting ranks fall asleep here.
+ */
+#ifndef CHALK_SHM_WAIT_H
+#define CHALK_SHM_WAIT_H
+
+#include "src/base/call.h"
+#include "src/shm/doorbell.h"
+
+/* Never called again once it has returned true, so it may take what it waits for (a lock, say).
+ * It must not wait. Under MPI_THREAD_MULTIPLE, another thread may be the one that calls it. */
+typedef bool wait_condition(void *argument);
+
+void wait_until(wait_condition *is_over, void *argument);
+
+/* The same for calls that must not block, such as MPI_Test. A rank that keeps polling in vain lets
+ * the others run. */
+bool poll_for(wait_condition *is_over, void *argument);
+
+/* One round of that, with nothing to look for. */
+void poll_once(void);
+
+/* How the layers above get to work while a rank waits. Neither function may wait. */
+struct progress_hook {
+    bool (*advance)(void);   /* true if it got anything done; may be null */
+    bool (*may_sleep)(void); /* the last look, while drowsy; may be null */
+    struct progress_hook *next;
+    bool added;
+};
+
+/* Adding one again does nothing. Every poll runs it, so add it only once it has work. */
+void progress_add(struct progress_hook *hook);
+
+/* Runs each hook once. True if any got something done. */
+bool progress(void);
+
+/* For a process that is in the middle of a short step for us, and will not wake us: call this in a
+ * loop, with `*tries` starting at 0. */
+void wait_briefly(unsigned *tries);
+
+/* The threads that are in wait_until, for reports. */
+struct waiter {
+    struct link link;
+    wait_condition *is_over;
+    void *argument;
+    const struct call *call;
+    bool over;
+};
+
+extern struct link waiters;
+
+/* Under MPI_THREAD_MULTIPLE: what this thread has done may have ended another thread's wait. */
+void wake_other_threads(void);
+
+#endif
