@@ -1,0 +1,66 @@
+/* A team is all that collectives need to know about a communicator, which embeds one.
+ *
+ * Setting one up needs no communication. The operations here are for the library's own use, on
+ * bytes and plain integers; collective.h has the general form. Every member must make the same
+ * operations in the same order. They fail only if it does not, or if memory runs out.
+ */
+#ifndef CHALK_COLL_TEAM_H
+#define CHALK_COLL_TEAM_H
+
+#include "src/p2p/context.h"
+
+struct team {
+    struct context context; /* of an intercommunicator: towards the remote group */
+    struct team *local;     /* an intercommunicator's own group; null otherwise */
+    uint64_t begun;         /* operations so far: a member with fewer has not reached our latest */
+    uint32_t prepared;      /* persistent operations so far */
+    uint32_t blocking_runs; /* counted until the team has earned a board */
+    struct board *board;    /* its shared area, or null */
+};
+
+/* Copies the communicator's context, and takes its ids + 1 and + 2. The lists of processes must
+ * live as long as the team. A running operation retains the context's owner. */
+void team_init(struct team *team, const struct context *context);
+void team_init_inter(struct team *team, const struct context *context, int local_size,
+                     const int *local_processes);
+
+/* Waits for nobody. Accepts a zeroed team. */
+void team_destroy(struct team *team);
+
+/* While this is set, alike on all ranks, collectives use only messages. */
+extern bool collectives_use_messages;
+
+/* On an intercommunicator, these mean what the MPI calls mean there: a barrier spans both groups,
+ * and what arrives is the remote group's data. Use `team->local` to stay in one's own group.
+ * Blocks lie in rank order with no gaps, and all sizes are in bytes. */
+int team_barrier(struct team *team);
+int team_bcast(struct team *team, void *data, size_t bytes, int root);
+int team_allgather(struct team *team, const void *mine, size_t bytes, void *all);
+int team_allgatherv(struct team *team, const void *mine, size_t bytes, void *all,
+                    const MPI_Count *sizes);
+int team_alltoall(struct team *team, const void *send, void *receive, size_t bytes_each);
+int team_alltoallv(struct team *team, const void *send, const MPI_Count *send_sizes, void *receive,
+                   const MPI_Count *receive_sizes);
+
+/* In place, with a predefined operator such as MPI_MAX. The scan includes one's own values. */
+int team_allreduce(struct team *team, int64_t *values, int count, MPI_Op op);
+int team_scan(struct team *team, int64_t *values, int count, MPI_Op op);
+
+/* One member leads: rank 0, and on an intercommunicator rank 0 of one of the two groups. */
+bool team_is_led_here(const struct team *team);
+
+/* Copies the leader's `data` to every member, of both groups if there are two. */
+int team_announce(struct team *team, void *data, size_t bytes);
+
+/* The same without waiting. `done` may run before this returns, and must not wait. */
+void team_announce_start(struct team *team, void *data, size_t bytes, void (*done)(void *argument),
+                         void *argument);
+
+/* A topology, as neighbourhood collectives see it. Ranks may repeat, or be MPI_PROC_NULL. */
+struct neighbors {
+    int source_count, destination_count;
+    const int *sources, *destinations;
+    bool cartesian; /* both lists are {below, above} for each dimension in turn */
+};
+
+#endif
