@@ -8,4 +8,5 @@ libmpi_abi_la_SOURCES += \
 	src/api/errors.c \
 	src/api/fatal.c \
 	src/api/info.c \
+	src/api/private.c bindings/chalk_private.h \
 	src/api/raise.c src/api/raise.h

@@ -14,7 +14,7 @@
 void chalk_set_site(const void *return_address);
 
 /* or from a place such as "Main.java:12". Intern each text once: its memory is never reused.
- * The result is 0, which chalk_set_text_site ignores, while MPI is not running. */
+ * Before MPI_Init the result is 0, which chalk_set_text_site ignores. */
 uint64_t chalk_intern_site(const char *text);
 void chalk_set_text_site(uint64_t interned);
 

@@ -4,10 +4,10 @@
 #include "api_calls.h"
 #include "attr/attr.h"
 #include "src/base/error_codes.h"
+#include "src/shm/job.h"
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -32,6 +32,8 @@ void environment_init(void)
     attr_describe_job(MPI_HOST, MPI_PROC_NULL);
     attr_describe_job(MPI_WTIME_IS_GLOBAL, true);
     attr_describe_job(MPI_LASTUSEDCODE, error_last_class());
+    attr_describe_job(MPI_APPNUM, self->app_number);
+    attr_describe_job(MPI_UNIVERSE_SIZE, job->universe_size);
 }
 
 /* The first of `words`, each of which ends with a null, is the command. */
@@ -66,6 +68,10 @@ void environment_describe(struct info *info, int argc, char *argv[])
     info_set(info, "arch", machine.machine);
     if (!info_get(info, "wdir") && getcwd(words, sizeof words))
         info_set(info, "wdir", words);
+    if (self) {
+        snprintf(words, sizeof words, "%d", world_of(self)->size);
+        info_set(info, "maxprocs", words);
+    }
     info_set(info, "mpi_initial_errhandler", "mpi_errors_are_fatal");
     info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
 }

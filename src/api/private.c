@@ -1,0 +1,141 @@
+/* The bindings' private interface. Each function enters as the MPI call that it stands for. */
+#pragma GCC visibility push(default)
+#include "bindings/chalk_private.h"
+#pragma GCC visibility pop
+
+#include "attr/attr.h"
+#include "call_ids.h"
+#include "src/api/arguments.h"
+#include "src/api/entry.h"
+#include "src/base/errhandler.h"
+#include "src/base/threads.h"
+#include "src/shm/job.h"
+#include "src/type/op.h"
+
+#include <string.h>
+
+_Static_assert((int)CHALK_ADDRESS == ATTR_ADDRESS && (int)CHALK_INT == ATTR_INT, "forms differ");
+
+static const struct {
+    enum object_kind kind;
+    int create_errhandler, create_keyval, set_attr, get_attr;
+} calls_of[] = {
+    [CHALK_COMM] = {KIND_COMM, CALL_ID_COMM_CREATE_ERRHANDLER, CALL_ID_COMM_CREATE_KEYVAL,
+                    CALL_ID_COMM_SET_ATTR, CALL_ID_COMM_GET_ATTR},
+    [CHALK_DATATYPE] = {KIND_DATATYPE, 0, CALL_ID_TYPE_CREATE_KEYVAL, CALL_ID_TYPE_SET_ATTR,
+                        CALL_ID_TYPE_GET_ATTR},
+    [CHALK_WIN] = {KIND_WIN, CALL_ID_WIN_CREATE_ERRHANDLER, CALL_ID_WIN_CREATE_KEYVAL,
+                   CALL_ID_WIN_SET_ATTR, CALL_ID_WIN_GET_ATTR},
+    [CHALK_FILE] = {KIND_FILE, CALL_ID_FILE_CREATE_ERRHANDLER, 0, 0, 0},
+    [CHALK_SESSION] = {KIND_SESSION, CALL_ID_SESSION_CREATE_ERRHANDLER, 0, 0, 0},
+};
+
+void chalk_set_site(const void *return_address)
+{
+    this_thread.next_site = (uintptr_t)return_address;
+}
+
+uint64_t chalk_intern_site(const char *text)
+{
+    if (!self)
+        return 0;
+    size_t bytes = strlen(text) + 1;
+    threads_lock();
+    shared_offset copy = shared_allocate(bytes);
+    if (copy)
+        memcpy(shared_at(copy), text, bytes);
+    threads_unlock();
+    return copy;
+}
+
+void chalk_set_text_site(uint64_t interned)
+{
+    this_thread.next_site = interned ? SITE_IS_TEXT | interned : 0;
+}
+
+int chalk_create_keyval(enum chalk_kind kind, enum chalk_form form, chalk_copy_function *copy,
+                        chalk_delete_function *discard, void *context, void (*release)(void *),
+                        int *keyval)
+{
+    const union argument arguments[] = {{.number = (intptr_t)copy},
+                                        {.number = (intptr_t)discard},
+                                        {.pointer = keyval},
+                                        {.pointer = context}};
+    struct call call;
+    int error =
+        call_enter(&call, calls_of[kind].create_keyval, arguments, __builtin_return_address(0));
+    if (!error)
+        *keyval = keyval_create(&(struct keyval_spec){calls_of[kind].kind, (enum attr_form)form,
+                                                      copy, discard, context, release});
+    return call_leave(&call, error);
+}
+
+int chalk_set_attr(enum chalk_kind kind, void *handle, int keyval, MPI_Aint value,
+                   enum chalk_form form)
+{
+    const union argument arguments[] = {{.pointer = handle}, {.number = keyval}, {.number = value}};
+    struct call call;
+    struct object *object;
+    int error = call_enter(&call, calls_of[kind].set_attr, arguments, __builtin_return_address(0));
+    if (!error)
+        error = RESOLVE(handle, calls_of[kind].kind, &object);
+    if (!error)
+        error = attr_set(object, calls_of[kind].kind, keyval, value, (enum attr_form)form);
+    return call_leave(&call, error);
+}
+
+static int read_attribute(void *handle, enum object_kind kind, int keyval, MPI_Aint *value,
+                          int *flag)
+{
+    struct object *object;
+    struct attribute *attribute;
+    TRY(RESOLVE(handle, kind, &object));
+    TRY(attr_get(object, kind, keyval, &attribute));
+    *flag = attribute != NULL;
+    if (attribute)
+        *value = attribute->value;
+    return MPI_SUCCESS;
+}
+
+int chalk_get_attr(enum chalk_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag)
+{
+    const union argument arguments[] = {
+        {.pointer = handle}, {.number = keyval}, {.pointer = value}, {.pointer = flag}};
+    struct call call;
+    int error = call_enter(&call, calls_of[kind].get_attr, arguments, __builtin_return_address(0));
+    if (!error)
+        error = read_attribute(handle, calls_of[kind].kind, keyval, value, flag);
+    return call_leave(&call, error);
+}
+
+int chalk_create_errhandler(enum chalk_kind kind, chalk_errhandler_function *function,
+                            void *context, void (*release)(void *), MPI_Errhandler *errhandler)
+{
+    const union argument arguments[] = {{.number = (intptr_t)function}, {.pointer = errhandler}};
+    struct call call;
+    int error =
+        call_enter(&call, calls_of[kind].create_errhandler, arguments, __builtin_return_address(0));
+    if (!error)
+        *errhandler = errhandler_create(&(struct errhandler_spec){.kind = calls_of[kind].kind,
+                                                                  .with_context = function,
+                                                                  .context = context,
+                                                                  .release = release});
+    return call_leave(&call, error);
+}
+
+int chalk_create_op(chalk_op_function *function, int commute, void *context,
+                    void (*release)(void *), MPI_Op *op)
+{
+    const union argument arguments[] = {
+        {.number = (intptr_t)function}, {.number = commute}, {.pointer = op}};
+    struct call call;
+    int error = call_enter(&call, CALL_ID_OP_CREATE, arguments, __builtin_return_address(0));
+    if (!error) {
+        struct op *made = op_new(commute);
+        made->context_function = function;
+        made->context = context;
+        made->destroy_context = release;
+        *op = made->object.handle;
+    }
+    return call_leave(&call, error);
+}
