@@ -10,7 +10,7 @@ libmpi_abi_la_LIBADD = -lhwloc
 libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/bindings/exports.map
 EXTRA_libmpi_abi_la_DEPENDENCIES = bindings/exports.map
 
-include_HEADERS = mpi.h
+include_HEADERS = mpi.h mpi_legacy.h
 bin_PROGRAMS =
 bin_SCRIPTS =
 noinst_PROGRAMS =

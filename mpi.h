@@ -568,6 +568,7 @@ typedef void MPI_T_event_dropped_cb_function(MPI_Count count,
 /* ---- Calls ---- */
 
 #include "mpi_calls.h"
+#include "mpi_legacy.h"
 
 #ifdef __cplusplus
 }
