@@ -38,4 +38,9 @@ struct loop {
 /* The simplest program for `count` passes of `body`. It may point to `body`. */
 struct loop loop_repeat(const struct loop *body, MPI_Count count, MPI_Count stride);
 
+/* The simplest program for `count` parts, none of them empty, one after another. Takes over the
+ * allocated array `parts`. The program may point to `*memory`, which the caller frees in the end.
+ */
+struct loop loop_sequence(struct loop *parts, MPI_Count count, void **memory);
+
 #endif

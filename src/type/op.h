@@ -8,6 +8,11 @@
 
 #include "src/type/type.h"
 
+/* Whether the compiler can compute with MPI_REAL2. */
+#ifdef __FLT16_MANT_DIG__
+#define HALF_ARITHMETIC
+#endif
+
 enum operation {
     OP_SUM,
     OP_PROD,
@@ -26,7 +31,7 @@ enum operation {
     OP_USER,
 };
 
-/* The form of a user's function that other languages' bindings need. */
+/* The form of a user's function that other languages need. `count` is at most INT_MAX. */
 typedef void op_context_function(void *in, void *inout, MPI_Count count, MPI_Datatype datatype,
                                  void *context);
 

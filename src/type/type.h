@@ -26,6 +26,19 @@ enum format {
     FORMAT_QUAD,
 };
 
+static inline int format_size(enum format format)
+{
+    static const uint8_t sizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 16, 2, 16, 16};
+    return sizes[format];
+}
+
+/* IEEE's binary128: FORMAT_QUAD. */
+#ifdef __x86_64__
+typedef __float128 float128;
+#else
+typedef long double float128;
+#endif
+
 /* The standard's groups of predefined types, which decide the operators that apply. */
 enum family {
     FAMILY_NONE, /* text, MPI_PACKED and derived types */
@@ -62,10 +75,11 @@ struct type {
     /* The rest is private to this folder. */
     struct loop loop;
     struct signature signature;
-    struct recipe *recipe; /* the constructor's arguments; null for a named type but a pair */
-    struct scrap *scraps;  /* memory that `loop` points to */
-    bool resized;          /* its bounds were set, so they outrank those of plain data */
-    bool ascending;        /* within one item, each byte is at a higher address than the last */
+    struct recipe *recipe;      /* the constructor's arguments; null for a named type */
+    struct type *value, *index; /* of a pair */
+    struct scrap *scraps;       /* memory that `loop` points to */
+    bool resized;               /* its bounds were set, so they outrank those of plain data */
+    bool ascending; /* within one item, each byte is at a higher address than the last */
     int alignment, depth;
     MPI_Count disjoint_count; /* so many items are known not to overlap */
 };
@@ -84,6 +98,12 @@ void types_init(void);
 static inline struct type *predefined_type(MPI_Datatype handle)
 {
     return (struct type *)handle_table[(uintptr_t)handle].object;
+}
+
+/* A handle for the user, who must free it unless the type is predefined. */
+static inline MPI_Datatype type_publish(struct type *type)
+{
+    return type->predefined ? type->object.handle : object_publish(&type->object);
 }
 
 static inline struct buffer byte_buffer(const void *base, size_t bytes)
