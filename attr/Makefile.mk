@@ -9,4 +9,5 @@ libmpi_abi_la_SOURCES += \
 	src/api/fatal.c \
 	src/api/info.c \
 	src/api/private.c bindings/chalk_private.h \
-	src/api/raise.c src/api/raise.h
+	src/api/raise.c src/api/raise.h \
+	src/api/tool_handles.c src/api/tools.c src/api/tools.h
