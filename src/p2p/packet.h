@@ -50,7 +50,10 @@ struct packet {
     };
     uint16_t process; /* that wrote the packet */
     uint8_t kind;
-    uint8_t inline_bytes;
+    union {
+        uint8_t inline_bytes;
+        bool still_filling; /* the cell's `progress` tells how much of the payload is there */
+    };
     uint32_t slot_flag; /* the inbox's; never copy over it */
 };
 

@@ -38,6 +38,7 @@ struct request {
     bool active; /* begun, and not yet collected by a Wait or a Test */
     bool complete;
     enum send_mode mode;
+    int peer, tag; /* as the user gave them */
     struct transfer transfer; /* for point-to-point kinds; not cleared for others */
 };
 
@@ -52,14 +53,55 @@ static inline void request_begin(struct request *request)
     object_retain(&request->object);
 }
 
+extern uint64_t request_completions;
+
 /* May destroy the request. */
 static inline void request_complete(struct request *request)
 {
+    request_completions++;
     request->complete = true;
     object_release(&request->object);
 }
 
 /* For an operation that was over by the time its call returned, with an empty status. */
 struct request *request_new_complete(struct object *owner);
+
+/* Requests for one message. A send's is complete at once if the message could be buffered. */
+struct request *request_send(const struct buffer *buffer, int dest, int tag,
+                             const struct context *context, enum send_mode mode);
+struct request *request_receive(const struct buffer *buffer, int source, int tag,
+                                const struct context *context);
+struct request *request_receive_message(const struct buffer *buffer, struct message *message,
+                                        const struct context *context);
+
+/* A persistent request that keeps these arguments in its `transfer`. With `kind` null, MPI_Start
+ * sends or receives the message; another kind does that through request_run_transfer. */
+struct request *request_prepare(const struct request_kind *kind, const struct buffer *buffer,
+                                int peer, int tag, const struct context *context, bool is_send);
+void request_run_transfer(struct request *request);
+
+/* Parts of a request_kind, for a request that has a `transfer`. */
+int request_transfer_result(struct request *request, MPI_Status *status);
+int request_transfer_cancel(struct request *request);
+void request_transfer_destroy(struct request *request);
+int request_transfer_awaited(const struct request *request, const struct context **context);
+
+/* What a Wait or a Test looks at. The wait_conditions below take one of these. */
+struct request_set {
+    int count;
+    const MPI_Request *handles;
+    int next;             /* all before this one are complete */
+    uint64_t completions; /* when the set was last searched */
+};
+
+/* Null for MPI_REQUEST_NULL and for an inactive request. */
+static inline struct request *active_request(MPI_Request handle)
+{
+    struct request *request = object_find(handle, KIND_REQUEST);
+    return request && request->active ? request : NULL;
+}
+
+bool all_requests_are_complete(void *set);
+bool some_request_is_complete(void *set); /* or none is active */
 
 #endif

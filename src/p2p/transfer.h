@@ -13,7 +13,7 @@
 enum send_mode {
     SEND_STANDARD,
     SEND_SYNCHRONOUS,
-    SEND_BUFFERED, /* only through send_buffer.h */
+    SEND_BUFFERED, /* of a copy that send_buffer.c has made */
 };
 
 struct transfer {
@@ -32,6 +32,12 @@ struct transfer {
      * another transfer. */
     void (*when_done)(struct transfer *);
 };
+
+/* A packed copy of a user's data, which matches a receive of any datatype. */
+static inline struct buffer packed_buffer(void *copy, size_t bytes)
+{
+    return (struct buffer){copy, (MPI_Count)bytes, predefined_type(MPI_PACKED)};
+}
 
 /* Sends that are not done, for reports. */
 extern struct link pending_sends;
@@ -74,6 +80,7 @@ int receive_and_wait(const struct buffer *buffer, int source, int tag,
 /* The oldest unmatched message that a receive would get, or null. message_take keeps all other
  * receives from it, and message_receive_start then receives it and frees it. */
 struct message *message_probe(int source, int tag, const struct context *context, bool wait);
+bool probe_finds_message(void *pattern); /* the wait_condition; its argument is an envelope */
 void message_status(const struct message *message, MPI_Status *status);
 void message_take(struct message *message);
 void message_receive_start(struct transfer *receive, const struct buffer *buffer,

@@ -1,0 +1,214 @@
+/* Moving the payload of an offered message, once a receive has matched it.
+ *
+ * The receiver reads it straight from the sender's memory if it can. It also invites the sender to
+ * write the second half meanwhile, and whoever gets to that half first copies it. Any range that
+ * cannot be copied so is pulled: the sender streams it through cells. Each side counts the bytes
+ * that are accounted for, and is done when none are left.
+ */
+#include "src/base/settings.h"
+#include "src/p2p/protocol.h"
+#include "src/shm/remote.h"
+
+/* Below this, a second system call costs more than a second core saves. */
+#define SMALLEST_SHARED_COPY ((size_t)64 * 1024)
+
+static void count_bytes(struct transfer *transfer, size_t bytes)
+{
+    transfer->uncounted -= bytes;
+    if (transfer->uncounted == 0)
+        transfer_finish(transfer);
+}
+
+/* A transfer counts bytes only once its peer has been told, so a finished one owes nothing. */
+static bool attempt_notice(struct errand *errand)
+{
+    if (!post_packet(errand->process, &errand->packet))
+        return false;
+    if (errand->transfer)
+        count_bytes(errand->transfer, errand->packet.bytes);
+    return true;
+}
+
+static void notify(int process, struct packet packet, struct transfer *to_count)
+{
+    outbox_run(&(struct errand){
+        .attempt = attempt_notice, .process = process, .transfer = to_count, .packet = packet});
+}
+
+/* The first of the two sides to ask gets the range. The second frees the cell. */
+static bool claim_range(shared_offset claim)
+{
+    if (fetch_add(&((struct cell *)shared_at(claim))->progress, 1) == 0)
+        return true;
+    cell_give_back(claim, 0);
+    return false;
+}
+
+/* ---- The receiver's side ---- */
+
+static void report_taken(struct transfer *receive, const struct packet *offer, size_t bytes)
+{
+    notify(offer->process,
+           (struct packet){.kind = PACKET_TOOK, .sender = offer->sender, .bytes = bytes}, receive);
+}
+
+/* With a claim, the sender may write the range itself, or find that we have taken it. */
+static void pull(struct transfer *receive, const struct packet *offer, size_t from, size_t bytes,
+                 shared_offset claim)
+{
+    notify(offer->process,
+           (struct packet){.kind = PACKET_PULL,
+                           .receiver = receive,
+                           .sender = offer->sender,
+                           .from = from,
+                           .bytes = bytes,
+                           .cell = claim,
+                           .address = claim ? (uintptr_t)buffer_start(&receive->buffer) : 0},
+           NULL);
+}
+
+static void read_range(struct transfer *receive, const struct packet *offer, size_t from,
+                       size_t bytes)
+{
+    if (remote_read(offer->process, buffer_start(&receive->buffer) + from, offer->address + from,
+                    bytes))
+        report_taken(receive, offer, bytes);
+    else
+        pull(receive, offer, from, bytes, 0);
+}
+
+static void copy_once(struct transfer *receive, const struct packet *offer, size_t bytes)
+{
+    bool worth_sharing = bytes >= SMALLEST_SHARED_COPY && !job_is_crowded();
+    shared_offset claim = worth_sharing ? cell_take(0) : 0;
+    size_t half = claim ? ROUND_UP(bytes / 2, CACHE_LINE) : bytes;
+    if (claim) {
+        store_relaxed(&((struct cell *)shared_at(claim))->progress, 0);
+        pull(receive, offer, half, bytes - half, claim);
+    }
+    read_range(receive, offer, 0, half);
+    if (claim && claim_range(claim))
+        read_range(receive, offer, half, bytes - half);
+}
+
+void accept_offer(struct transfer *receive, const struct packet *offer)
+{
+    size_t wanted = MIN(offer->bytes, buffer_bytes(&receive->buffer));
+    receive->uncounted = offer->bytes;
+    if (offer->cell)
+        cell_give_back(offer->cell, 0);
+    if (wanted < offer->bytes || wanted == 0)
+        report_taken(receive, offer, offer->bytes - wanted);
+    if (wanted == 0)
+        return;
+
+    if (offer->process == self->index) {
+        buffer_copy(&receive->buffer, &offer->sender->buffer, wanted);
+        report_taken(receive, offer, wanted);
+    } else if (offer->address && receive->buffer.type->dense &&
+               wanted >= (size_t)settings.single_copy_from && remote_may_work(offer->process)) {
+        copy_once(receive, offer, wanted);
+    } else {
+        pull(receive, offer, 0, wanted, 0);
+    }
+}
+
+/* ---- The sender's side ---- */
+
+/* The errand's packet is the pull, which shrinks as its fragments leave. Without a cell they ride
+ * in the slots, which is slow but can never stall. */
+static bool attempt_stream(struct errand *errand)
+{
+    struct packet *range = &errand->packet;
+    struct transfer *send = errand->transfer;
+    while (range->bytes > 0) {
+        if (!inbox_has_room(&process_at(errand->process)->inbox))
+            return false;
+        size_t bytes = MIN(range->bytes, LARGEST_CELL);
+        struct packet fragment = {.receiver = range->receiver, .from = range->from, .bytes = bytes};
+        if (bytes > INLINE_BYTES && (fragment.cell = cell_take(bytes))) {
+            fragment.kind = PACKET_CELL_FRAGMENT;
+            if (!post_cell(errand->process, &fragment, &send->buffer, range->from))
+                return false;
+        } else {
+            fragment.kind = PACKET_INLINE_FRAGMENT;
+            bytes = MIN(bytes, INLINE_BYTES);
+            if (!post_inline(errand->process, &fragment, &send->buffer, range->from, bytes))
+                return false;
+        }
+        range->from += bytes;
+        range->bytes -= bytes;
+        count_bytes(send, bytes);
+    }
+    return true;
+}
+
+static void serve_pull(const struct packet *pull)
+{
+    struct transfer *send = pull->sender;
+    if (pull->cell && !claim_range(pull->cell))
+        return;
+    if (pull->address && remote_write(pull->process, buffer_start(&send->buffer) + pull->from,
+                                      pull->address + pull->from, pull->bytes)) {
+        p2p_counters.single_copy_bytes += pull->bytes;
+        notify(pull->process,
+               (struct packet){.kind = PACKET_WROTE, .receiver = pull->receiver, .bytes = pull->bytes},
+               send);
+        return;
+    }
+    outbox_run(&(struct errand){
+        .attempt = attempt_stream, .process = pull->process, .transfer = send, .packet = *pull});
+}
+
+static void finish_cancelled(struct transfer *transfer)
+{
+    transfer->cancelled = true;
+    transfer_finish(transfer);
+}
+
+/* ---- Both sides ---- */
+
+void handle_follow_up(const struct packet *packet)
+{
+    switch (packet->kind) {
+    case PACKET_TOOK:
+        p2p_counters.single_copy_bytes += packet->bytes;
+        count_bytes(packet->sender, packet->bytes);
+        break;
+    case PACKET_PULL:
+        serve_pull(packet);
+        break;
+    case PACKET_WROTE:
+        count_bytes(packet->receiver, packet->bytes);
+        break;
+    case PACKET_CANCEL:
+        if (drop_offer(packet))
+            notify(packet->process,
+                   (struct packet){.kind = PACKET_CANCELLED, .sender = packet->sender}, NULL);
+        break;
+    case PACKET_CANCELLED:
+        finish_cancelled(packet->sender);
+        break;
+    default:
+        unload_payload(packet, &packet->receiver->buffer, packet->from, packet_bytes(packet));
+        count_bytes(packet->receiver, packet_bytes(packet));
+    }
+}
+
+void transfer_cancel(struct transfer *transfer)
+{
+    if (transfer->done || transfer->matched)
+        return;
+    if (!transfer->is_send) {
+        match_remove(&posted_receives, &transfer->entry);
+        p2p_counters.posted_receives--;
+        finish_cancelled(transfer);
+    } else if (outbox_withdraw(transfer)) {
+        finish_cancelled(transfer);
+    } else {
+        notify(transfer->process,
+               (struct packet){
+                   .kind = PACKET_CANCEL, .envelope = transfer->entry.envelope, .sender = transfer},
+               NULL);
+    }
+}

@@ -1,0 +1,124 @@
+/* What waits for room in another process's inbox. Each destination has its own queue, so a full
+ * inbox neither blocks a call, nor reorders messages, nor holds up those to other ranks. */
+#include "src/p2p/protocol.h"
+
+#include <stdlib.h>
+
+struct backlog {
+    struct link link;
+    struct link errands;
+    int process;
+};
+
+static struct link backlogs = EMPTY_LIST(backlogs);
+static struct backlog *backlog_for[MAX_PROCESSES];
+
+bool outbox_is_clear_for(int process)
+{
+    return !backlog_for[process];
+}
+
+static void drop_errand(struct errand *errand)
+{
+    list_remove(&errand->link);
+    free(errand);
+    p2p_counters.queued_packets--;
+}
+
+static bool work_off(struct backlog *backlog)
+{
+    bool advanced = false;
+    LIST_EACH (link, &backlog->errands) {
+        struct errand *errand = CONTAINER_OF(link, struct errand, link);
+        if (!inbox_has_room(&process_at(backlog->process)->inbox))
+            return advanced;
+        advanced = true;
+        if (!errand->attempt(errand))
+            return true;
+        drop_errand(errand);
+    }
+    backlog_for[backlog->process] = NULL;
+    list_remove(&backlog->link);
+    free(backlog);
+    return true;
+}
+
+static bool advance_backlogs(void)
+{
+    bool advanced = false;
+    LIST_EACH (link, &backlogs)
+        advanced |= work_off(CONTAINER_OF(link, struct backlog, link));
+    return advanced;
+}
+
+/* Asks to be woken when there is room. The fence pairs with the one in outbox_wake_senders. */
+static bool all_inboxes_still_full(void)
+{
+    store_release32(&self->wants_room, !list_is_empty(&backlogs));
+    LIST_EACH (link, &backlogs) {
+        struct process *peer = process_at(CONTAINER_OF(link, struct backlog, link)->process);
+        store_release32(&peer->room_wanted, true);
+        full_fence();
+        if (inbox_has_room(&peer->inbox))
+            return false;
+    }
+    return true;
+}
+
+void outbox_wake_senders(void)
+{
+    full_fence();
+    if (LIKELY(!load_acquire32(&self->room_wanted)) ||
+        !compare_swap32(&self->room_wanted, true, false))
+        return;
+    int processes = (int)load_acquire32(&job->process_count);
+    for (int index = 0; index < processes; index++)
+        if (load_acquire32(&process_at(index)->wants_room))
+            wake_after_fence(process_at(index));
+}
+
+void outbox_run(struct errand *errand)
+{
+    static struct progress_hook hook = {.advance = advance_backlogs,
+                                        .may_sleep = all_inboxes_still_full};
+    struct backlog *backlog = backlog_for[errand->process];
+    if (LIKELY(!backlog)) {
+        if (LIKELY(errand->attempt(errand)))
+            return;
+        backlog = backlog_for[errand->process] = allocate(1, sizeof *backlog);
+        backlog->process = errand->process;
+        list_init(&backlog->errands);
+        list_append(&backlogs, &backlog->link);
+        progress_add(&hook);
+    }
+    struct errand *copy = duplicate(errand, 1, sizeof *errand);
+    list_append(&backlog->errands, &copy->link);
+    p2p_counters.queued_packets++;
+}
+
+/* True if the message had not left yet, and now never will. */
+bool outbox_withdraw(const struct transfer *send)
+{
+    struct backlog *backlog = backlog_for[send->process];
+    if (!backlog)
+        return false;
+    LIST_EACH (link, &backlog->errands) {
+        struct errand *errand = CONTAINER_OF(link, struct errand, link);
+        if (errand->transfer == send && errand->packet.kind <= PACKET_OFFER) {
+            drop_errand(errand);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool outbox_is_empty(void *unused)
+{
+    (void)unused;
+    return list_is_empty(&backlogs);
+}
+
+void p2p_flush(void)
+{
+    wait_until(outbox_is_empty, NULL);
+}

@@ -1,0 +1,94 @@
+/* Putting packets and their payloads into another process's inbox, and taking payloads out. */
+#include "src/p2p/protocol.h"
+
+#include <string.h>
+
+/* The receiver of a larger payload copies one piece out while the sender copies the next one in. */
+#define SMALLEST_PIECE ((size_t)4096)
+#define PIECES_PER_CELL 8
+
+bool post_packet(int process, const struct packet *packet)
+{
+    struct process *peer = process_at(process);
+    uint64_t ticket;
+    struct slot *slot = inbox_claim(&peer->inbox, &ticket);
+    if (UNLIKELY(!slot))
+        return false;
+    memcpy(slot->contents, packet, SLOT_BYTES);
+    ((struct packet *)slot)->process = (uint16_t)self->index;
+    inbox_publish(slot, ticket);
+    wake_after_fence(peer);
+    return true;
+}
+
+bool post_inline(int process, struct packet *packet, const struct buffer *data, size_t from,
+                 size_t bytes)
+{
+    packet->inline_bytes = (uint8_t)bytes;
+    if (LIKELY(data->type->dense))
+        copy_few(packet->payload, buffer_start(data) + from, bytes);
+    else
+        buffer_pack(data, from, bytes, packet->payload);
+    if (UNLIKELY(!post_packet(process, packet)))
+        return false;
+    p2p_counters.inline_bytes += bytes;
+    return true;
+}
+
+/* Takes over packet->cell. */
+bool post_cell(int process, struct packet *packet, const struct buffer *data, size_t from)
+{
+    struct cell *cell = shared_at(packet->cell);
+    size_t bytes = packet->bytes;
+    packet->still_filling = bytes > SMALLEST_PIECE && !job_is_crowded();
+    size_t piece = packet->still_filling ? MAX(SMALLEST_PIECE, bytes / PIECES_PER_CELL & -4096UL)
+                                         : bytes;
+    buffer_pack(data, from, piece, cell->payload);
+    if (packet->still_filling)
+        store_relaxed(&cell->progress, piece);
+    if (UNLIKELY(!post_packet(process, packet))) {
+        cell_give_back(packet->cell, bytes);
+        return false;
+    }
+    for (size_t filled = piece; filled < bytes;) {
+        piece = MIN(piece, bytes - filled);
+        buffer_pack(data, from + filled, piece, cell->payload + filled);
+        filled += piece;
+        store_release(&cell->progress, filled);
+    }
+    p2p_counters.cell_bytes += bytes;
+    return true;
+}
+
+/* Follows the sender to the payload's end, wanted or not: only then is the cell ours. */
+static void unload_while_filling(const struct cell *cell, size_t total, const struct buffer *data,
+                                 size_t from, size_t wanted)
+{
+    unsigned tries = 0;
+    for (size_t seen = 0; seen < total;) {
+        size_t filled = load_acquire(&cell->progress);
+        if (filled == seen)
+            wait_briefly(&tries);
+        else if (seen < wanted)
+            buffer_unpack(data, from + seen, MIN(filled, wanted) - seen, cell->payload + seen);
+        seen = filled;
+    }
+}
+
+void unload_payload(const struct packet *packet, const struct buffer *data, size_t from,
+                    size_t bytes)
+{
+    if (packet_is_inline(packet)) {
+        if (LIKELY(data->type->dense))
+            copy_few(buffer_start(data) + from, packet->payload, bytes);
+        else
+            buffer_unpack(data, from, bytes, packet->payload);
+        return;
+    }
+    const struct cell *cell = shared_at(packet->cell);
+    if (packet->still_filling)
+        unload_while_filling(cell, packet->bytes, data, from, bytes);
+    else
+        buffer_unpack(data, from, bytes, cell->payload);
+    cell_give_back(packet->cell, packet->bytes);
+}

@@ -1,0 +1,69 @@
+/* What the files of src/p2p share with each other. */
+#ifndef CHALK_P2P_PROTOCOL_H
+#define CHALK_P2P_PROTOCOL_H
+
+#include "src/p2p/packet.h"
+#include "src/p2p/transfer.h"
+#include "src/shm/wait.h"
+
+/* Something to put into another process's inbox. */
+struct errand {
+    struct link link;
+    bool (*attempt)(struct errand *); /* false if the inbox was full */
+    int process;
+    struct transfer *transfer;
+    struct packet packet;
+};
+
+/* outbox.c: runs the errand now if it can, and otherwise keeps a copy, in order, for later. */
+void outbox_run(struct errand *errand);
+bool outbox_is_clear_for(int process);
+bool outbox_withdraw(const struct transfer *send);
+void outbox_wake_senders(void);
+
+/* payload.c: each returns false if the inbox was full. `packet` is complete but for its payload. */
+bool post_packet(int process, const struct packet *packet);
+bool post_inline(int process, struct packet *packet, const struct buffer *data, size_t from,
+                 size_t bytes);
+bool post_cell(int process, struct packet *packet, const struct buffer *data, size_t from);
+
+/* Unpacks the first `bytes` of a packet's payload, and gives its cell back. */
+void unload_payload(const struct packet *packet, const struct buffer *data, size_t from,
+                    size_t bytes);
+
+/* large.c */
+void accept_offer(struct transfer *receive, const struct packet *offer);
+void handle_follow_up(const struct packet *packet);
+
+/* receive.c */
+bool drop_offer(const struct packet *cancel);
+
+static inline void transfer_finish(struct transfer *transfer)
+{
+    if (transfer->is_send)
+        list_remove(&transfer->entry.link);
+    transfer->done = true;
+    if (transfer->when_done)
+        transfer->when_done(transfer);
+}
+
+/* Up to INLINE_BYTES, in at most two overlapping moves: a call to memcpy would cost more. */
+static inline void copy_few(char *to, const char *from, size_t bytes)
+{
+    if (bytes >= 16) {
+        __builtin_memcpy(to, from, 16);
+        __builtin_memcpy(to + bytes - 16, from + bytes - 16, 16);
+    } else if (bytes >= 8) {
+        __builtin_memcpy(to, from, 8);
+        __builtin_memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes >= 4) {
+        __builtin_memcpy(to, from, 4);
+        __builtin_memcpy(to + bytes - 4, from + bytes - 4, 4);
+    } else if (bytes > 0) {
+        to[0] = from[0];
+        to[bytes / 2] = from[bytes / 2];
+        to[bytes - 1] = from[bytes - 1];
+    }
+}
+
+#endif

@@ -1,0 +1,116 @@
+/* Starting a send. A small payload rides in the receiver's inbox slot and a middle one in a cell,
+ * and then the send is done. Any other message is only offered, and goes on in large.c. */
+#include "src/base/settings.h"
+#include "src/p2p/protocol.h"
+
+struct link pending_sends = EMPTY_LIST(pending_sends);
+struct p2p_counters p2p_counters;
+const struct p2p_observer *p2p_observer;
+
+static bool may_buffer(int process, size_t bytes)
+{
+    /* A limit of 0 means that nothing is buffered, not even an empty message. */
+    return bytes <= (size_t)settings.eager_limit && settings.eager_limit &&
+           !load_acquire32(&process_at(process)->congested);
+}
+
+bool send_now(const struct buffer *buffer, int dest, int tag, const struct context *context)
+{
+    if (UNLIKELY(dest == MPI_PROC_NULL))
+        return true;
+    int process = context->processes[dest];
+    size_t bytes = buffer_bytes(buffer);
+    if (UNLIKELY(!may_buffer(process, bytes) || !outbox_is_clear_for(process) || p2p_observer))
+        return false;
+
+    struct packet packet = {.envelope = {context->id, context->rank, tag}, .site = current_site()};
+    if (bytes <= INLINE_BYTES) {
+        packet.kind = PACKET_INLINE;
+        return post_inline(process, &packet, buffer, 0, bytes);
+    }
+    packet.kind = PACKET_CELL;
+    packet.bytes = bytes;
+    packet.cell = cell_take(bytes);
+    return packet.cell && post_cell(process, &packet, buffer, 0);
+}
+
+static void take_note(const struct transfer *send, shared_offset cell)
+{
+    if (p2p_observer)
+        p2p_observer->sending(send, cell ? ((struct cell *)shared_at(cell))->note : NULL);
+}
+
+static bool post_offer(struct transfer *send, struct packet *packet)
+{
+    packet->kind = PACKET_OFFER;
+    packet->sender = send;
+    packet->address = send->buffer.type->dense ? (uintptr_t)buffer_start(&send->buffer) : 0;
+    packet->cell = p2p_observer ? cell_take(0) : 0;
+    take_note(send, packet->cell);
+    if (post_packet(send->process, packet))
+        return true;
+    if (packet->cell)
+        cell_give_back(packet->cell, 0);
+    return false;
+}
+
+/* The way is chosen only now, since the receiver's state may change while a message is queued. */
+static bool attempt_message(struct errand *errand)
+{
+    struct transfer *send = errand->transfer;
+    size_t bytes = send->message_bytes;
+    struct packet packet = {.envelope = send->entry.envelope, .site = send->site, .bytes = bytes};
+    if (!inbox_has_room(&process_at(send->process)->inbox))
+        return false;
+    if (send->synchronous || !may_buffer(send->process, bytes))
+        return post_offer(send, &packet);
+
+    bool posted;
+    if (bytes <= INLINE_BYTES && !p2p_observer) {
+        packet.kind = PACKET_INLINE;
+        posted = post_inline(send->process, &packet, &send->buffer, 0, bytes);
+    } else if ((packet.cell = cell_take(bytes))) {
+        packet.kind = PACKET_CELL;
+        take_note(send, packet.cell);
+        posted = post_cell(send->process, &packet, &send->buffer, 0);
+    } else {
+        return post_offer(send, &packet);
+    }
+    if (posted)
+        transfer_finish(send);
+    return posted;
+}
+
+void send_start(struct transfer *send, const struct buffer *buffer, int dest, int tag,
+                const struct context *context, enum send_mode mode)
+{
+    send->buffer = *buffer;
+    send->context = context;
+    send->peer = dest;
+    send->tag = tag;
+    send->is_send = true;
+    send->synchronous = mode == SEND_SYNCHRONOUS;
+    send->matched = send->cancelled = false;
+    send->message_bytes = send->uncounted = buffer_bytes(buffer);
+    send->site = current_site();
+    send->when_done = NULL;
+    send->done = dest == MPI_PROC_NULL || (!send->synchronous && send_now(buffer, dest, tag, context));
+    if (send->done)
+        return;
+
+    send->process = context->processes[dest];
+    send->entry.envelope = (struct envelope){context->id, context->rank, tag};
+    list_append(&pending_sends, &send->entry.link);
+    outbox_run(
+        &(struct errand){.attempt = attempt_message, .process = send->process, .transfer = send});
+}
+
+void send_and_wait(const struct buffer *buffer, int dest, int tag, const struct context *context,
+                   enum send_mode mode)
+{
+    if (LIKELY(mode == SEND_STANDARD && send_now(buffer, dest, tag, context)))
+        return;
+    struct transfer send;
+    send_start(&send, buffer, dest, tag, context, mode);
+    transfer_wait(&send);
+}
