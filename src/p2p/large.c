@@ -151,9 +151,10 @@ static void serve_pull(const struct packet *pull)
     if (pull->address && remote_write(pull->process, buffer_start(&send->buffer) + pull->from,
                                       pull->address + pull->from, pull->bytes)) {
         p2p_counters.single_copy_bytes += pull->bytes;
-        notify(pull->process,
-               (struct packet){.kind = PACKET_WROTE, .receiver = pull->receiver, .bytes = pull->bytes},
-               send);
+        notify(
+            pull->process,
+            (struct packet){.kind = PACKET_WROTE, .receiver = pull->receiver, .bytes = pull->bytes},
+            send);
         return;
     }
     outbox_run(&(struct errand){

@@ -41,8 +41,8 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
     struct cell *cell = shared_at(packet->cell);
     size_t bytes = packet->bytes;
     packet->still_filling = bytes > SMALLEST_PIECE && !job_is_crowded();
-    size_t piece = packet->still_filling ? MAX(SMALLEST_PIECE, bytes / PIECES_PER_CELL & -4096UL)
-                                         : bytes;
+    size_t piece =
+        packet->still_filling ? MAX(SMALLEST_PIECE, bytes / PIECES_PER_CELL & -4096UL) : bytes;
     buffer_pack(data, from, piece, cell->payload);
     if (packet->still_filling)
         store_relaxed(&cell->progress, piece);

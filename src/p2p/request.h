@@ -38,7 +38,7 @@ struct request {
     bool active; /* begun, and not yet collected by a Wait or a Test */
     bool complete;
     enum send_mode mode;
-    int peer, tag; /* as the user gave them */
+    int peer, tag;            /* as the user gave them */
     struct transfer transfer; /* for point-to-point kinds; not cleared for others */
 };
 

@@ -94,7 +94,8 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
     send->message_bytes = send->uncounted = buffer_bytes(buffer);
     send->site = current_site();
     send->when_done = NULL;
-    send->done = dest == MPI_PROC_NULL || (!send->synchronous && send_now(buffer, dest, tag, context));
+    send->done =
+        dest == MPI_PROC_NULL || (!send->synchronous && send_now(buffer, dest, tag, context));
     if (send->done)
         return;
 

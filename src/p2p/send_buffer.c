@@ -116,8 +116,7 @@ int send_buffered(const struct buffer *buffer, int dest, int tag, const struct c
     if (dest == MPI_PROC_NULL)
         return MPI_SUCCESS;
     size_t bytes = buffer_bytes(buffer);
-    for (int round = 0; round < INBOX_SLOTS && progress(); round++)
-        continue; /* earlier messages may have been taken by now */
+    progress_all(); /* earlier messages may have been taken by now */
 
     struct send_buffer *attached = buffer_of(context->owner);
     if (!attached && !(attached = buffer_of(session)) && !(attached = buffer_of(NULL)))

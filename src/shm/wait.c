@@ -38,6 +38,12 @@ bool progress(void)
     return advanced;
 }
 
+void progress_all(void)
+{
+    for (int round = 0; round < INBOX_SLOTS && progress(); round++)
+        continue;
+}
+
 static void yield_core(void)
 {
     threads_unlock();

@@ -37,6 +37,9 @@ void progress_add(struct progress_hook *hook);
 /* Runs each hook once. True if any got something done. */
 bool progress(void);
 
+/* Goes on while there is something to do, but not for ever under a flood of messages. */
+void progress_all(void);
+
 /* For a process that is in the middle of a short step for us, and will not wake us: call this in a
  * loop, with `*tries` starting at 0. */
 void wait_briefly(unsigned *tries);

@@ -1,0 +1,175 @@
+/* Starting and ending MPI. */
+#include "api_calls.h"
+#include "attr/attr.h"
+#include "comm/comm.h"
+#include "src/api/entry.h"
+#include "src/api/environment.h"
+#include "src/api/lifetime.h"
+#include "src/base/observer.h"
+#include "src/base/threads.h"
+#include "src/p2p/send_buffer.h"
+#include "src/shm/wait.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+struct lifetime lifetime;
+
+static int world_thread_level;
+static pthread_t main_thread;
+
+/* Any thread may ask at any time, without the lock. */
+static atomic32 world_initialized, world_finalized;
+
+/* The current call holds the lock exactly when `threads_multiple` says so. */
+static void use_lock(bool wanted)
+{
+    if (wanted && !threads_multiple) {
+        pthread_mutex_lock(&library_lock);
+        threads_multiple = true;
+    } else if (!wanted && threads_multiple) {
+        threads_multiple = false;
+        pthread_mutex_unlock(&library_lock);
+    }
+    bool need_care = threads_multiple || call_observer_count;
+    if (calls_need_care != need_care)
+        calls_need_care = need_care;
+}
+
+static void start_layers(void)
+{
+    job_join();
+    types_init();
+    p2p_init();
+    groups_init();
+    environment_init();
+}
+
+void library_open(int thread_level)
+{
+    static bool started;
+    if (!started)
+        start_layers();
+    started = true;
+    if (lifetime.users++ == 0) {
+        lifetime.thread_level = MPI_THREAD_SINGLE;
+        store_release32(&self->stage, STAGE_RUNNING);
+    }
+    lifetime.thread_level = MAX(lifetime.thread_level, thread_level);
+    use_lock(lifetime.thread_level == MPI_THREAD_MULTIPLE);
+}
+
+void library_close(void)
+{
+    p2p_flush();
+    if (--lifetime.users > 0)
+        return;
+    lifetime.finalized = current_site();
+    store_release32(&self->stage, STAGE_FINALIZED);
+    use_lock(true);
+}
+
+int api_init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    (void)argc;
+    (void)argv;
+    if (lifetime.initialized) {
+        record_error(MPI_ERR_OTHER, "MPI was already started, and a process can do that only once");
+        error_relate("it was started by", THIS_PROCESS, lifetime.initialized);
+        return MPI_ERR_OTHER;
+    }
+    /* Old programs pass other libraries' numbers for the levels, which the highest level covers. */
+    *provided = required <= MPI_THREAD_SINGLE       ? MPI_THREAD_SINGLE
+                : required == MPI_THREAD_FUNNELED   ? MPI_THREAD_FUNNELED
+                : required == MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
+                                                    : MPI_THREAD_MULTIPLE;
+    world_thread_level = *provided;
+    main_thread = pthread_self();
+    lifetime.initialized = current_site();
+    library_open(*provided);
+    comms_init();
+    store_release32(&world_initialized, true);
+    return MPI_SUCCESS;
+}
+
+int api_init(int *argc, char ***argv)
+{
+    int provided;
+    return api_init_thread(argc, argv, MPI_THREAD_SINGLE, &provided);
+}
+
+static bool all_ranks_are_finalizing(void *world)
+{
+    return load_acquire(&((struct world *)world)->finalizing) ==
+           (uint64_t)((struct world *)world)->size;
+}
+
+/* Until all have arrived, any rank may still need this one to move a message. */
+static void meet_in_finalize(void)
+{
+    struct world *world = world_of(self);
+    store_release32(&self->stage, STAGE_FINALIZING);
+    if (fetch_add(&world->finalizing, 1) + 1 < (uint64_t)world->size)
+        wait_until(all_ranks_are_finalizing, world);
+    else
+        for (int rank = 0; rank < world->size; rank++)
+            wake_after_fence(process_at(world->first_process + rank));
+    store_release32(&self->stage, STAGE_RUNNING);
+}
+
+int api_finalize(void)
+{
+    if (!lifetime.initialized || load_acquire32(&world_finalized))
+        return fail(MPI_ERR_OTHER, "there is no MPI_Init that is still open");
+    TRY(attr_delete_all(&comm_self.object));
+    TRY(attr_delete_all(&comm_world.object));
+    send_buffers_detach_all();
+    p2p_flush();
+    meet_in_finalize();
+    comms_finalize();
+    if (lifetime.users == 1)
+        p2p_finalize();
+    library_close();
+    store_release32(&world_finalized, true);
+    return MPI_SUCCESS;
+}
+
+int api_abort(MPI_Comm comm, int errorcode)
+{
+    (void)comm; /* the whole job ends, as the standard allows */
+    job_join();
+    fflush(NULL);
+    fprintf(stderr, "rank %d called MPI_Abort with error code %d\n", world_rank_of(self),
+            errorcode);
+    store_release32(&self->stage, STAGE_ABORTED);
+    /* A status has 8 bits, and a failure must not turn into 0. */
+    _exit(errorcode && errorcode % 256 == 0 ? 1 : errorcode);
+}
+
+int api_initialized(int *flag)
+{
+    if (!flag)
+        return MPI_ERR_ARG;
+    *flag = (int)load_acquire32(&world_initialized);
+    return MPI_SUCCESS;
+}
+
+int api_finalized(int *flag)
+{
+    if (!flag)
+        return MPI_ERR_ARG;
+    *flag = (int)load_acquire32(&world_finalized);
+    return MPI_SUCCESS;
+}
+
+int api_query_thread(int *provided)
+{
+    *provided = lifetime.initialized ? world_thread_level : lifetime.thread_level;
+    return MPI_SUCCESS;
+}
+
+int api_is_thread_main(int *flag)
+{
+    *flag = lifetime.initialized && pthread_equal(main_thread, pthread_self());
+    return MPI_SUCCESS;
+}
