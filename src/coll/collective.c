@@ -1,0 +1,187 @@
+/* From a description to its algorithm, in the blocking, nonblocking and persistent forms. */
+#include "src/coll/algorithms.h"
+#include "src/p2p/status.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool collectives_use_messages;
+
+int refuse_amount(int sender, size_t sent, size_t expected)
+{
+    char who[32];
+    if (sender >= 0)
+        snprintf(who, sizeof who, "rank %d", sender);
+    else
+        snprintf(who, sizeof who, sender == MPI_PROC_NULL ? "this rank" : "another rank");
+    return fail(MPI_ERR_TRUNCATE,
+                "%s sends %zu bytes where this rank expects %zu; in a collective, the counts and "
+                "datatypes of both sides must describe the same amount, which is that of one rank",
+                who, sent, expected);
+}
+
+/* Each operation has a tag of its own, so several can be under way. A persistent one keeps the tag
+ * that it was made with, and so may start in any order. */
+static int tag_for(const struct collective *collective, uint64_t number, bool persistent)
+{
+    return (int)((number << 7 | persistent << 6 | collective_identity(collective)) & INT_MAX);
+}
+
+static void plan(struct schedule *schedule, const struct collective *collective)
+{
+    struct team *team = collective->team;
+    const struct blocks *send = &collective->send, *receive = &collective->receive;
+    switch ((enum collective_kind)collective->kind) {
+    case BARRIER:
+        plan_allreduce(schedule, team, byte_buffer(NULL, 0), byte_buffer(NULL, 0), NULL);
+        break;
+    case BCAST:
+        plan_bcast(schedule, team, receive->first, collective->root);
+        break;
+    case ANNOUNCE:
+        plan_announce(schedule, team, receive->first);
+        break;
+    case GATHER:
+        plan_gather(schedule, team, send->first, receive, collective->root);
+        break;
+    case SCATTER:
+        plan_scatter(schedule, team, send, receive->first, collective->root);
+        break;
+    case ALLGATHER:
+        plan_allgather(schedule, team, send->first, receive);
+        break;
+    case ALLTOALL:
+    case ALLTOALLV:
+        if (collective->in_place)
+            plan_alltoall_in_place(schedule, team, receive);
+        else
+            plan_alltoall(schedule, team, send, receive);
+        break;
+    case NEIGHBOR_EXCHANGE:
+        plan_neighbor_exchange(schedule, collective);
+        break;
+    case REDUCE:
+        plan_reduce(schedule, team, send->first, receive->first, collective->op, collective->root);
+        break;
+    case ALLREDUCE:
+        plan_allreduce(schedule, team, send->first, receive->first, collective->op);
+        break;
+    case REDUCE_SCATTER:
+        plan_reduce_scatter(schedule, collective);
+        break;
+    case SCAN:
+    case EXSCAN:
+        plan_scan(schedule, collective);
+        break;
+    }
+}
+
+int collective_run(const struct collective *collective)
+{
+    struct schedule schedule;
+    schedule_init(&schedule, tag_for(collective, ++collective->team->begun, false), false);
+    plan(&schedule, collective);
+    int error = schedule_result(&schedule);
+    schedule_destroy(&schedule);
+    return error;
+}
+
+static void record(struct schedule *schedule, const struct collective *collective, bool persistent)
+{
+    struct team *team = collective->team;
+    uint64_t number = persistent ? ++team->prepared : ++team->begun;
+    schedule_init(schedule, tag_for(collective, number, persistent), true);
+    plan(schedule, collective);
+}
+
+static void complete_request(void *request)
+{
+    request_complete(request);
+}
+
+static int start_request(struct request *request)
+{
+    schedule_start(request->detail);
+    return MPI_SUCCESS;
+}
+
+static int request_result(struct request *request, MPI_Status *status)
+{
+    status_fill_empty(status);
+    return schedule_result(request->detail);
+}
+
+static void destroy_request(struct request *request)
+{
+    schedule_destroy(request->detail);
+    free(request->detail);
+}
+
+static int awaited_rank(const struct request *request, const struct context **context)
+{
+    const struct transfer *transfer = schedule_awaited(request->detail);
+    if (!transfer)
+        return MPI_UNDEFINED;
+    *context = transfer->context;
+    return transfer->peer;
+}
+
+int collective_request(const struct collective *collective, bool persistent,
+                       struct request **request)
+{
+    static const struct request_kind kind = {.start = start_request,
+                                             .result = request_result,
+                                             .destroy = destroy_request,
+                                             .awaited = awaited_rank};
+    struct schedule *schedule = reallocate(NULL, 1, sizeof *schedule);
+    record(schedule, collective, persistent);
+    *request = request_new(&kind, collective->team->context.owner, persistent);
+    (*request)->detail = schedule;
+    schedule->done = complete_request;
+    schedule->argument = *request;
+
+    int error = schedule_result(schedule);
+    if (error) {
+        object_withdraw(&(*request)->object);
+    } else if (!persistent) {
+        request_begin(*request);
+        schedule_start(schedule);
+    }
+    return error;
+}
+
+struct announcement {
+    struct schedule schedule;
+    struct object *owner;
+    void (*done)(void *argument);
+    void *argument;
+};
+
+static void end_announcement(void *argument)
+{
+    struct announcement *announcement = argument;
+    announcement->done(announcement->argument);
+    object_release(announcement->owner);
+    schedule_destroy(&announcement->schedule);
+    free(announcement);
+}
+
+void team_announce_start(struct team *team, void *data, size_t bytes, void (*done)(void *argument),
+                         void *argument)
+{
+    struct announcement *announcement = allocate(1, sizeof *announcement);
+    announcement->owner = team->context.owner;
+    announcement->done = done;
+    announcement->argument = argument;
+    object_retain(announcement->owner);
+
+    struct schedule *schedule = &announcement->schedule;
+    record(schedule,
+           &(struct collective){team, ANNOUNCE, .internal = true,
+                                .receive.first = byte_buffer(data, bytes)},
+           false);
+    schedule->done = end_announcement;
+    schedule->argument = announcement;
+    schedule_start(schedule);
+}

@@ -1,0 +1,96 @@
+/* One collective operation, as a rank describes it, and the three ways to carry it out.
+ *
+ * Nothing here checks arguments. Amounts that differ between ranks give MPI_ERR_TRUNCATE or a
+ * deadlock, and so do different operations.
+ *
+ * Every reduction but the scans combines in one order, whatever its size, form or algorithm: ranks
+ * in pairs, then pairs of pairs, and so on. So equal inputs always give equal bits.
+ */
+#ifndef CHALK_COLL_COLLECTIVE_H
+#define CHALK_COLL_COLLECTIVE_H
+
+#include "src/coll/team.h"
+#include "src/p2p/request.h"
+#include "src/type/op.h"
+
+enum collective_kind {
+    BARRIER,
+    BCAST,
+    GATHER,
+    SCATTER,
+    ALLGATHER,
+    ALLTOALL,
+    ALLTOALLV, /* a rank knows only the sizes of its own blocks */
+    NEIGHBOR_EXCHANGE,
+    REDUCE,
+    ALLREDUCE,
+    REDUCE_SCATTER,
+    SCAN,
+    EXSCAN,
+    ANNOUNCE,
+};
+
+/* A buffer for each peer: listed, or evenly spaced. With a stride of 0, all are `first`. */
+struct blocks {
+    struct buffer first;
+    MPI_Aint stride;
+    struct buffer *list;
+};
+
+/* Integer arithmetic, since a base may be MPI_BOTTOM. */
+static inline char *address_plus(const char *base, MPI_Aint bytes)
+{
+    return (char *)((uintptr_t)base + (uintptr_t)bytes);
+}
+
+static inline struct buffer block_at(const struct blocks *blocks, int index)
+{
+    if (blocks->list)
+        return blocks->list[index];
+    struct buffer block = blocks->first;
+    block.base = address_plus(block.base, index * blocks->stride);
+    return block;
+}
+
+static inline size_t block_bytes(const struct blocks *blocks, int index)
+{
+    return buffer_bytes(blocks->list ? &blocks->list[index] : &blocks->first);
+}
+
+static inline struct buffer buffer_slice(const struct buffer *whole, MPI_Count from,
+                                         MPI_Count count)
+{
+    return (struct buffer){address_plus(whole->base, from * whole->type->extent), count,
+                           whole->type};
+}
+
+/* A side that a rank does not use stays zeroed. A broadcast has only `receive`. In place, both
+ * sides describe the same memory. REDUCE_SCATTER sends blocks that lie in a row. */
+struct collective {
+    struct team *team;
+    uint8_t kind;
+    bool in_place;
+    bool internal; /* the library's own, which never matches the user's */
+    int root;
+    struct blocks send, receive;
+    union {
+        struct op *op;
+        const struct neighbors *neighbors;
+    };
+};
+
+/* The description, with its lists, is not needed once these have returned. */
+int collective_run(const struct collective *collective);
+int collective_request(const struct collective *collective, bool persistent,
+                       struct request **request);
+
+/* Tells one operation from another that a rank makes by mistake. Less than 64. */
+static inline unsigned collective_identity(const struct collective *collective)
+{
+    return collective->kind | collective->internal << 4 | (collective->team->local != NULL) << 5;
+}
+
+/* Fails with MPI_ERR_TRUNCATE. `sender` is a rank, or MPI_ANY_SOURCE if that is not known. */
+COLD int refuse_amount(int sender, size_t sent, size_t expected);
+
+#endif

@@ -1,0 +1,179 @@
+/* The collectives that only move data, as messages. */
+#include "src/coll/algorithms.h"
+
+#include <stdlib.h>
+
+/* An all-to-all talks to so many peers in a round, which bounds the messages under way. */
+#define PEERS_PER_ROUND 64
+
+/* A binomial tree: counting from the root, a rank's parent is the rank without its lowest bit. */
+static void spread(struct schedule *schedule, const struct context *context, struct buffer data,
+                   int root)
+{
+    int size = context->size, place = (context->rank - root + size) % size, bit = 1;
+    while (bit < size && !(place & bit))
+        bit *= 2;
+    if (place) {
+        schedule_receive(schedule, data, (place - bit + root) % size, context);
+        schedule_wait(schedule);
+    }
+    for (bit /= 2; bit; bit /= 2)
+        if (place + bit < size)
+            schedule_send(schedule, data, (place + bit + root) % size, context);
+    schedule_wait(schedule);
+}
+
+void plan_bcast(struct schedule *schedule, struct team *team, struct buffer data, int root)
+{
+    if (!team->local) {
+        spread(schedule, &team->context, data, root);
+    } else if (root == MPI_ROOT) {
+        schedule_send(schedule, data, 0, &team->context);
+        schedule_wait(schedule);
+    } else if (root != MPI_PROC_NULL) {
+        if (team->context.rank == 0)
+            schedule_receive(schedule, data, root, &team->context);
+        schedule_wait(schedule);
+        spread(schedule, &team->local->context, data, 0);
+    }
+}
+
+void plan_announce(struct schedule *schedule, struct team *team, struct buffer data)
+{
+    if (team->local && team->context.rank == 0) {
+        if (team_is_led_here(team))
+            schedule_send(schedule, data, 0, &team->context);
+        else
+            schedule_receive(schedule, data, 0, &team->context);
+        schedule_wait(schedule);
+    }
+    spread(schedule, team->local ? &team->local->context : &team->context, data, 0);
+}
+
+static bool is_self(const struct team *team, int peer)
+{
+    return !team->local && peer == team->context.rank;
+}
+
+static bool is_root(const struct team *team, int root)
+{
+    return root == MPI_ROOT || is_self(team, root);
+}
+
+/* Every byte has to pass the root anyway, so a tree would only add copies. */
+void plan_gather(struct schedule *schedule, struct team *team, struct buffer mine,
+                 const struct blocks *all, int root)
+{
+    if (is_root(team, root)) {
+        for (int peer = 0; peer < team->context.size; peer++)
+            if (peer != root)
+                schedule_receive(schedule, block_at(all, peer), peer, &team->context);
+        if (!team->local)
+            schedule_copy(schedule, block_at(all, root), mine);
+    } else {
+        schedule_send(schedule, mine, root, &team->context);
+    }
+    schedule_wait(schedule);
+}
+
+void plan_scatter(struct schedule *schedule, struct team *team, const struct blocks *all,
+                  struct buffer mine, int root)
+{
+    if (is_root(team, root)) {
+        for (int peer = 0; peer < team->context.size; peer++)
+            if (peer != root)
+                schedule_send(schedule, block_at(all, peer), peer, &team->context);
+        if (!team->local)
+            schedule_copy(schedule, mine, block_at(all, root));
+    } else {
+        schedule_receive(schedule, mine, root, &team->context);
+    }
+    schedule_wait(schedule);
+}
+
+/* In turn t, everyone sends to the rank t above, so no rank is everyone's target at once. */
+void plan_alltoall(struct schedule *schedule, struct team *team, const struct blocks *send,
+                   const struct blocks *receive)
+{
+    const struct context *context = &team->context;
+    int rank = context->rank;
+    int turns = MAX(context->size, team->local ? team->local->context.size : 0);
+    for (int turn = team->local ? 0 : 1; turn < turns; turn++) {
+        int dest = (rank + turn) % turns, source = (rank - turn + turns) % turns;
+        if (dest < context->size)
+            schedule_send(schedule, block_at(send, dest), dest, context);
+        if (source < context->size)
+            schedule_receive(schedule, block_at(receive, source), source, context);
+        if ((turn + 1) % PEERS_PER_ROUND == 0)
+            schedule_wait(schedule);
+    }
+    if (!team->local)
+        schedule_copy(schedule, block_at(receive, rank), block_at(send, rank));
+    schedule_wait(schedule);
+}
+
+/* In turn t, the ranks that add up to t swap. One block at a time needs a copy. */
+void plan_alltoall_in_place(struct schedule *schedule, struct team *team,
+                            const struct blocks *blocks)
+{
+    const struct context *context = &team->context;
+    size_t largest = 0;
+    for (int peer = 0; peer < context->size; peer++)
+        if (peer != context->rank)
+            largest = MAX(largest, block_bytes(blocks, peer));
+    struct buffer saved = schedule_scratch(schedule, (MPI_Count)largest, predefined_type(MPI_BYTE));
+
+    for (int turn = 0; turn < context->size; turn++) {
+        int peer = (turn - context->rank + context->size) % context->size;
+        if (peer == context->rank)
+            continue;
+        saved.count = (MPI_Count)block_bytes(blocks, peer);
+        schedule_copy(schedule, saved, block_at(blocks, peer));
+        schedule_send(schedule, saved, peer, context);
+        schedule_receive(schedule, block_at(blocks, peer), peer, context);
+        schedule_wait(schedule);
+    }
+}
+
+/* Small blocks meet at rank 0, which broadcasts them packed: 2n messages instead of n * n. */
+void plan_allgather(struct schedule *schedule, struct team *team, struct buffer mine,
+                    const struct blocks *all)
+{
+    int size = team->context.size;
+    size_t total = 0;
+    for (int peer = 0; peer < size; peer++)
+        total += block_bytes(all, peer);
+    if (team->local || size <= FEW_RANKS || total / size >= LARGE_BLOCK) {
+        struct blocks send = same_block(mine);
+        plan_alltoall(schedule, team, &send, all);
+        return;
+    }
+
+    struct buffer packed = schedule_scratch(schedule, (MPI_Count)total, predefined_type(MPI_BYTE));
+    struct blocks parts = {.list = allocate(size, sizeof *parts.list)};
+    MPI_Count from = 0;
+    for (int peer = 0; peer < size; from += parts.list[peer++].count)
+        parts.list[peer] = buffer_slice(&packed, from, (MPI_Count)block_bytes(all, peer));
+    plan_gather(schedule, team, mine, &parts, 0);
+    spread(schedule, &team->context, packed, 0);
+    for (int peer = 0; peer < size; peer++)
+        schedule_copy(schedule, block_at(all, peer), parts.list[peer]);
+    free(parts.list);
+}
+
+/* Messages between two ranks match in order. In a periodic dimension of size 1 or 2, one rank is
+ * both neighbours, and what it sends downward arrives from above: hence the swapped receives. */
+void plan_neighbor_exchange(struct schedule *schedule, const struct collective *collective)
+{
+    const struct neighbors *neighbors = collective->neighbors;
+    const struct context *context = &collective->team->context;
+    for (int i = 0; i < neighbors->destination_count; i++)
+        schedule_send(schedule, block_at(&collective->send, i), neighbors->destinations[i],
+                      context);
+    for (int i = 0; i < neighbors->source_count; i++) {
+        int from = neighbors->cartesian ? i ^ 1 : i;
+        schedule_receive(schedule, block_at(&collective->receive, from), neighbors->sources[from],
+                         context);
+    }
+    schedule_wait(schedule);
+}

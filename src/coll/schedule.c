@@ -1,0 +1,289 @@
+/* Doing the steps of a schedule, at once or in the background. */
+#include "src/coll/schedule.h"
+
+#include "src/shm/wait.h"
+
+#include <stdlib.h>
+
+enum action {
+    SEND,
+    RECEIVE,
+    WAIT,
+    COPY,
+    COMBINE,
+};
+
+/* A recorded step retains its datatypes and its operator. */
+struct step {
+    enum action action;
+    int peer;
+    struct buffer data; /* what is sent, or written */
+    union {
+        const struct context *context;
+        struct buffer from;
+        struct {
+            struct op *op;
+            char *left, *right;
+        };
+    };
+};
+
+struct pending {
+    struct link link;
+    struct schedule *schedule;
+    struct transfer transfer;
+};
+
+struct scratch {
+    struct scratch *next;
+    void *memory;
+};
+
+/* Recorded schedules whose round has ended. */
+static struct link ready = EMPTY_LIST(ready);
+
+static void note_mismatch(struct schedule *schedule, struct mismatch mismatch)
+{
+    if (!schedule->mismatch.found)
+        schedule->mismatch = mismatch;
+}
+
+static void count_finished(struct transfer *transfer)
+{
+    struct schedule *schedule = CONTAINER_OF(transfer, struct pending, transfer)->schedule;
+    if (--schedule->unfinished == 0 && schedule->recorded)
+        list_append(&ready, &schedule->ready);
+}
+
+static void start_transfer(struct schedule *schedule, const struct step *step)
+{
+    struct pending *pending = reallocate(NULL, 1, sizeof *pending);
+    struct transfer *transfer = &pending->transfer;
+    pending->schedule = schedule;
+    list_append(&schedule->transfers, &pending->link);
+    if (step->action == SEND)
+        send_start(transfer, &step->data, step->peer, schedule->tag, step->context, SEND_STANDARD);
+    else
+        receive_start(transfer, &step->data, step->peer, schedule->tag, step->context);
+    if (!transfer->done) {
+        transfer->when_done = count_finished;
+        schedule->unfinished++;
+    }
+}
+
+static void end_round(struct schedule *schedule)
+{
+    LIST_EACH (link, &schedule->transfers) {
+        struct pending *pending = CONTAINER_OF(link, struct pending, link);
+        const struct transfer *transfer = &pending->transfer;
+        size_t expected = buffer_bytes(&transfer->buffer);
+        if (!transfer->is_send && transfer->message_bytes != expected)
+            note_mismatch(schedule, (struct mismatch){true, transfer->peer, transfer->process,
+                                                      transfer->message_bytes, expected,
+                                                      transfer->sender_site});
+        free(pending);
+    }
+    list_init(&schedule->transfers);
+}
+
+static void copy(struct schedule *schedule, const struct buffer *to, const struct buffer *from)
+{
+    size_t sent = buffer_bytes(from), expected = buffer_bytes(to);
+    if (sent != expected)
+        note_mismatch(schedule, (struct mismatch){true, MPI_PROC_NULL, 0, sent, expected, 0});
+    if (to->base != from->base || to->type != from->type)
+        buffer_copy(to, from, MIN(sent, expected));
+}
+
+static inline void perform(struct schedule *schedule, const struct step *step)
+{
+    switch (step->action) {
+    case SEND:
+        if (!send_now(&step->data, step->peer, schedule->tag, step->context))
+            start_transfer(schedule, step);
+        break;
+    case RECEIVE:
+        start_transfer(schedule, step);
+        break;
+    case WAIT:
+        end_round(schedule);
+        break;
+    case COPY:
+        copy(schedule, &step->data, &step->from);
+        break;
+    case COMBINE:
+        op_combine(step->op, step->left, step->right, step->data.base, step->data.count,
+                   step->data.type);
+        break;
+    }
+}
+
+static void for_each_object(const struct step *step, void (*visit)(struct object *))
+{
+    if (step->action != WAIT)
+        visit(&step->data.type->object);
+    if (step->action == COPY)
+        visit(&step->from.type->object);
+    if (step->action == COMBINE)
+        visit(&step->op->object);
+}
+
+static void record(struct schedule *schedule, const struct step *step)
+{
+    if (schedule->step_count == schedule->step_capacity) {
+        schedule->step_capacity = MAX(8, 2 * schedule->step_capacity);
+        schedule->steps = reallocate(schedule->steps, schedule->step_capacity, sizeof *step);
+    }
+    schedule->steps[schedule->step_count++] = *step;
+    for_each_object(step, object_retain);
+}
+
+static inline void add(struct schedule *schedule, const struct step *step)
+{
+    if (UNLIKELY(schedule->out_of_memory) && step->action != WAIT)
+        return;
+    if (schedule->recorded)
+        record(schedule, step);
+    else
+        perform(schedule, step);
+}
+
+void schedule_send(struct schedule *schedule, struct buffer data, int dest,
+                   const struct context *context)
+{
+    if (dest != MPI_PROC_NULL)
+        add(schedule, &(struct step){SEND, dest, data, .context = context});
+}
+
+void schedule_receive(struct schedule *schedule, struct buffer data, int source,
+                      const struct context *context)
+{
+    if (source != MPI_PROC_NULL)
+        add(schedule, &(struct step){RECEIVE, source, data, .context = context});
+}
+
+static bool round_is_over(void *schedule)
+{
+    return ((struct schedule *)schedule)->unfinished == 0;
+}
+
+void schedule_wait(struct schedule *schedule)
+{
+    if (schedule->unfinished)
+        wait_until(round_is_over, schedule);
+    add(schedule, &(struct step){.action = WAIT});
+}
+
+void schedule_copy(struct schedule *schedule, struct buffer to, struct buffer from)
+{
+    add(schedule, &(struct step){COPY, .data = to, .from = from});
+}
+
+void schedule_combine(struct schedule *schedule, struct op *op, char *left, char *right,
+                      struct buffer out)
+{
+    if (out.count > 0)
+        add(schedule, &(struct step){COMBINE, .data = out, .op = op, .left = left, .right = right});
+}
+
+struct buffer schedule_scratch(struct schedule *schedule, MPI_Count count, struct type *type)
+{
+    struct buffer buffer = {NULL, count, type};
+    void *memory;
+    if (buffer_bytes(&buffer) == 0)
+        return buffer;
+    if (buffer_allocate(&buffer, count, type, &memory) != MPI_SUCCESS) {
+        schedule->out_of_memory = true;
+        return (struct buffer){NULL, count, type};
+    }
+    struct scratch scratch = {schedule->scratch, memory};
+    schedule->scratch = duplicate(&scratch, 1, sizeof scratch);
+    return buffer;
+}
+
+void schedule_init(struct schedule *schedule, int tag, bool recorded)
+{
+    schedule->tag = tag;
+    schedule->recorded = recorded;
+    schedule->out_of_memory = schedule->mismatch.found = false;
+    list_init(&schedule->transfers);
+    schedule->unfinished = schedule->step_count = schedule->step_capacity = 0;
+    schedule->scratch = NULL;
+    schedule->steps = NULL;
+}
+
+void schedule_destroy(struct schedule *schedule)
+{
+    for (int i = 0; i < schedule->step_count; i++)
+        for_each_object(&schedule->steps[i], object_release);
+    free(schedule->steps);
+    while (schedule->scratch) {
+        struct scratch *scratch = schedule->scratch;
+        schedule->scratch = scratch->next;
+        free(scratch->memory);
+        free(scratch);
+    }
+}
+
+/* Goes on until a round has to be waited for. */
+static void advance(struct schedule *schedule)
+{
+    /* A user's operator lets other threads in. The extra count keeps them from resuming us. */
+    schedule->unfinished++;
+    for (; schedule->next_step < schedule->step_count; schedule->next_step++) {
+        const struct step *step = &schedule->steps[schedule->next_step];
+        if (step->action == WAIT && schedule->unfinished > 1)
+            break;
+        perform(schedule, step);
+    }
+    if (--schedule->unfinished == 0)
+        schedule->done(schedule->argument);
+}
+
+static bool advance_ready(void)
+{
+    bool advanced = !list_is_empty(&ready);
+    while (!list_is_empty(&ready)) {
+        struct schedule *schedule = CONTAINER_OF(ready.next, struct schedule, ready);
+        list_remove(&schedule->ready);
+        advance(schedule);
+    }
+    return advanced;
+}
+
+static bool nothing_is_ready(void)
+{
+    return list_is_empty(&ready);
+}
+
+void schedule_start(struct schedule *schedule)
+{
+    static struct progress_hook hook = {.advance = advance_ready, .may_sleep = nothing_is_ready};
+    progress_add(&hook);
+    schedule->next_step = 0;
+    schedule->mismatch.found = false;
+    advance(schedule);
+}
+
+int schedule_result(const struct schedule *schedule)
+{
+    const struct mismatch *mismatch = &schedule->mismatch;
+    if (UNLIKELY(schedule->out_of_memory))
+        return fail(MPI_ERR_NO_MEM, "there is no memory for a temporary copy of the data");
+    if (LIKELY(!mismatch->found))
+        return MPI_SUCCESS;
+    int error = refuse_amount(mismatch->sender, mismatch->sent, mismatch->expected);
+    if (mismatch->sender_site)
+        error_relate("the data was sent by", mismatch->process, mismatch->sender_site);
+    return error;
+}
+
+const struct transfer *schedule_awaited(const struct schedule *schedule)
+{
+    LIST_EACH (link, &schedule->transfers) {
+        const struct transfer *transfer = &CONTAINER_OF(link, struct pending, link)->transfer;
+        if (!transfer->done)
+            return transfer;
+    }
+    return NULL;
+}
