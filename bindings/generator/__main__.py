@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import c
-from .table import read_table
+from . import c, fortran_calls, fortran_entries, fortran_modules
+from .table import Call, read_table
 
 TOP = Path(__file__).resolve().parents[2]
 
@@ -15,7 +15,21 @@ def write(path: Path, lines: Iterable[str]) -> None:
     """Leaves an unchanged file alone, so that make does not rebuild what depends on it."""
     text = "\n".join(lines) + "\n"
     if not path.exists() or path.read_text() != text:
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
+
+
+def write_fortran(output: Path, c_calls: list[Call]) -> None:
+    calls = c_calls + fortran_calls.own_calls(TOP)
+    special = fortran_calls.special_functions(TOP)
+    write(output / "fortran_predefined.h", fortran_entries.predefined())
+    for half in (0, 1):  # so that two compilers can share the work
+        write(output / f"fortran_entries_{half}.c", fortran_entries.entries(calls[half::2], special))
+    write(output / "mpi_handles.f90", fortran_modules.handles_module())
+    write(output / "mpi.f90", fortran_modules.mpi_module(TOP, calls))
+    write(output / "mpi_f08.f90", fortran_modules.mpi_f08_module(TOP, calls))
+    write(output / "mpif.h", fortran_modules.mpif_header(TOP, calls, True))
+    write(output / "mpif-implicit/mpif.h", fortran_modules.mpif_header(TOP, calls, False))
 
 
 def main(output: Path, api_files: list[str]) -> None:
@@ -24,7 +38,6 @@ def main(output: Path, api_files: list[str]) -> None:
     defined = {name for file in api_files
                for name in re.findall(r"^\w+ (api_\w+)\(", Path(file).read_text(), re.M)}
 
-    output.mkdir(exist_ok=True)
     write(output / "mpi_calls.h", c.public_header(calls))
     write(output / "api_calls.h", c.api_header(calls))
     write(output / "call_ids.h", c.ids_header(calls))
@@ -32,6 +45,7 @@ def main(output: Path, api_files: list[str]) -> None:
     for chapter in chapters:
         write(output / f"entries_{chapter.name}.c",
               c.entries([call for call in chapter.calls if call.api_name in defined]))
+    write_fortran(output, calls)
 
 
 main(Path(sys.argv[1]), sys.argv[2:])

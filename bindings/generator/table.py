@@ -19,7 +19,7 @@ INTEGERS = ("int", "rank", "tag", "errcode", "weights", "logical", "index", "ran
 ADDRESSES = ("buffer", "address", "value", "int_value")
 STRINGS = ("string", "argv", "commands", "argvs")
 FLAGS = ("collective", "anytime", "bare", "undefined", "twin", "variadic", "c_only", "returns",
-         "same")
+         "old", "same")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,44 @@
+generated_fortran_c = generated/fortran_entries_0.c generated/fortran_entries_1.c \
+	generated/fortran_predefined.h
+generated_fortran = generated/mpi_handles.f90 generated/mpi.f90 generated/mpi_f08.f90 \
+	generated/mpif.h generated/mpif-implicit/mpif.h
+fortran_modules = bindings/fortran/mpi.mod bindings/fortran/mpi_f08.mod
+
+EXTRA_DIST += $(generated_fortran) bindings/fortran/calls.txt bindings/fortran/exports.map \
+	bindings/fortran/mpi_types.f90 bindings/fortran/mpi_f08_callbacks.f90
+CLEANFILES += bindings/fortran/*.mod
+
+if FORTRAN
+lib_LTLIBRARIES += libmpifort_abi.la
+libmpifort_abi_la_SOURCES = $(generated_fortran_c) bindings/fortran/callbacks.c \
+	bindings/fortran/convert.c bindings/fortran/convert.h bindings/fortran/section.c \
+	bindings/fortran/section.h bindings/fortran/special.c bindings/fortran/special.h
+libmpifort_abi_la_LIBADD = bindings/fortran/mpi_handles.lo bindings/fortran/mpi_types.lo \
+	libmpi_abi.la
+libmpifort_abi_la_LDFLAGS = -version-info 1:0:0 \
+	-Wl,--version-script=$(srcdir)/bindings/fortran/exports.map
+
+include_HEADERS += generated/mpif.h
+nodist_include_HEADERS += $(fortran_modules)
+implicitdir = $(includedir)/mpif-implicit
+implicit_HEADERS = generated/mpif-implicit/mpif.h
+endif
+
+# Only these two modules hold code, and it needs no Fortran run-time library. So libtool can treat
+# them as C, and the rest are compiled for their .mod files alone.
+compile_fortran = $(AM_V_GEN)$(LIBTOOL) --silent --tag=CC --mode=compile $(FC) -O2 $(FCFLAGS) \
+	-Jbindings/fortran -c $< -o $@
+# gfortran leaves an unchanged .mod file alone.
+compile_module = $(AM_V_GEN)$(FC) $(FCFLAGS) -Jbindings/fortran -fsyntax-only $< && touch $@
+
+bindings/fortran/mpi_handles.lo: generated/mpi_handles.f90 bindings/fortran/$(am__dirstamp)
+	$(compile_fortran)
+bindings/fortran/mpi_types.lo: bindings/fortran/mpi_types.f90 bindings/fortran/mpi_handles.lo
+	$(compile_fortran)
+bindings/fortran/mpi.mod: generated/mpi.f90 bindings/fortran/mpi_types.lo
+	$(compile_module)
+bindings/fortran/mpi_f08_callbacks.mod: bindings/fortran/mpi_f08_callbacks.f90 \
+		bindings/fortran/mpi_types.lo
+	$(compile_module)
+bindings/fortran/mpi_f08.mod: generated/mpi_f08.f90 bindings/fortran/mpi_f08_callbacks.mod
+	$(compile_module)
