@@ -11,6 +11,7 @@ libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/bindi
 EXTRA_libmpi_abi_la_DEPENDENCIES = bindings/exports.map
 
 include_HEADERS = mpi.h mpi_legacy.h
+nodist_include_HEADERS =
 bin_PROGRAMS =
 bin_SCRIPTS =
 noinst_PROGRAMS =
@@ -19,9 +20,10 @@ dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
-EXTRA_DIST = bindings/exports.map
+EXTRA_DIST = bindings/exports.map bootstrap docs .clang-format .clang-tidy
 
-# Phony targets to run after installing, and before uninstalling.
+# Phony targets that a folder adds to installing, uninstalling and cleaning.
+CLEAN_HOOKS =
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =
 
@@ -40,10 +42,12 @@ include tools/mpiexec/Makefile.mk
 include bench/Makefile.mk
 include examples/Makefile.mk
 include bindings/java/Makefile.mk
+include bindings/fortran/Makefile.mk
 include bindings/Makefile.mk
 include tools/wrappers/Makefile.mk
 include tests/Makefile.mk
 
 install-exec-hook: $(INSTALL_HOOKS)
 uninstall-local: $(UNINSTALL_HOOKS)
-.PHONY: $(INSTALL_HOOKS) $(UNINSTALL_HOOKS)
+clean-local: $(CLEAN_HOOKS)
+.PHONY: $(CLEAN_HOOKS) $(INSTALL_HOOKS) $(UNINSTALL_HOOKS)

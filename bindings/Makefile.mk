@@ -5,19 +5,26 @@ generated_entries = generated/entries_attributes.c generated/entries_collectives
 	generated/entries_processes.c generated/entries_tools.c generated/entries_windows.c
 generated_private = generated/api_calls.h generated/call_ids.h generated/call_table.c \
 	$(generated_entries)
-generated_files = generated/mpi_calls.h $(generated_private)
+generated_files = generated/mpi_calls.h $(generated_private) $(generated_fortran_c) \
+	$(generated_fortran) generated/functions.md
 
-generator_inputs = $(wildcard $(srcdir)/bindings/calls/*.txt $(srcdir)/bindings/generator/*.py)
+generator_inputs = $(wildcard $(srcdir)/bindings/calls/*.txt $(srcdir)/bindings/generator/*.py) \
+	$(addprefix $(srcdir)/,mpi.h mpi_legacy.h bindings/fortran/calls.txt bindings/fortran/special.h)
 api_files = $(addprefix $(srcdir)/,$(filter src/api/%.c,$(libmpi_abi_la_SOURCES)))
 
-generated/stamp: $(generator_inputs) $(api_files) $(srcdir)/mpi.h $(srcdir)/Makefile.in
+generated/stamp: $(generator_inputs) $(api_files) $(srcdir)/Makefile.in
 	$(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m bindings.generator generated $(api_files)
 	@touch $@
 
 $(generated_files): | generated/stamp
 
+docs: generated/functions.md
+	cp $< $(srcdir)/docs/functions.md
+.PHONY: docs
+
 BUILT_SOURCES += generated/stamp
 include_HEADERS += generated/mpi_calls.h
 libmpi_abi_la_SOURCES += $(generated_private) bindings/narrow.h
-EXTRA_DIST += generated/stamp bindings/README.md bindings/calls bindings/generator
+EXTRA_DIST += generated/stamp generated/functions.md bindings/README.md bindings/calls \
+	bindings/generator
 MAINTAINERCLEANFILES += generated/stamp $(generated_files)

@@ -2,4 +2,8 @@
 check-local:
 	$(PYTHON) -B $(srcdir)/tests/run.py $(addprefix --mode=,$(MODES)) $(T)
 
+clean-tests:
+	rm -rf test-output
+
+CLEAN_HOOKS += clean-tests
 EXTRA_DIST += tests

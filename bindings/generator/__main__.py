@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import c, fortran_calls, fortran_entries, fortran_modules
+from . import c, docs, fortran_calls, fortran_entries, fortran_modules
 from .table import Call, read_table
 
 TOP = Path(__file__).resolve().parents[2]
@@ -24,7 +24,8 @@ def write_fortran(output: Path, c_calls: list[Call]) -> None:
     special = fortran_calls.special_functions(TOP)
     write(output / "fortran_predefined.h", fortran_entries.predefined())
     for half in (0, 1):  # so that two compilers can share the work
-        write(output / f"fortran_entries_{half}.c", fortran_entries.entries(calls[half::2], special))
+        write(output / f"fortran_entries_{half}.c",
+              fortran_entries.entries(calls[half::2], special))
     write(output / "mpi_handles.f90", fortran_modules.handles_module())
     write(output / "mpi.f90", fortran_modules.mpi_module(TOP, calls))
     write(output / "mpi_f08.f90", fortran_modules.mpi_f08_module(TOP, calls))
@@ -46,6 +47,7 @@ def main(output: Path, api_files: list[str]) -> None:
         write(output / f"entries_{chapter.name}.c",
               c.entries([call for call in chapter.calls if call.api_name in defined]))
     write_fortran(output, calls)
+    write(output / "functions.md", docs.functions_page(chapters, fortran_calls.own_calls(TOP)))
 
 
 main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,34 +1,61 @@
 # Each wrapper is made twice: in bin/ it uses the build tree, and in for-install/ the prefix.
 wrappers = mpicc mpicxx
-language_of_mpicc = C
-language_of_mpicxx = C++
-language_of_mpifort = Fortran
+packages = mpi.pc mpi-c.pc mpi-cxx.pc
+# Links, as NAME:TARGET.
+wrapper_links = mpic++:mpicxx mpiCC:mpicxx
+if FORTRAN
+wrappers += mpifort
+packages += mpi-fort.pc
+wrapper_links += mpif90:mpifort mpif77:mpifort
+endif
+
+language = $(if $(findstring fort,$(@F)),Fortran,$(if $(findstring cxx,$(@F)),C++,C))
 
 # $(call fill_in,INCLUDEDIR,LIBDIR)
-fill_in = $(MKDIR_P) $(@D) && sed -e 's|[@]includedir@|$(1)|' -e 's|[@]libdir@|$(2)|' \
-	-e 's|[@]language@|$(language_of_$(@F))|' -e 's|[@]VERSION@|$(VERSION)|' \
+fill_in = $(MKDIR_P) $(@D) && sed -e 's|[@]includedir@|$(1)|g' -e 's|[@]libdir@|$(2)|g' \
+	-e 's|[@]libraries@|$(if $(findstring fort,$(@F)),-lmpifort_abi )-lmpi_abi|' \
+	-e 's|[@]language@|$(language)|' -e 's|[@]VERSION@|$(VERSION)|' \
 	-e 's|[@]CC@|$(CC)|' -e 's|[@]CXX@|$(CXX)|' -e 's|[@]FC@|$(FC)|' $< >$@
+
+# $(call link_wrappers,BINDIR,LIBDIR)
+link_wrappers = for link in $(wrapper_links); do ln -sf $${link\#*:} '$(1)'/$${link%:*}; done && \
+	ln -sf libmpi_abi.so '$(2)/libmpi.so'
 
 $(addprefix bin/,$(wrappers)): tools/wrappers/compiler.in Makefile
 	$(AM_V_GEN)$(call fill_in,$(abs_builddir)/include,$(abs_builddir)/.libs) && chmod +x $@
 
-$(addprefix for-install/,$(wrappers)): tools/wrappers/compiler.in Makefile
+# Changes when the folders do, as in `make install prefix=...`.
+for-install/folders: FORCE
+	@$(MKDIR_P) $(@D) && echo '$(includedir) $(libdir)' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+.PHONY: FORCE
+
+$(addprefix for-install/,$(wrappers)): tools/wrappers/compiler.in for-install/folders Makefile
+	$(AM_V_GEN)$(call fill_in,$(includedir),$(libdir))
+
+$(addprefix for-install/,$(packages)): tools/wrappers/mpi.pc.in for-install/folders Makefile
 	$(AM_V_GEN)$(call fill_in,$(includedir),$(libdir))
 
 # The build tree's include/ holds links to the public headers, and nothing else.
-include/stamp: $(include_HEADERS) Makefile
-	$(AM_V_GEN)$(MKDIR_P) include && ln -sf $(abspath $(filter-out Makefile,$^)) include && touch $@
+include/stamp: $(implicit_HEADERS) $(include_HEADERS) $(nodist_include_HEADERS) Makefile
+	$(AM_V_GEN)$(MKDIR_P) include bin .libs
+	@ln -sf $(abspath $(patsubst %/mpif-implicit/mpif.h,%/mpif-implicit,$(filter-out Makefile,$^))) include
+	@$(call link_wrappers,bin,.libs)
+	@touch $@
 
 link-wrappers:
-	cd '$(DESTDIR)$(bindir)' && ln -sf mpicxx mpic++ && ln -sf mpicxx mpiCC
-	cd '$(DESTDIR)$(libdir)' && ln -sf libmpi_abi.so libmpi.so
+	$(call link_wrappers,$(DESTDIR)$(bindir),$(DESTDIR)$(libdir))
 
 unlink-wrappers:
-	rm -f '$(DESTDIR)$(bindir)'/mpic++ '$(DESTDIR)$(bindir)'/mpiCC '$(DESTDIR)$(libdir)'/libmpi.so
+	for link in $(wrapper_links); do rm -f '$(DESTDIR)$(bindir)'/$${link%:*}; done
+	rm -f '$(DESTDIR)$(libdir)/libmpi.so'
 
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = $(addprefix for-install/,$(packages))
 bin_SCRIPTS += $(addprefix for-install/,$(wrappers))
 noinst_DATA += $(addprefix bin/,$(wrappers)) include/stamp
+dist_man_MANS += tools/wrappers/mpicc.1
 INSTALL_HOOKS += link-wrappers
 UNINSTALL_HOOKS += unlink-wrappers
-CLEANFILES += $(addprefix bin/,$(wrappers)) for-install/* include/*
-EXTRA_DIST += tools/wrappers/compiler.in
+CLEANFILES += $(addprefix bin/,$(wrappers) $(subst :, ,$(wrapper_links))) for-install/* include/*
+EXTRA_DIST += tools/wrappers/compiler.in tools/wrappers/mpi.pc.in

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Assertions for test scripts, which start with: source "$TOP_SRCDIR/tests/check.sh"
+set -eEuo pipefail
+trap 'echo "$0:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+
+fail() {
+    echo "$0:${BASH_LINENO[-2]}: $*" >&2
+    exit 1
+}
+
+check_equal() {
+    [ "$1" = "$2" ] || fail "'$1' is not '$2'"
+}
+
+check_contains() {
+    [[ $1 == *"$2"* ]] || fail "'$2' is not in: $1"
+}
+
+check_lacks() {
+    [[ $1 != *"$2"* ]] || fail "'$2' is in: $1"
+}
+
+# Skips the test unless all these commands exist.
+need() {
+    for tool; do
+        command -v "$tool" >/dev/null || { echo "$tool is not installed" && exit 77; }
+    done
+}
