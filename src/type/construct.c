@@ -293,7 +293,8 @@ static void destroy_type(struct object *object)
         free(scrap->memory);
         free(scrap);
     }
-    recipe_free(type->recipe);
+    if (type->recipe)
+        recipe_free(type->recipe);
 }
 
 static struct pool type_pool = {
@@ -341,4 +342,13 @@ int type_build(struct recipe *recipe, struct type **result)
     else
         *result = type;
     return error;
+}
+
+struct type *type_opaque(MPI_Count size)
+{
+    struct type *type = object_new_internal(&type_pool);
+    type->size = type->extent = type->true_extent = type->loop.size = size;
+    type->dense = type->ascending = true;
+    type->elements = type->alignment = 1;
+    return type;
 }

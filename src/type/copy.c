@@ -293,18 +293,21 @@ void buffer_unpack(const struct buffer *buffer, size_t from, size_t bytes, const
         memmove(buffer_start(buffer) + from, packed, bytes);
 }
 
-void buffer_copy(const struct buffer *to, const struct buffer *from, size_t bytes)
+void buffer_copy_part(const struct buffer *to, size_t to_start, const struct buffer *from,
+                      size_t from_start, size_t bytes)
 {
+    if (bytes == 0)
+        return;
     if (from->type->dense) {
-        buffer_unpack(to, 0, bytes, buffer_start(from));
+        buffer_unpack(to, to_start, bytes, buffer_start(from) + from_start);
     } else if (to->type->dense) {
-        buffer_pack(from, 0, bytes, buffer_start(to));
+        buffer_pack(from, from_start, bytes, buffer_start(to) + to_start);
     } else {
         char staging[STAGING_BYTES];
         for (size_t done = 0; done < bytes; done += sizeof staging) {
             size_t step = MIN(sizeof staging, bytes - done);
-            buffer_pack(from, done, step, staging);
-            buffer_unpack(to, done, step, staging);
+            buffer_pack(from, from_start + done, step, staging);
+            buffer_unpack(to, to_start + done, step, staging);
         }
     }
 }

@@ -40,6 +40,10 @@ void recipe_free(struct recipe *recipe);
  * arguments the caller has checked. Fails if the type is too deep, or too large for 64 bits. */
 int type_build(struct recipe *recipe, struct type **result);
 
+/* One element of `size` bytes that needs no alignment, with one reference and no handle. It stands
+ * for a predefined type as a file stores it. */
+struct type *type_opaque(MPI_Count size);
+
 /* The unnamed predefined type of an F90 recipe, which this takes over. It is laid out like `model`,
  * and equal recipes give the same type. */
 MPI_Datatype type_for_f90(struct recipe *recipe, MPI_Datatype model);

@@ -126,8 +126,14 @@ static inline char *buffer_start(const struct buffer *buffer)
 void buffer_pack(const struct buffer *buffer, size_t from, size_t bytes, void *packed);
 void buffer_unpack(const struct buffer *buffer, size_t from, size_t bytes, const void *packed);
 
-/* Copies the first `bytes` bytes of data from one layout to another. */
-void buffer_copy(const struct buffer *to, const struct buffer *from, size_t bytes);
+/* Copies data from one layout to another, starting at any byte of each one's packed form. */
+void buffer_copy_part(const struct buffer *to, size_t to_start, const struct buffer *from,
+                      size_t from_start, size_t bytes);
+
+static inline void buffer_copy(const struct buffer *to, const struct buffer *from, size_t bytes)
+{
+    buffer_copy_part(to, 0, from, 0, bytes);
+}
 
 /* The bytes that a buffer's data spans: gives their number, and the lowest one's offset from
  * `base`, which may be negative. Gives -1 if the numbers do not fit in 64 bits. */

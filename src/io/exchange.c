@@ -1,0 +1,225 @@
+/* Collective reads and writes of interleaved short runs, through shared memory.
+ *
+ * The file passes through a window, one round at a time. Every rank copies its own bytes into or
+ * out of the window, and the first few ranks each write or read one stretch of it. So the file is
+ * moved once, not once for each rank. Two windows take turns, which leaves one barrier for each
+ * round. A writer also marks its bytes in the window's mask, so that holes keep what the file had
+ * there.
+ */
+#include "src/io/access.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_STRETCHES 16
+#define SHORT_RUN_BYTES 8192
+
+/* What each rank tells the others. */
+struct share {
+    MPI_Offset first, end; /* in the file */
+    MPI_Count bytes;
+    MPI_Count runs;       /* an estimate */
+    MPI_Offset file_size; /* for a read */
+    int64_t unable;
+};
+
+struct round {
+    MPI_Offset offset;
+    char *window, *mask;
+};
+
+static size_t window_bytes(const struct file *file)
+{
+    return (size_t)MIN(file->comm->context.size, MOST_STRETCHES) * STRETCH_BYTES;
+}
+
+static struct share share_of(const struct access *access)
+{
+    const struct file *file = access->file;
+    struct share share = {.bytes = access->end - access->position,
+                          .file_size = INT64_MAX,
+                          .unable = file->atomic || !file->readable};
+    if (share.bytes == 0)
+        return share;
+    share.first = view_offset(&file->view, access->position);
+    share.end = view_offset(&file->view, access->end - 1) + 1;
+    share.unable |= !access_ascends(access) || share.end > INT64_MAX / 2;
+
+    struct buffer tiles = view_buffer(&file->view, access->end, 0);
+    struct walk walk;
+    walk_start(&walk, &tiles, access->position, share.bytes);
+    walk_refill(&walk);
+    share.runs = share.bytes / (share.bytes - (MPI_Count)walk.bytes) * walk.count;
+    if (!access->writing && share.runs > 1)
+        share.unable |= file_size(file, &share.file_size) != MPI_SUCCESS;
+    return share;
+}
+
+/* Sums up the ranks' shares, and says whether an exchange pays: it does if their runs are short,
+ * their ranges overlap, and they fill a good part of the whole. */
+static bool is_worth_exchanging(const struct share *shares, int count, struct share *all)
+{
+    *all = (struct share){.first = INT64_MAX, .file_size = INT64_MAX};
+    double bytes = 0, runs = 0, spans = 0;
+    for (const struct share *share = shares; share < shares + count; share++) {
+        all->unable |= share->unable;
+        if (share->bytes == 0)
+            continue;
+        all->first = MIN(all->first, share->first);
+        all->end = MAX(all->end, share->end);
+        all->file_size = MIN(all->file_size, share->file_size);
+        bytes += share->bytes;
+        runs += share->runs;
+        spans += share->end - share->first;
+    }
+    double span = all->end - all->first;
+    return !all->unable && runs > 4.0 * count && bytes < runs * SHORT_RUN_BYTES &&
+           spans > 1.25 * span && bytes > span / 8;
+}
+
+/* Leaves the file without windows if memory is short. */
+static int make_windows(struct file *file)
+{
+    file->windows_size = 4 * window_bytes(file);
+    if (file->comm->context.rank == 0)
+        file->windows = shared_allocate(file->windows_size);
+    return team_bcast(&file->comm->team, &file->windows, sizeof file->windows, 0);
+}
+
+static void mark(const struct access *access, MPI_Count from, MPI_Count to, struct round round)
+{
+    char ones[8192];
+    memset(ones, 1, MIN(sizeof ones, (size_t)(to - from)));
+    struct buffer tiles =
+        view_buffer(&access->file->view, to, (uintptr_t)round.mask - round.offset);
+    for (; from < to; from += sizeof ones)
+        buffer_unpack(&tiles, from, MIN(sizeof ones, (size_t)(to - from)), ones);
+}
+
+/* Each marked run by itself: for a file system without locks, where no other byte may be written.
+ */
+static int write_marked(struct file *file, MPI_Offset offset, const char *data, const char *mask,
+                        size_t bytes)
+{
+    for (size_t start = 0, end; start < bytes; start = end) {
+        const char *change = memchr(mask + start, !mask[start], bytes - start);
+        end = change ? (size_t)(change - mask) : bytes;
+        if (mask[start])
+            TRY(write_stretch(file, offset + start, data + start, end - start));
+    }
+    return MPI_SUCCESS;
+}
+
+static int write_blended(struct file *file, MPI_Offset offset, const char *data, const char *mask,
+                         size_t bytes)
+{
+    TRY(read_to_change(file, offset, bytes));
+    char *old = file->scratch;
+    size_t at = 0;
+    for (uint64_t words[3]; at + sizeof *words <= bytes; at += sizeof *words) {
+        memcpy(&words[0], old + at, sizeof *words);
+        memcpy(&words[1], data + at, sizeof *words);
+        memcpy(&words[2], mask + at, sizeof *words);
+        words[0] ^= (words[0] ^ words[1]) & words[2] * 0xff;
+        memcpy(old + at, &words[0], sizeof *words);
+    }
+    for (; at < bytes; at++)
+        old[at] = mask[at] ? data[at] : old[at];
+    return write_stretch(file, offset, old, bytes);
+}
+
+/* Writes the marked bytes of a stretch, and clears the marks. */
+static int flush(struct file *file, struct round stretch)
+{
+    char *mask = memchr(stretch.mask, 1, STRETCH_BYTES);
+    if (!mask)
+        return MPI_SUCCESS;
+    size_t skipped = mask - stretch.mask;
+    size_t bytes = (char *)memrchr(mask, 1, STRETCH_BYTES - skipped) + 1 - mask;
+    MPI_Offset offset = stretch.offset + skipped;
+    const char *data = stretch.window + skipped;
+
+    bool locked = lock_stretch(file, F_WRLCK, offset, bytes);
+    int error = !memchr(mask, 0, bytes) ? write_stretch(file, offset, data, bytes)
+                : locked                ? write_blended(file, offset, data, mask, bytes)
+                                        : write_marked(file, offset, data, mask, bytes);
+    lock_stretch(file, F_UNLCK, offset, bytes);
+    memset(mask, 0, bytes);
+    return error;
+}
+
+static int load(struct file *file, struct round stretch, const struct share *all)
+{
+    MPI_Offset first = MAX(stretch.offset, all->first);
+    MPI_Offset end = MIN(stretch.offset + STRETCH_BYTES, all->end);
+    if (first >= end)
+        return MPI_SUCCESS;
+    size_t got;
+    TRY(read_stretch(file, first, stretch.window + (first - stretch.offset), end - first, &got));
+    if (got < (size_t)(end - first))
+        return fail(MPI_ERR_IO, "\"%s\" became shorter while it was being read", file->path);
+    return MPI_SUCCESS;
+}
+
+/* Keeps in `*error` the first failure of this rank's system calls, and goes on regardless. */
+static int run_round(struct access *access, struct round round, const struct share *all, int *error)
+{
+    struct file *file = access->file;
+    MPI_Offset mine = (MPI_Offset)file->comm->context.rank * STRETCH_BYTES;
+    bool serves = file->comm->context.rank < MOST_STRETCHES;
+    mine = serves ? mine : 0;
+    struct round stretch = {round.offset + mine, round.window + mine, round.mask + mine};
+    MPI_Count from = access->reached;
+    MPI_Offset end = MIN(round.offset + (MPI_Offset)window_bytes(file), all->end);
+    access->reached = view_search(&file->view, end, from, access->end);
+
+    int outcome = MPI_SUCCESS;
+    if (access->writing) {
+        access_copy(access, from, access->reached, round.window, round.offset);
+        mark(access, from, access->reached, round);
+        TRY(team_barrier(&file->comm->team));
+        outcome = serves ? flush(file, stretch) : MPI_SUCCESS;
+    } else {
+        outcome = serves ? load(file, stretch, all) : MPI_SUCCESS;
+        TRY(team_barrier(&file->comm->team));
+        access_copy(access, from, access->reached, round.window, round.offset);
+    }
+    *error = *error ? *error : outcome;
+    return MPI_SUCCESS;
+}
+
+static int exchange_all(struct access *access, struct share *all)
+{
+    struct file *file = access->file;
+    if (!access->writing)
+        all->end = MIN(all->end, all->file_size);
+    size_t size = window_bytes(file);
+    int error = MPI_SUCCESS;
+    MPI_Offset offset = all->first / STRETCH_BYTES * STRETCH_BYTES;
+    for (int turn = 0; offset < all->end; offset += size, turn = !turn) {
+        char *window = (char *)shared_at(file->windows) + size * 2 * turn;
+        TRY(run_round(access, (struct round){offset, window, window + size}, all, &error));
+    }
+    error = file_agree(file, error);
+    if (error)
+        access->reached = access->position;
+    return error;
+}
+
+int access_together(struct access *access)
+{
+    struct file *file = access->file;
+    int count = file->comm->context.size;
+    if (count == 1)
+        return access_alone(access);
+    struct share mine = share_of(access), all;
+    struct share *shares = allocate(count, sizeof *shares);
+    int error = team_allgather(&file->comm->team, &mine, sizeof mine, shares);
+    bool exchanging = !error && is_worth_exchanging(shares, count, &all);
+    free(shares);
+    TRY(error);
+    if (exchanging && !file->windows)
+        TRY(make_windows(file));
+    return exchanging && file->windows ? exchange_all(access, &all) : access_alone(access);
+}
