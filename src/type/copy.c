@@ -10,6 +10,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define STAGING_BYTES 8192
+#define BAND_ITEMS 64
 
 struct pass {
     bool unpacking;
@@ -22,7 +23,7 @@ struct pass {
  * which beats a call. */
 INLINE void copy_run(char *to, const char *from, size_t length)
 {
-    if (__builtin_constant_p(length) || length > 32 || length < 4) {
+    if (__builtin_constant_p(length) || length > 32) {
         memcpy(to, from, length);
     } else if (length >= 16) {
         memcpy(to, from, 16);
@@ -30,9 +31,13 @@ INLINE void copy_run(char *to, const char *from, size_t length)
     } else if (length >= 8) {
         memcpy(to, from, 8);
         memcpy(to + length - 8, from + length - 8, 8);
-    } else {
+    } else if (length >= 4) {
         memcpy(to, from, 4);
         memcpy(to + length - 4, from + length - 4, 4);
+    } else {
+        to[0] = from[0];
+        to[length / 2] = from[length / 2];
+        to[length - 1] = from[length - 1];
     }
 }
 
@@ -73,6 +78,9 @@ static void copy_row(const struct row *row, bool unpacking, size_t length)
         break;
     case 2:
         copy_row_of(*row, unpacking, 2);
+        break;
+    case 3: /* a pixel */
+        copy_row_of(*row, unpacking, 3);
         break;
     case 4:
         copy_row_of(*row, unpacking, 4);
@@ -186,15 +194,11 @@ static void traverse_table(const struct loop *loop, uintptr_t address, MPI_Count
     }
 }
 
-/* How many passes of a repeat to copy at once, one run of the body at a time; or 0. That turns an
- * array of structs into a few tight loops, and uses whole cache lines when columns are adjacent. */
-static MPI_Count band_height(const struct loop *loop)
+/* An array of structs is copied a band of items at a time: a tight loop for each field in turn. */
+static bool suits_bands(const struct loop *body)
 {
-    if (loop->body->kind != LOOP_STRIDED && loop->body->kind != LOOP_TABLE)
-        return 0;
-    if (loop->body->count <= 8 && loop->body->size <= 256)
-        return 64;
-    return loop->stride > 0 && loop->stride < CACHE_LINE ? 8 : 0;
+    return (body->kind == LOOP_STRIDED || body->kind == LOOP_TABLE) && body->count <= 8 &&
+           body->size <= 256;
 }
 
 static void copy_band(const struct loop *loop, uintptr_t address, MPI_Count height,
@@ -222,10 +226,10 @@ static void traverse_repeat(const struct loop *loop, uintptr_t address, MPI_Coun
                             MPI_Count bytes, struct pass *pass)
 {
     MPI_Count size = loop->body->size;
-    MPI_Count band = pass->walk ? 0 : band_height(loop);
+    bool banded = !pass->walk && suits_bands(loop->body);
     address += (uintptr_t)(from / size) * loop->stride;
     for (from %= size; bytes > 0 && !pass->full; from = 0) {
-        MPI_Count passes = band && from == 0 ? MIN(band, bytes / size) : 0;
+        MPI_Count passes = banded && from == 0 ? MIN(BAND_ITEMS, bytes / size) : 0;
         if (passes > 1) {
             copy_band(loop, address, passes, pass);
             address += (uintptr_t)passes * loop->stride;
