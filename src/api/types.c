@@ -148,6 +148,7 @@ int api_type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, MPI_C
                    "large_counts"));
     TRY(check_room(types, max_datatypes, recipe->type_count, "datatypes"));
 
+    // NOLINTBEGIN(clang-analyzer-core.NullDereference): check_room saw each array that is needed
     for (int f = 0; f < recipe->field_count; f++) {
         const struct field *field = &recipe->fields[f];
         for (MPI_Count i = 0; i < field->length; i++) {
@@ -159,6 +160,7 @@ int api_type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, MPI_C
                 *large_counts++ = field->values[i];
         }
     }
+    // NOLINTEND(clang-analyzer-core.NullDereference)
     for (MPI_Count i = 0; i < recipe->type_count; i++)
         types[i] = type_publish(recipe->types[i]);
     return MPI_SUCCESS;
