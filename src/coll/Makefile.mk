@@ -1,4 +1,8 @@
 libmpi_abi_la_SOURCES += \
+	src/api/collective_arguments.c src/api/collective_arguments.h \
+	src/api/collectives.c \
+	src/api/neighbors.c \
+	src/api/reductions.c \
 	src/coll/algorithms.h \
 	src/coll/collective.c src/coll/collective.h \
 	src/coll/movement.c \

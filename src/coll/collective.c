@@ -58,7 +58,8 @@ static void plan(struct schedule *schedule, const struct collective *collective)
         else
             plan_alltoall(schedule, team, send, receive);
         break;
-    case NEIGHBOR_EXCHANGE:
+    case NEIGHBOR_ALLGATHER:
+    case NEIGHBOR_ALLTOALL:
         plan_neighbor_exchange(schedule, collective);
         break;
     case REDUCE:

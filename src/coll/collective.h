@@ -21,7 +21,8 @@ enum collective_kind {
     ALLGATHER,
     ALLTOALL,
     ALLTOALLV, /* a rank knows only the sizes of its own blocks */
-    NEIGHBOR_EXCHANGE,
+    NEIGHBOR_ALLGATHER,
+    NEIGHBOR_ALLTOALL,
     REDUCE,
     ALLREDUCE,
     REDUCE_SCATTER,
@@ -65,7 +66,8 @@ static inline struct buffer buffer_slice(const struct buffer *whole, MPI_Count f
 }
 
 /* A side that a rank does not use stays zeroed. A broadcast has only `receive`. In place, both
- * sides describe the same memory. REDUCE_SCATTER sends blocks that lie in a row. */
+ * sides describe the same memory, but an all-to-all has only `receive`. REDUCE_SCATTER sends blocks
+ * that lie in a row. */
 struct collective {
     struct team *team;
     uint8_t kind;
@@ -83,6 +85,11 @@ struct collective {
 int collective_run(const struct collective *collective);
 int collective_request(const struct collective *collective, bool persistent,
                        struct request **request);
+
+static inline bool team_has_root_here(const struct team *team, int root)
+{
+    return team->local ? root == MPI_ROOT : root == team->context.rank;
+}
 
 /* Tells one operation from another that a rank makes by mistake. Less than 64. */
 static inline unsigned collective_identity(const struct collective *collective)

@@ -50,21 +50,11 @@ void plan_announce(struct schedule *schedule, struct team *team, struct buffer d
     spread(schedule, team->local ? &team->local->context : &team->context, data, 0);
 }
 
-static bool is_self(const struct team *team, int peer)
-{
-    return !team->local && peer == team->context.rank;
-}
-
-static bool is_root(const struct team *team, int root)
-{
-    return root == MPI_ROOT || is_self(team, root);
-}
-
 /* Every byte has to pass the root anyway, so a tree would only add copies. */
 void plan_gather(struct schedule *schedule, struct team *team, struct buffer mine,
                  const struct blocks *all, int root)
 {
-    if (is_root(team, root)) {
+    if (team_has_root_here(team, root)) {
         for (int peer = 0; peer < team->context.size; peer++)
             if (peer != root)
                 schedule_receive(schedule, block_at(all, peer), peer, &team->context);
@@ -79,7 +69,7 @@ void plan_gather(struct schedule *schedule, struct team *team, struct buffer min
 void plan_scatter(struct schedule *schedule, struct team *team, const struct blocks *all,
                   struct buffer mine, int root)
 {
-    if (is_root(team, root)) {
+    if (team_has_root_here(team, root)) {
         for (int peer = 0; peer < team->context.size; peer++)
             if (peer != root)
                 schedule_send(schedule, block_at(all, peer), peer, &team->context);
