@@ -1,6 +1,8 @@
 /* The parts of mpi.h that are outside the ABI. */
 #include "tests/check.h"
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 static int handled;
 
 static void count_error(MPI_Comm *comm, int *code, ...)
@@ -40,7 +42,7 @@ static void bounds(void)
 {
     int ones[] = {1, 1, 1, 1};
     MPI_Aint places[] = {-3, 0, 6, 40};
-    MPI_Datatype type, types[] = {MPI_LB, MPI_INT, MPI_UB, MPI_UB};
+    MPI_Datatype type = MPI_DATATYPE_NULL, types[] = {MPI_LB, MPI_INT, MPI_UB, MPI_UB};
     MPI_Type_struct(3, ones, places, types, &type);
     check_bounds(&type, -3, 6);
     MPI_Type_struct(3, ones, places + 1, types + 1, &type);
@@ -64,7 +66,7 @@ static void fields(int rank)
     } particles[] = {{1, 0.5}, {2, 0.5}, {3, 0.5}};
     int ones[] = {1, 1}, charges[3], count;
     MPI_Aint places[2];
-    MPI_Datatype type, types[] = {MPI_INT, MPI_UB};
+    MPI_Datatype type = MPI_DATATYPE_NULL, types[] = {MPI_INT, MPI_UB};
     MPI_Address(&particles[0], &places[0]);
     MPI_Address(&particles[1], &places[1]);
     MPI_Type_struct(2, ones, places, types, &type);
