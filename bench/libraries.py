@@ -62,6 +62,7 @@ def installed_peers() -> list[Library]:
     compiler, launcher = (find_tool(t, "MPICH_ROOT", "mpich") for t in ("mpicc", "mpiexec"))
     if compiler and launcher:
         peers.append(Library("MPICH", [compiler], [*LOOPBACK_ONLY, launcher],
+                             link_flags=[f"-Wl,-rpath,{Path(compiler).parents[1]}/lib"],
                              two_rank_flags=["-bind-to", "core"], environment={"MPICH_CC": "cc"}))
 
     compiler, launcher = (find_tool(t, "OPENMPI_ROOT", "openmpi") for t in ("mpicc", "mpiexec"))
