@@ -1,0 +1,98 @@
+/* mpiexec: makes a job's shared memory, starts its ranks, relays their output and watches them. */
+#include "tools/mpiexec/binding.h"
+#include "tools/mpiexec/ending.h"
+#include "tools/mpiexec/output.h"
+#include "tools/mpiexec/ranks.h"
+#include "tools/mpiexec/strays.h"
+#include "tools/mpiexec/watch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* For what a successful rank has left running, such as the tee of a script. */
+#define STRAY_GRACE_MS 500
+
+static void refuse_if(char *problem)
+{
+    if (!problem)
+        return;
+    fprintf(stderr, "mpiexec: %s\n", problem);
+    free(problem);
+    exit(EXIT_LAUNCHER);
+}
+
+/* Otherwise the next file that is opened would take the place of a closed one. */
+static void open_standard_files(void)
+{
+    for (int file = STDIN_FILENO; file <= STDERR_FILENO; file++)
+        if (fcntl(file, F_GETFD) < 0 && open("/dev/null", O_RDWR) != file)
+            exit(EXIT_LAUNCHER);
+}
+
+static void choose_missing_counts(void)
+{
+    int count = options.program_count > 1 ? 1
+                : options.ranks_per_node  ? options.ranks_per_node
+                : options.slots           ? options.slots
+                                          : job->cores;
+    for (int i = 0; i < options.program_count; i++)
+        if (!options.programs[i].count)
+            options.programs[i].count = count;
+}
+
+static int create_job(void)
+{
+    int file = job_create();
+    if (file < 0)
+        refuse_if(format_string("%s", job_creation_problem(errno)));
+    choose_missing_counts();
+    if (options.universe_size || options.slots)
+        job->universe_size = options.universe_size ? options.universe_size : options.slots;
+    return file;
+}
+
+static void run_job(void)
+{
+    int job_file = create_job();
+    if (!job_become_launcher())
+        refuse_if(format_string("cannot make a pipe: %s", strerror(errno)));
+    ranks_prepare(job_file);
+    watch_prepare();
+    strays_adopt();
+    if (!output_start())
+        refuse_if(format_string("cannot start relaying output: %s (see ulimit -u, -n and -v)",
+                                strerror(errno)));
+
+    struct refusal refusal = ranks_start(options.programs, options.program_count, 0);
+    if (refusal.status)
+        fail_job(refusal.status, "%s", refusal.sentence);
+    free(refusal.sentence);
+    watch_job();
+
+    strays_end(ending.stopping ? 0 : STRAY_GRACE_MS);
+    watch_finish();
+    output_finish(have_closing_words());
+    watch_output();
+    print_closing_words();
+}
+
+int main(int argc, char **argv)
+{
+    open_standard_files();
+    refuse_if(options_parse(argv + (argc > 0)));
+    if (options.help) {
+        options_print_help(stdout);
+    } else if (options.version) {
+        puts("mpiexec (Chalk MPI) " PACKAGE_VERSION);
+    } else {
+        refuse_if(binding_prepare());
+        run_job();
+    }
+    /* A shell ends its script on Ctrl-C only if the command died of it. */
+    if (ending.signal == SIGINT)
+        raise(SIGINT);
+    return ending.status;
+}

@@ -1,0 +1,160 @@
+/* The pipes from the ranks, and the thread that reads them.
+ *
+ * Lines appear in the order in which they were printed, across ranks too. A pipe starts with room
+ * for a single write, and epoll lists pipes in the order in which they filled, so no write can
+ * overtake an earlier one. That costs a context switch a line, so once a job has printed a lot the
+ * pipes grow, and only each rank's own order is kept.
+ */
+#include "tools/mpiexec/output.h"
+
+#include "src/shm/job.h"
+#include "tools/mpiexec/lines.h"
+#include "tools/mpiexec/options.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#define WRITES_IN_ORDER 10000
+#define GROWN_PIPE_BYTES (1 << 20)
+#define OVERDUE_CHECK_MS 25
+
+static struct source {
+    int file;
+    bool grown;
+    struct stream stream;
+} sources[MAX_PROCESSES][2];
+
+static struct sink sinks[2] = {{.file = STDOUT_FILENO}, {.file = STDERR_FILENO}};
+static int sink_count; /* 1 if stdout and stderr are the same file: one pipe then keeps their order */
+static int rank_count;
+static int events, finish_event;
+static pthread_t relay_thread;
+static atomic32 first_error;
+
+static void read_source(struct source *source)
+{
+    static char bytes[GROWN_PIPE_BYTES];
+    static uint64_t writes;
+    if (++writes > WRITES_IN_ORDER && !source->grown) {
+        source->grown = true;
+        /* A user's pipes have a quota. Any size works, only more slowly. */
+        for (int size = GROWN_PIPE_BYTES; size > PIPE_BUF; size /= 4)
+            if (fcntl(source->file, F_SETPIPE_SZ, size) >= 0)
+                break;
+    }
+    /* Unlike read, this does not stop at the end of each write. */
+    struct iovec room = {bytes, sizeof bytes};
+    ssize_t length = vmsplice(source->file, &room, 1, SPLICE_F_NONBLOCK);
+    if (length > 0)
+        lines_add(&source->stream, bytes, (size_t)length);
+}
+
+static void write_sinks(void)
+{
+    for (int i = 0; i < sink_count; i++) {
+        lines_write(&sinks[i]);
+        if (sinks[i].error)
+            compare_swap32(&first_error, 0, (uint32_t)sinks[i].error);
+    }
+}
+
+static void *relay(void *unused)
+{
+    bool finishing = false, waiting = false;
+    while (!finishing) {
+        struct epoll_event ready[64];
+        int count = epoll_wait(events, ready, LENGTH(ready), waiting ? OVERDUE_CHECK_MS : -1);
+        for (int i = 0; i < count; i++) {
+            struct source *source = ready[i].data.ptr;
+            if (!source) {
+                finishing = true;
+                continue;
+            }
+            read_source(source);
+            if (ready[i].events & EPOLLHUP)
+                close(source->file);
+        }
+        /* Time spent on a slow reader is not the fault of a rank whose line is still in its pipe. */
+        if (count < (int)LENGTH(ready))
+            waiting = lines_show_overdue(&sinks[0]) | lines_show_overdue(&sinks[1]);
+        write_sinks();
+    }
+    return unused;
+}
+
+bool output_start(void)
+{
+    struct stat out, error;
+    bool same = !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &error) &&
+                out.st_dev == error.st_dev && out.st_ino == error.st_ino;
+    sink_count = same ? 1 : 2;
+    if ((events = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
+        (finish_event = eventfd(0, EFD_CLOEXEC)) < 0 ||
+        epoll_ctl(events, EPOLL_CTL_ADD, finish_event, &(struct epoll_event){.events = EPOLLIN}))
+        return false;
+    errno = pthread_create(&relay_thread, NULL, relay, NULL);
+    return !errno;
+}
+
+int output_files_per_rank(void)
+{
+    return sink_count;
+}
+
+/* Returns the end to write to, or -1. */
+static int open_source(int index, int sink)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return -1;
+    /* Packet mode keeps a write from joining the one before it. Without it, only order suffers. */
+    if (fcntl(ends[1], F_SETFL, O_DIRECT) == 0)
+        fcntl(ends[1], F_SETPIPE_SZ, PIPE_BUF);
+
+    struct source *source = &sources[index][sink];
+    source->file = ends[0];
+    source->stream.sink = &sinks[sink];
+    source->stream.kept_to_end = options.ordered_output && index > 0;
+    if (options.tag_output)
+        snprintf(source->stream.tag, sizeof source->stream.tag, "[%d] ", index);
+    struct epoll_event event = {.events = EPOLLIN | EPOLLET, .data.ptr = source};
+    if (epoll_ctl(events, EPOLL_CTL_ADD, ends[0], &event) == 0)
+        return ends[1];
+    close(ends[1]);
+    return -1;
+}
+
+bool output_open(int index, int files[2])
+{
+    rank_count = index + 1;
+    files[0] = files[1] = open_source(index, 0);
+    if (files[0] >= 0 && sink_count == 2 && (files[1] = open_source(index, 1)) < 0)
+        close(files[0]);
+    return files[1] >= 0;
+}
+
+int output_error(void)
+{
+    return (int)load_acquire32(&first_error);
+}
+
+void output_finish(bool message_follows)
+{
+    /* epoll lists this event after every write that came before it. */
+    eventfd_write(finish_event, 1);
+    pthread_join(relay_thread, NULL);
+    for (int index = 0; index < rank_count; index++)
+        for (int i = 0; i < sink_count; i++)
+            if (sources[index][i].stream.sink)
+                lines_end(&sources[index][i].stream);
+    write_sinks();
+    if (message_follows && sinks[sink_count - 1].last)
+        fputc('\n', stderr);
+}

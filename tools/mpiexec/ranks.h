@@ -1,0 +1,36 @@
+/* The processes that mpiexec starts, and everything that they start in turn. */
+#ifndef CHALK_MPIEXEC_RANKS_H
+#define CHALK_MPIEXEC_RANKS_H
+
+#include "src/shm/job.h"
+#include "tools/mpiexec/command.h"
+
+#include <signal.h>
+
+/* By process index. `pid` may be a shell or a debugger; process_at(index)->pid is who calls MPI. */
+extern struct rank {
+    pid_t pid;
+    pid_t group;
+    bool running;
+    int wait_status; /* once it has ended */
+} ranks[MAX_PROCESSES];
+
+extern int rank_count, running_count;
+
+/* Notes what the ranks should inherit, before mpiexec changes its own signals and limits. */
+void ranks_prepare(int job_file);
+
+/* Starts a new world, which is the last of `ranks` from then on. On a refusal, none of it runs. */
+struct refusal ranks_start(const struct program *programs, int program_count, shared_offset parent);
+
+/* Collects one child that has ended, without waiting. Returns false if none has. `*index` gets its
+ * place in `ranks`, or -1 if it was not a rank. */
+bool ranks_reap(int *index);
+
+/* To every rank, and what it has started. */
+void ranks_signal(int signal);
+
+/* "rank 3", or "rank 3 of spawned world 1". Valid until the next call. */
+const char *rank_name(int index);
+
+#endif

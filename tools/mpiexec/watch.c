@@ -1,0 +1,232 @@
+/* Watches the job: ranks that end, signals, and a clock that ticks a few times a second.
+ *
+ * A failed job ends in three steps. The other ranks get a moment to reach a wait or an end of their
+ * own, since one of them may be about to print why all are leaving. Then come SIGTERM and SIGKILL.
+ */
+#include "tools/mpiexec/watch.h"
+
+#include "src/shm/doorbell.h"
+#include "tools/mpiexec/ending.h"
+#include "tools/mpiexec/output.h"
+#include "tools/mpiexec/ranks.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MS UINT64_C(1000000)
+#define TICK_NS (100 * MS)
+#define SETTLE_NS (200 * MS)
+#define SETTLE_LOOK_NS (2 * MS)
+#define AFTER_FAILURE_NS (300 * MS) /* from SIGTERM to SIGKILL */
+#define AFTER_SIGNAL_NS (3000 * MS) /* from the user's signal to SIGKILL */
+
+static enum {
+    RUNNING,
+    SETTLING,
+    SIGNALLED,
+    KILLED
+} phase;
+
+static uint64_t phase_ends_ns, started_ns;
+static sigset_t watched;
+
+static const int fatal_signals[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP};
+static const int other_signals[] = {SIGCHLD, SIGTSTP, SIGUSR1, SIGUSR2, LAUNCHER_SIGNAL};
+
+static void watch_signal(int number)
+{
+    /* nohup's choice stands, for the ranks too. */
+    if (signal(number, SIG_DFL) == SIG_IGN && number == SIGHUP)
+        signal(number, SIG_IGN);
+    else
+        sigaddset(&watched, number);
+}
+
+void watch_prepare(void)
+{
+    for (size_t i = 0; i < LENGTH(fatal_signals); i++)
+        watch_signal(fatal_signals[i]);
+    for (size_t i = 0; i < LENGTH(other_signals); i++)
+        watch_signal(other_signals[i]);
+    /* These two become errors of write. */
+    sigset_t blocked = watched;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
+    started_ns = now_ns();
+}
+
+void watch_finish(void)
+{
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    for (size_t i = 0; i < LENGTH(fatal_signals); i++)
+        sigaddset(&fatal, fatal_signals[i]);
+    /* One that came while the ranks were ending must not cost the last output. */
+    while (sigtimedwait(&fatal, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+}
+
+static void signal_ranks(int number, uint64_t grace_ns)
+{
+    ranks_signal(number);
+    ranks_signal(SIGCONT);
+    phase = number == SIGKILL ? KILLED : SIGNALLED;
+    phase_ends_ns = now_ns() + grace_ns;
+}
+
+static bool is_inside_mpi(const struct process *process)
+{
+    uint32_t stage = load_acquire32(&process->stage);
+    return stage == STAGE_RUNNING || stage == STAGE_FINALIZING;
+}
+
+static void on_rank_end(int index)
+{
+    const struct process *process = process_at(index);
+    uint32_t stage = load_acquire32(&process->stage);
+    int wait_status = ranks[index].wait_status, code = WEXITSTATUS(wait_status);
+    if (WIFSIGNALED(wait_status)) {
+        int number = WTERMSIG(wait_status);
+        fail_job(EXIT_SIGNAL + number, "%s was killed by signal %d (%s)%s", rank_name(index), number,
+                 strsignal(number), number == SIGKILL ? "; it may have run out of memory" : "");
+    } else if (stage == STAGE_ABORTED) {
+        fail_job(process->exit_status ? process->exit_status : code, NULL);
+    } else if (code && stage == STAGE_FINALIZED) {
+        spoil_job(code, "%s exited with status %d", rank_name(index), code);
+    } else if (code) {
+        fail_job(code, "%s exited with status %d", rank_name(index), code);
+    } else if (is_inside_mpi(process)) {
+        fail_job(EXIT_MPI_ERROR, "%s exited without calling MPI_Finalize", rank_name(index));
+    }
+}
+
+/* A script may outlive the MPI program that it ran. It gets a tick to pass the status on. */
+static void look_behind_wrapper(int index)
+{
+    static bool missed[MAX_PROCESSES];
+    const struct process *process = process_at(index);
+    pid_t pid = (pid_t)load_acquire32(&process->pid);
+    if (!pid || pid == ranks[index].pid || process->foreign_pid || kill(pid, 0) == 0 ||
+        errno != ESRCH)
+        return;
+    if (!missed[index])
+        missed[index] = true;
+    else if (load_acquire32(&process->stage) == STAGE_ABORTED)
+        fail_job(process->exit_status, NULL);
+    else if (is_inside_mpi(process))
+        fail_job(EXIT_MPI_ERROR, "%s (process %d) ended without calling MPI_Finalize",
+                 rank_name(index), pid);
+}
+
+void watch_output(void)
+{
+    int error = output_error();
+    if (error == EPIPE)
+        fail_job(EXIT_SIGNAL + SIGPIPE, NULL);
+    else if (error == ENOBUFS)
+        fail_job(EXIT_LAUNCHER, "--ordered-output can hold back 1 GiB at most");
+    else if (error)
+        fail_job(EXIT_LAUNCHER, "cannot write the job's output: %s", strerror(error));
+}
+
+static void on_timeout(void)
+{
+    fail_job(EXIT_TIMEOUT, "the job has reached its time limit of %g s", options.timeout);
+    signal_ranks(SIGTERM, AFTER_FAILURE_NS);
+}
+
+/* Only while the job runs normally. */
+static void on_tick(void)
+{
+    watch_output();
+    for (int index = 0; index < rank_count; index++)
+        if (ranks[index].running)
+            look_behind_wrapper(index);
+    if (options.timeout > 0 && (double)(now_ns() - started_ns) >= options.timeout * 1e9)
+        on_timeout();
+}
+
+static void on_fatal_signal(int number)
+{
+    /* timeout(1) sends its signal twice, so only a second Ctrl-C means "now". */
+    if (phase >= SIGNALLED) {
+        if (number == SIGINT && now_ns() + AFTER_SIGNAL_NS > phase_ends_ns + TICK_NS)
+            signal_ranks(SIGKILL, 0);
+        return;
+    }
+    if (fail_job(EXIT_SIGNAL + number, "the job was ended by signal %d (%s)", number,
+                 strsignal(number)))
+        ending.signal = number;
+    signal_ranks(number, AFTER_SIGNAL_NS);
+}
+
+static void suspend(void)
+{
+    uint64_t before = now_ns();
+    ranks_signal(SIGSTOP);
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    raise(SIGTSTP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL); /* returns after fg or bg */
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+    ranks_signal(SIGCONT);
+    started_ns += now_ns() - before;
+}
+
+static void on_signal(int number)
+{
+    if (number == SIGCHLD) {
+        for (int index; ranks_reap(&index);)
+            if (index >= 0)
+                on_rank_end(index);
+    } else if (number == SIGTSTP) {
+        suspend();
+    } else if (number == SIGUSR1 || number == SIGUSR2) {
+        ranks_signal(number);
+    } else if (number != LAUNCHER_SIGNAL) {
+        on_fatal_signal(number);
+    }
+}
+
+static bool all_ranks_sleep(void)
+{
+    for (int index = 0; index < rank_count; index++)
+        if (ranks[index].running &&
+            doorbell_state(load_acquire32(&process_at(index)->doorbell)) != ASLEEP)
+            return false;
+    return true;
+}
+
+static void advance_ending(void)
+{
+    if (phase == RUNNING) {
+        phase = SETTLING;
+        phase_ends_ns = now_ns() + SETTLE_NS;
+    }
+    if (phase == SETTLING && (now_ns() >= phase_ends_ns || all_ranks_sleep()))
+        signal_ranks(SIGTERM, AFTER_FAILURE_NS);
+    else if (phase == SIGNALLED && now_ns() >= phase_ends_ns)
+        signal_ranks(SIGKILL, 0);
+}
+
+void watch_job(void)
+{
+    uint64_t next_tick_ns = now_ns() + TICK_NS;
+    while (running_count) {
+        if (!ending.stopping && now_ns() >= next_tick_ns) {
+            on_tick();
+            next_tick_ns = now_ns() + TICK_NS;
+        }
+        if (ending.stopping)
+            advance_ending();
+        struct timespec patience = {.tv_nsec = phase == SETTLING ? SETTLE_LOOK_NS : TICK_NS};
+        int number = sigtimedwait(&watched, NULL, &patience);
+        if (number > 0)
+            on_signal(number);
+    }
+}
