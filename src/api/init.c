@@ -8,6 +8,7 @@
 #include "src/base/observer.h"
 #include "src/base/threads.h"
 #include "src/p2p/send_buffer.h"
+#include "src/shm/exit_status.h"
 #include "src/shm/wait.h"
 
 #include <stdio.h>
@@ -141,9 +142,7 @@ int api_abort(MPI_Comm comm, int errorcode)
     fflush(NULL);
     fprintf(stderr, "rank %d called MPI_Abort with error code %d\n", world_rank_of(self),
             errorcode);
-    store_release32(&self->stage, STAGE_ABORTED);
-    /* A status has 8 bits, and a failure must not turn into 0. */
-    _exit(errorcode && errorcode % 256 == 0 ? 1 : errorcode);
+    job_abort(exit_status_of_abort(errorcode));
 }
 
 int api_initialized(int *flag)

@@ -1,4 +1,5 @@
-/* A job's exit statuses. Otherwise the status is the first failed rank's own, or MPI_Abort's code. */
+/* A job's exit statuses. Otherwise the status is the first failed rank's own, or MPI_Abort's code.
+ */
 #ifndef CHALK_SHM_EXIT_STATUS_H
 #define CHALK_SHM_EXIT_STATUS_H
 

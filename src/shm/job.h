@@ -38,6 +38,8 @@ struct process {
     atomic32 stage;
     atomic32 pid;       /* of whoever claimed this place in MPI_Init */
     bool direct_access; /* others may use process_vm_* on it */
+    bool foreign_pid;   /* `pid` is from another namespace than mpiexec's */
+    int exit_status;    /* for STAGE_ABORTED */
     int index;
     int app_number;
     shared_offset world;
@@ -53,6 +55,7 @@ struct world {
 
 struct job {
     int launcher_pid; /* 0 if the program was started without mpiexec */
+    int lifeline;     /* mpiexec's file number for it; see lifeline.h */
     int cores;
     int universe_size;
     size_t memory;          /* available when the job began */
@@ -97,14 +100,24 @@ static inline uint64_t job_take_context_ids(int count)
 
 /* Makes the heap and an empty job. Returns the memory file, or -1 with errno set. */
 int job_create(void);
+const char *job_creation_problem(int error);
 
 /* Makes the records of `size` more processes. Null past MAX_PROCESSES, or if shared memory is
  * short. */
 struct world *job_add_world(int size);
 
+/* For mpiexec, when a process has ended. */
+void job_lose_process(void);
+
 /* Finds the job that mpiexec made, or makes one of a single rank, and sets `job` and `self`.
  * Calling it again does nothing. */
 void job_join(void);
+
+/* Ends this process and its job with `status`. The caller has printed why, so mpiexec will not. */
+_Noreturn void job_abort(int status);
+
+/* Tells mpiexec to look at the job's records now. Any other process ignores it. */
+#define LAUNCHER_SIGNAL SIGURG
 
 /* "LAUNCHER_PID:FILE:INODE:PROCESS_INDEX" */
 #define JOB_VARIABLE "CHALK_JOB"

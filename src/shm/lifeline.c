@@ -16,6 +16,16 @@ static void arm(int end, pid_t victim)
     fcntl(end, F_SETFL, O_ASYNC);
 }
 
+bool lifeline_offer(void)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return false;
+    job->launcher_pid = getpid();
+    job->lifeline = ends[0];
+    return true;
+}
+
 bool lifeline_tie_group(pid_t group)
 {
     int ends[2];

@@ -1,4 +1,5 @@
-/* Has the kernel kill the ranks when mpiexec dies, even of SIGKILL, with no process to watch for it.
+/* Has the kernel kill the ranks when mpiexec dies, even of SIGKILL, with no process to watch for
+ * it.
  *
  * A pipe can send a signal of our choice when its other end closes, and mpiexec's ends close when
  * it dies.
@@ -9,7 +10,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* For mpiexec. Returns false with errno set. */
+/* For mpiexec. These two return false with errno set. */
+bool lifeline_offer(void);
 bool lifeline_tie_group(pid_t group);
 
 /* For a rank that is not mpiexec's own child, and so may be outside the group. */

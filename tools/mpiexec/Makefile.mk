@@ -20,7 +20,8 @@ bin_mpiexec_SOURCES += src/base/support.c src/shm/heap.c src/shm/job.c src/shm/l
 	src/shm/machine.c
 
 # The ranks' side of being launched.
-libmpi_abi_la_SOURCES += src/shm/exit_status.h src/shm/join.c src/shm/lifeline.c src/shm/lifeline.h
+libmpi_abi_la_SOURCES += src/shm/exit_status.h src/shm/join.c src/shm/lifeline.c src/shm/lifeline.h \
+	src/shm/spawn.h
 
 bin/mpirun: bin/mpiexec$(EXEEXT)
 	$(AM_V_GEN)ln -sf mpiexec $@

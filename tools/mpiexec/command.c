@@ -19,7 +19,8 @@ static int why_not_runnable(const char *path)
     return S_ISDIR(status.st_mode) ? EISDIR : access(path, X_OK) ? errno : 0;
 }
 
-/* Keeps the most telling reason in `*error`. The path is absolute, since ranks may change folder. */
+/* Keeps the most telling reason in `*error`. The path is absolute, since ranks may change folder.
+ */
 static char *try_folder(const char *folder, const char *name, int *error)
 {
     char absolute[PATH_MAX] = "";
@@ -103,8 +104,8 @@ static struct refusal enter_directory(struct command *command)
 
 struct refusal command_prepare(struct command *command, const struct program *program)
 {
-    *command = (struct command){.directory =
-                                    program->directory ? program->directory : options.directory};
+    *command =
+        (struct command){.directory = program->directory ? program->directory : options.directory};
     for (int i = 0; i < program->arguments.count; i++)
         words_add(&command->arguments, "%s", program->arguments.at[i]);
     for (char **variable = environ; *variable; variable++)

@@ -10,7 +10,7 @@
 struct ending {
     bool decided; /* the first cause stands */
     int status;
-    int signal; /* that mpiexec got, if that is the cause */
+    int signal;    /* that mpiexec got, if that is the cause */
     bool stopping; /* the ranks that still run are to be ended */
 };
 

@@ -1,4 +1,5 @@
-/* Reads host lists and host files. It never asks a name server, which may take long or be absent. */
+/* Reads host lists and host files. It never asks a name server, which may take long or be absent.
+ */
 #include "tools/mpiexec/hosts.h"
 
 #include "tools/mpiexec/words.h"
@@ -33,10 +34,10 @@ static bool is_own_address(const char *text)
     for (const struct ifaddrs *each = interfaces; each && !found; each = each->ifa_next) {
         const void *address = each->ifa_addr;
         if (address && each->ifa_addr->sa_family == family)
-            found = family == AF_INET
-                        ? ((const struct sockaddr_in *)address)->sin_addr.s_addr == four.s_addr
-                        : IN6_ARE_ADDR_EQUAL(&((const struct sockaddr_in6 *)address)->sin6_addr,
-                                             &six);
+            found =
+                family == AF_INET
+                    ? ((const struct sockaddr_in *)address)->sin_addr.s_addr == four.s_addr
+                    : IN6_ARE_ADDR_EQUAL(&((const struct sockaddr_in6 *)address)->sin6_addr, &six);
     }
     freeifaddrs(interfaces);
     return found;

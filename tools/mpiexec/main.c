@@ -1,4 +1,5 @@
 /* mpiexec: makes a job's shared memory, starts its ranks, relays their output and watches them. */
+#include "src/shm/lifeline.h"
 #include "tools/mpiexec/binding.h"
 #include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/output.h"
@@ -47,7 +48,7 @@ static int create_job(void)
 {
     int file = job_create();
     if (file < 0)
-        refuse_if(format_string("%s", job_creation_problem(errno)));
+        refuse_if(format_string("cannot make the job's memory: %s", job_creation_problem(errno)));
     choose_missing_counts();
     if (options.universe_size || options.slots)
         job->universe_size = options.universe_size ? options.universe_size : options.slots;
@@ -57,7 +58,7 @@ static int create_job(void)
 static void run_job(void)
 {
     int job_file = create_job();
-    if (!job_become_launcher())
+    if (!lifeline_offer())
         refuse_if(format_string("cannot make a pipe: %s", strerror(errno)));
     ranks_prepare(job_file);
     watch_prepare();

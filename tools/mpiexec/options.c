@@ -158,9 +158,9 @@ static const char *dashes_for(const char *name)
 static const struct option *find_option(const char *name, size_t length)
 {
     for (const struct option *row = table; row < table + LENGTH(table); row++)
-    for (const char *known = row->names; *known; known = next_name(known))
-        if (strcspn(known, " ") == length && strncmp(known, name, length) == 0)
-            return row;
+        for (const char *known = row->names; *known; known = next_name(known))
+            if (strcspn(known, " ") == length && strncmp(known, name, length) == 0)
+                return row;
     return NULL;
 }
 
@@ -302,9 +302,9 @@ void options_print_help(FILE *file)
     for (const struct option *row = table; row < table + LENGTH(table); row++) {
         if (!row->help)
             continue;
-        int width = fprintf(file, "  %s%.*s %s", dashes_for(row->names),
-                            (int)strcspn(row->names, " "), row->names,
-                            row->values ? row->values : "");
+        int width =
+            fprintf(file, "  %s%.*s %s", dashes_for(row->names), (int)strcspn(row->names, " "),
+                    row->names, row->values ? row->values : "");
         fprintf(file, "%*s %s\n", MAX(22 - width, 0), "", row->help);
     }
     fputs("\nThe usual options of other launchers work too, such as -np, --oversubscribe, --mca,\n"

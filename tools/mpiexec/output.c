@@ -32,7 +32,8 @@ static struct source {
 } sources[MAX_PROCESSES][2];
 
 static struct sink sinks[2] = {{.file = STDOUT_FILENO}, {.file = STDERR_FILENO}};
-static int sink_count; /* 1 if stdout and stderr are the same file: one pipe then keeps their order */
+static int
+    sink_count; /* 1 if stdout and stderr are the same file: one pipe then keeps their order */
 static int rank_count;
 static int events, finish_event;
 static pthread_t relay_thread;
@@ -81,7 +82,8 @@ static void *relay(void *unused)
             if (ready[i].events & EPOLLHUP)
                 close(source->file);
         }
-        /* Time spent on a slow reader is not the fault of a rank whose line is still in its pipe. */
+        /* Time spent on a slow reader is not the fault of a rank whose line is still in its pipe.
+         */
         if (count < (int)LENGTH(ready))
             waiting = lines_show_overdue(&sinks[0]) | lines_show_overdue(&sinks[1]);
         write_sinks();

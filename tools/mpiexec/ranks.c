@@ -149,7 +149,7 @@ static void note_end(struct rank *rank, int wait_status)
     rank->running = false;
     rank->wait_status = wait_status;
     running_count--;
-    job_lose_processes(1);
+    job_lose_process();
 }
 
 static void abandon_world(const struct world *world)
@@ -164,7 +164,7 @@ static void abandon_world(const struct world *world)
             waitpid(rank->pid, &wait_status, 0);
             note_end(rank, wait_status);
         } else {
-            job_lose_processes(1);
+            job_lose_process();
         }
     }
 }
@@ -173,8 +173,9 @@ static struct refusal check_room(int64_t size)
 {
     if (size > MAX_PROCESSES - rank_count)
         return (struct refusal){
-            EXIT_LAUNCHER, format_string("a job can have %d ranks at most, and this one asks for %ld",
-                                         MAX_PROCESSES, rank_count + size)};
+            EXIT_LAUNCHER,
+            format_string("a job can have %d ranks at most, and this one asks for %ld",
+                          MAX_PROCESSES, rank_count + size)};
     rlim_t files = (rlim_t)(running_count + size) * (rlim_t)output_files_per_rank() + SPARE_FILES;
     if (files > inherited.open_files.rlim_max)
         return (struct refusal){
@@ -189,8 +190,8 @@ static struct refusal start_world(const struct program *programs, struct command
 {
     struct world *world = job_add_world(size);
     if (!world)
-        return (struct refusal){EXIT_LAUNCHER, format_string("cannot start %d ranks: %s", size,
-                                                             shared_shortage())};
+        return (struct refusal){
+            EXIT_LAUNCHER, format_string("cannot start %d ranks: %s", size, shared_shortage())};
     world->parent = parent;
     rank_count += size;
     struct refusal refusal = {0};
@@ -260,6 +261,7 @@ const char *rank_name(int index)
         first += world_of(process_at(first))->size;
     int length = snprintf(name, sizeof name, "rank %d", world_rank_of(process_at(index)));
     if (worlds_before)
-        snprintf(name + length, sizeof name - (size_t)length, " of spawned world %d", worlds_before);
+        snprintf(name + length, sizeof name - (size_t)length, " of spawned world %d",
+                 worlds_before);
     return name;
 }

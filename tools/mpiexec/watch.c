@@ -91,8 +91,9 @@ static void on_rank_end(int index)
     int wait_status = ranks[index].wait_status, code = WEXITSTATUS(wait_status);
     if (WIFSIGNALED(wait_status)) {
         int number = WTERMSIG(wait_status);
-        fail_job(EXIT_SIGNAL + number, "%s was killed by signal %d (%s)%s", rank_name(index), number,
-                 strsignal(number), number == SIGKILL ? "; it may have run out of memory" : "");
+        fail_job(EXIT_SIGNAL + number, "%s was killed by signal %d (%s)%s", rank_name(index),
+                 number, strsignal(number),
+                 number == SIGKILL ? "; it may have run out of memory" : "");
     } else if (stage == STAGE_ABORTED) {
         fail_job(process->exit_status ? process->exit_status : code, NULL);
     } else if (code && stage == STAGE_FINALIZED) {
