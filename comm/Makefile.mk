@@ -8,4 +8,5 @@ libmpi_abi_la_SOURCES += \
 	comm/topology.c comm/topology.h \
 	src/api/comm_arguments.c src/api/comm_arguments.h \
 	src/api/communicators.c \
-	src/api/groups.c
+	src/api/groups.c \
+	src/api/topologies.c

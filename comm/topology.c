@@ -48,11 +48,10 @@ static struct adjacency copy_adjacency(struct adjacency from, bool weighted)
                               weighted ? copy_ints(from.weights, from.count) : NULL};
 }
 
-void grid_coordinates(const struct topology *grid, int rank, int count, int *coordinates)
+void grid_coordinates(const struct topology *grid, int rank, int *coordinates)
 {
     for (int d = grid->ndims - 1; d >= 0; d--) {
-        if (d < count)
-            coordinates[d] = rank % grid->dims[d];
+        coordinates[d] = rank % grid->dims[d];
         rank /= grid->dims[d];
     }
 }
@@ -96,7 +95,7 @@ struct topology *grid_slice(const struct topology *grid, const int *remain, int 
 {
     int *coordinates = allocate(grid->ndims, 3 * sizeof(int));
     int *dims = coordinates + grid->ndims, *periods = dims + grid->ndims;
-    grid_coordinates(grid, rank, grid->ndims, coordinates);
+    grid_coordinates(grid, rank, coordinates);
     int ndims = 0, new_rank = 0;
     *color = 0;
     for (int d = 0; d < grid->ndims; d++) {

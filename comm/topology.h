@@ -48,8 +48,8 @@ struct edge {
 int topology_of_edges(struct team *team, const struct edge *edges, int count, bool weighted,
                       struct topology **topology);
 
-/* Writes the first `count` coordinates of a rank. The last dimension changes fastest. */
-void grid_coordinates(const struct topology *grid, int rank, int count, int *coordinates);
+/* The last dimension changes fastest. */
+void grid_coordinates(const struct topology *grid, int rank, int *coordinates);
 
 /* The rank that is `steps` away along one dimension, or MPI_PROC_NULL past an edge. */
 int grid_step(const struct topology *grid, int rank, int dimension, int64_t steps);

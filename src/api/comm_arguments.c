@@ -43,14 +43,13 @@ int check_member(int rank, const char *argument, const struct group *group, cons
     return MPI_SUCCESS;
 }
 
-int check_members(const int *ranks, int count, const char *argument, const struct group *group,
-                  const char *whose)
+int check_members(const int *ranks, int count, const char *argument, int size, const char *whose)
 {
     TRY(check_array(ranks, count, argument));
     for (int i = 0; i < count; i++)
-        if (ranks[i] < 0 || ranks[i] >= group->size)
+        if (ranks[i] < 0 || ranks[i] >= size)
             return fail(MPI_ERR_RANK, "%s[%d] is %d, but %s has %d ranks, numbered from 0",
-                        argument, i, ranks[i], whose, group->size);
+                        argument, i, ranks[i], whose, size);
     return MPI_SUCCESS;
 }
 

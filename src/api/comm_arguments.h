@@ -16,9 +16,8 @@ int resolve_freeable_comm(MPI_Comm handle, struct comm **comm);
 int check_member(int rank, const char *argument, const struct group *group, const char *whose,
                  int error_class);
 
-/* The same for each item of an array. */
-int check_members(const int *ranks, int count, const char *argument, const struct group *group,
-                  const char *whose);
+/* The same for each item of an array, and a group of `size`. */
+int check_members(const int *ranks, int count, const char *argument, int size, const char *whose);
 
 /* Gives the process of a rank of `peers`, which must be outside the `local` group. */
 int resolve_remote_leader(int rank, const struct group *peers, const char *whose,
