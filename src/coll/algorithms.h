@@ -15,6 +15,9 @@
 /* From this size on, a message's cost is in its bytes, so more messages do no harm. */
 #define LARGE_BLOCK 8192
 
+/* An all-to-all talks to so many peers in a round, which bounds the messages under way. */
+#define PEERS_PER_ROUND 64
+
 static inline struct blocks same_block(struct buffer buffer)
 {
     return (struct blocks){.first = buffer};

@@ -1,5 +1,6 @@
 /* From a description to its algorithm, in the blocking, nonblocking and persistent forms. */
 #include "src/coll/algorithms.h"
+#include "src/coll/shortcuts.h"
 #include "src/p2p/status.h"
 
 #include <limits.h>
@@ -80,12 +81,14 @@ static void plan(struct schedule *schedule, const struct collective *collective)
 
 int collective_run(const struct collective *collective)
 {
+    int tag = tag_for(collective, ++collective->team->begun, false);
+    int error = shortcut_run(collective, tag);
+    if (error != NO_SHORTCUT)
+        return error;
     struct schedule schedule;
-    schedule_init(&schedule, tag_for(collective, ++collective->team->begun, false), false);
+    schedule_init(&schedule, tag, false);
     plan(&schedule, collective);
-    int error = schedule_result(&schedule);
-    schedule_destroy(&schedule);
-    return error;
+    return schedule_end(&schedule);
 }
 
 static void record(struct schedule *schedule, const struct collective *collective, bool persistent)

@@ -3,9 +3,6 @@
 
 #include <stdlib.h>
 
-/* An all-to-all talks to so many peers in a round, which bounds the messages under way. */
-#define PEERS_PER_ROUND 64
-
 /* A binomial tree: counting from the root, a rank's parent is the rank without its lowest bit. */
 static void spread(struct schedule *schedule, const struct context *context, struct buffer data,
                    int root)

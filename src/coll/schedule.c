@@ -278,6 +278,13 @@ int schedule_result(const struct schedule *schedule)
     return error;
 }
 
+int schedule_end(struct schedule *schedule)
+{
+    int error = schedule_result(schedule);
+    schedule_destroy(schedule);
+    return error;
+}
+
 const struct transfer *schedule_awaited(const struct schedule *schedule)
 {
     LIST_EACH (link, &schedule->transfers) {

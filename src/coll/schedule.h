@@ -61,6 +61,9 @@ void schedule_start(struct schedule *schedule);
 
 int schedule_result(const struct schedule *schedule);
 
+/* Destroys a schedule, and gives its result. */
+int schedule_end(struct schedule *schedule);
+
 /* A transfer that the schedule cannot go on without, or null. */
 const struct transfer *schedule_awaited(const struct schedule *schedule);
 

@@ -1,4 +1,5 @@
 /* Setting teams up, and the collectives that the library makes for itself. */
+#include "src/coll/board.h"
 #include "src/coll/collective.h"
 
 #include <stdlib.h>
@@ -22,6 +23,10 @@ void team_init_inter(struct team *team, const struct context *context, int local
 
 void team_destroy(struct team *team)
 {
+    if (team->board)
+        board_leave(team->board);
+    if (team->local && team->local->board)
+        board_leave(team->local->board);
     free(team->local);
 }
 

@@ -1,0 +1,338 @@
+/* Which collectives take a short cut, and those short cuts that are not combining.c's.
+ *
+ * A broadcast is written once, into the ring. The others are exchanges: every member writes a note
+ * of its own, and reads the others' once all are there.
+ */
+#include "src/coll/shortcuts.h"
+
+#include "src/coll/algorithms.h"
+#include "src/coll/combining.h"
+
+#include <string.h>
+
+/* Up to this size, each of a few ranks does the whole of an allreduce for itself. */
+#define SMALL_REDUCTION 2048
+
+static struct amounts exactly(size_t bytes)
+{
+    return (struct amounts){bytes, bytes};
+}
+
+static int first_error(int earlier, int later)
+{
+    return earlier ? earlier : later;
+}
+
+/* In pieces, so that reading overlaps with writing. */
+static size_t bcast_piece(size_t total)
+{
+    return MIN(MAX(ROUND_UP(total / 4, 4096), 4096), LARGEST_CELL);
+}
+
+static void write_bcast(struct board *board, const struct buffer *data)
+{
+    size_t total = buffer_bytes(data), done = 0;
+    do {
+        size_t bytes = MIN(total - done, bcast_piece(total));
+        board_make_room(board, 1);
+        struct note *note = ring_note(board, board->round);
+        buffer_pack(data, done, bytes, note_prepare(board, note, bytes));
+        note_stamp(board, note, board->round, exactly(total));
+        note_wake(board, note);
+        board_end_rounds(board, 1);
+        done += bytes;
+    } while (done < total);
+}
+
+/* Goes by the root's amount, to stay in step with it even if that is wrong. */
+static int read_bcast(struct board *board, const struct buffer *data, int root)
+{
+    size_t room = buffer_bytes(data), total, done = 0;
+    do {
+        struct note *note = ring_note(board, board->round);
+        note_await(board, note, board->round);
+        total = note->amounts.most;
+        size_t bytes = MIN(total - done, bcast_piece(total));
+        if (done < room)
+            buffer_unpack(data, done, MIN(bytes, room - done), note_payload(note));
+        board_end_rounds(board, 1);
+        done += bytes;
+    } while (done < total);
+    return check_amounts(exactly(total), root, room);
+}
+
+/* Two notes are enough: whoever starts an exchange has seen all the others start the last one. */
+static struct note *note_of(const struct board *board, int rank)
+{
+    return &board->shared->seats[rank].notes[board->exchanges % 2];
+}
+
+/* Gives room for this member's payload. */
+static char *exchange_begin(struct board *board, size_t bytes)
+{
+    board_make_room(board, 1);
+    board->exchanges++;
+    return note_prepare(board, note_of(board, board->context->rank), bytes);
+}
+
+/* Afterwards, read the others' notes and end the round. */
+static void exchange_notes(struct board *board, size_t amount)
+{
+    const struct context *context = board->context;
+    struct note *mine = note_of(board, context->rank);
+    note_stamp(board, mine, board->round, exactly(amount));
+    if (context->size > FEW_RANKS) {
+        meet_on_board(board);
+    } else {
+        for (int peer = 0; peer < context->size; peer++)
+            if (peer != context->rank)
+                note_await(board, note_of(board, peer), board->round);
+        /* Until now, waking was pointless, and its fence would have held up our reads. */
+        note_wake(board, mine);
+    }
+    board_all_arrived(board);
+}
+
+static int barrier(struct board *board)
+{
+    exchange_begin(board, 0);
+    exchange_notes(board, 0);
+    board_end_rounds(board, 1);
+    return MPI_SUCCESS;
+}
+
+static int allreduce_among_few(struct board *board, const struct reduction *reduction)
+{
+    const struct buffer *in = &reduction->in;
+    int size = board->context->size, error = MPI_SUCCESS;
+    size_t bytes = buffer_bytes(in);
+    char *payload = exchange_begin(board, (size_t)(in->count * in->type->extent));
+    buffer_copy(&(struct buffer){payload, in->count, in->type}, in, bytes);
+    exchange_notes(board, bytes);
+
+    char *operands[FEW_RANKS] = {0};
+    for (int peer = 0; peer < size && !error; peer++) {
+        struct note *note = note_of(board, peer);
+        bool mine = peer == board->context->rank;
+        operands[peer] = mine ? in->base : note_payload(note);
+        error = mine ? MPI_SUCCESS : check_amounts(note->amounts, peer, bytes);
+    }
+    _Alignas(CACHE_LINE) char pairs[FEW_RANKS / 2][SMALL_REDUCTION];
+    if (!error && bytes) {
+        for (int left = 0; size > 2 && left + 1 < size; left += 2) {
+            op_combine(reduction->op, operands[left], operands[left + 1], pairs[left / 2],
+                       in->count, in->type);
+            operands[left] = pairs[left / 2];
+        }
+        op_combine(reduction->op, operands[0], operands[size > 2 ? 2 : 1], reduction->out.base,
+                   in->count, in->type);
+    }
+    board_end_rounds(board, 1);
+    return error;
+}
+
+static int reduce(struct board *board, const struct collective *collective)
+{
+    int rank = board->context->rank, size = board->context->size;
+    struct reduction reduction = {block_at(&collective->send, 0), collective->receive.first,
+                                  .op = collective->op};
+    struct buffer *in = &reduction.in;
+    /* Only then do all ranks lay their items out alike. */
+    if (!in->type->predefined)
+        return NO_SHORTCUT;
+    for (int peer = 1; collective->kind == REDUCE_SCATTER && peer < size; peer++) {
+        if (peer == rank)
+            reduction.wanted_from = in->count;
+        in->count += block_at(&collective->send, peer).count;
+    }
+    if (size > FEW_RANKS || in->count * in->type->extent > SMALL_REDUCTION)
+        return combine_on_board(board, &reduction);
+    return collective->kind == ALLREDUCE ? allreduce_among_few(board, &reduction) : NO_SHORTCUT;
+}
+
+/* Unpacks from byte `from` on what a peer has left `offset` bytes into its note. */
+static int read_block(const struct board *board, int peer, size_t offset, struct buffer block,
+                      size_t from, size_t most)
+{
+    struct note *note = note_of(board, peer);
+    size_t bytes = buffer_bytes(&block);
+    TRY(check_amounts(note->amounts, peer, bytes));
+    if (from < bytes)
+        buffer_unpack(&block, from, MIN(bytes - from, most), note_payload(note) + offset);
+    return MPI_SUCCESS;
+}
+
+static int copy_own_block(struct buffer to, struct buffer from)
+{
+    TRY(check_amounts(exactly(buffer_bytes(&from)), MPI_PROC_NULL, buffer_bytes(&to)));
+    if (to.base != from.base || to.type != from.type)
+        buffer_copy(&to, &from, buffer_bytes(&to));
+    return MPI_SUCCESS;
+}
+
+/* Each round carries the next piece of every block. */
+static int allgather(struct board *board, const struct buffer *mine, const struct blocks *all)
+{
+    int rank = board->context->rank, size = board->context->size, error = MPI_SUCCESS;
+    size_t amount = buffer_bytes(mine), largest = 0, done = 0;
+    for (int peer = 0; peer < (all->list ? size : 1); peer++)
+        largest = MAX(largest, block_bytes(all, peer));
+    do {
+        size_t bytes = done < amount ? MIN(amount - done, LARGEST_CELL) : 0;
+        char *payload = exchange_begin(board, bytes);
+        if (bytes)
+            buffer_pack(mine, done, bytes, payload);
+        exchange_notes(board, amount);
+        for (int peer = 0; peer < size && !error; peer++)
+            if (peer != rank)
+                error = read_block(board, peer, 0, block_at(all, peer), done, LARGEST_CELL);
+        board_end_rounds(board, 1);
+        done += LARGEST_CELL;
+    } while (done < largest);
+    return first_error(error, copy_own_block(block_at(all, rank), *mine));
+}
+
+/* In turn t, the ranks that add up to t + 1 swap blocks, which also works in place. */
+static int partner(const struct context *context, int turn)
+{
+    int peer = turn + 1 - context->rank;
+    return peer < 0 ? peer + context->size : peer < context->size ? peer : 0;
+}
+
+/* Each round carries the blocks of as many turns as fit in a cell. */
+static int alltoall(struct board *board, const struct blocks *send, const struct blocks *receive)
+{
+    const struct context *context = board->context;
+    int rank = context->rank, turns = context->size == 2 ? 1 : context->size, error = MPI_SUCCESS;
+    size_t bytes = block_bytes(send, 0);
+    if (bytes > LARGEST_CELL)
+        return NO_SHORTCUT;
+    int most = bytes * turns <= LARGEST_CELL ? turns : (int)(LARGEST_CELL / bytes);
+    for (int first = 0; first < turns; first += most) {
+        int count = MIN(most, turns - first);
+        char *payload = exchange_begin(board, count * bytes);
+        for (int i = 0; i < count; i++) {
+            int peer = partner(context, first + i);
+            struct buffer block = block_at(send, peer);
+            if (peer != rank)
+                buffer_pack(&block, 0, bytes, payload + i * bytes);
+        }
+        exchange_notes(board, bytes);
+        if (!error)
+            error = check_amounts(exactly(bytes), MPI_PROC_NULL, block_bytes(receive, 0));
+        for (int i = 0; i < count && !error; i++) {
+            int peer = partner(context, first + i);
+            if (peer != rank)
+                error = read_block(board, peer, i * bytes, block_at(receive, peer), 0, bytes);
+        }
+        board_end_rounds(board, 1);
+    }
+    return error ? error : copy_own_block(block_at(receive, rank), block_at(send, rank));
+}
+
+/* A member's note lists where each of its blocks is. Those that do not fit follow as messages. */
+struct listing {
+    uint64_t bytes : 48;
+    uint64_t offset : 16; /* 0 for a message */
+};
+
+static int alltoallv(struct board *board, const struct collective *collective, int tag)
+{
+    const struct context *context = board->context;
+    size_t used = context->size * sizeof(struct listing);
+    if (context->size <= FEW_RANKS || used > LARGEST_CELL / 2 || collective->in_place)
+        return NO_SHORTCUT;
+    char *payload = exchange_begin(board, LARGEST_CELL);
+    struct listing *listings = (struct listing *)payload;
+    for (int turn = 0; turn < context->size; turn++) {
+        int peer = partner(context, turn);
+        struct buffer block = block_at(&collective->send, peer);
+        size_t bytes = peer == context->rank ? 0 : buffer_bytes(&block);
+        bool fits = used + bytes < LARGEST_CELL;
+        listings[peer] = (struct listing){bytes, fits ? used : 0};
+        if (fits) {
+            buffer_pack(&block, 0, bytes, payload + used);
+            used += bytes;
+        }
+    }
+    exchange_notes(board, 0);
+
+    struct schedule schedule;
+    schedule_init(&schedule, tag, false);
+    for (int turn = 0; turn < context->size; turn++) {
+        int peer = partner(context, turn);
+        struct buffer send = block_at(&collective->send, peer);
+        struct buffer receive = block_at(&collective->receive, peer);
+        const char *theirs = note_payload(note_of(board, peer));
+        struct listing listing = ((const struct listing *)theirs)[context->rank];
+        if (!listings[peer].offset)
+            schedule_send(&schedule, send, peer, context);
+        if (!listing.offset)
+            schedule_receive(&schedule, receive, peer, context);
+        else if (peer == context->rank)
+            schedule_copy(&schedule, receive, send);
+        else
+            schedule_copy(&schedule, receive, byte_buffer(theirs + listing.offset, listing.bytes));
+        if ((turn + 1) % PEERS_PER_ROUND == 0)
+            schedule_wait(&schedule);
+    }
+    schedule_wait(&schedule);
+    board_end_rounds(board, 1);
+    return schedule_end(&schedule);
+}
+
+/* A board costs a broadcast and some memory, which many communicators would never repay. So rank 0
+ * thinks it over each time that the team's count of collectives has doubled, and asks for more
+ * proof the more boards it has. */
+static COLD void consider_board(struct team *team, int tag)
+{
+    shared_offset offset = 0;
+    if (team->context.rank == 0 && team->blocking_runs >= boards_joined / 16)
+        offset = board_create(team->context.size);
+    struct schedule schedule;
+    schedule_init(&schedule, tag, false);
+    plan_bcast(&schedule, team, byte_buffer(&offset, sizeof offset), 0);
+    if (schedule_end(&schedule) == MPI_SUCCESS && offset)
+        team->board = board_join(offset, &team->context);
+}
+
+static bool has_board(struct team *team, int tag)
+{
+    if (LIKELY(team->board) || team->local || team->context.size == 1)
+        return team->board;
+    uint32_t runs = ++team->blocking_runs, first_chance = team->context.size > 16 ? 1 : 4;
+    if (runs >= first_chance && (runs & (runs - 1)) == 0)
+        consider_board(team, tag);
+    return team->board;
+}
+
+int shortcut_run(const struct collective *collective, int tag)
+{
+    const unsigned messages_only = 1 << GATHER | 1 << SCATTER | 1 << NEIGHBOR_ALLGATHER |
+                                   1 << NEIGHBOR_ALLTOALL | 1 << SCAN | 1 << EXSCAN;
+    if (messages_only >> collective->kind & 1 || collectives_use_messages ||
+        !has_board(collective->team, tag))
+        return NO_SHORTCUT;
+    struct board *board = collective->team->board;
+    board->operation = (uint32_t)collective->root << 6 | collective_identity(collective);
+
+    const struct blocks *send = &collective->send, *receive = &collective->receive;
+    switch (collective->kind) {
+    case BARRIER:
+        return barrier(board);
+    case BCAST:
+    case ANNOUNCE:
+        if (collective->root != board->context->rank)
+            return read_bcast(board, &receive->first, collective->root);
+        write_bcast(board, &receive->first);
+        return MPI_SUCCESS;
+    case ALLGATHER:
+        return allgather(board, &send->first, receive);
+    case ALLTOALL:
+        return alltoall(board, collective->in_place ? receive : send, receive);
+    case ALLTOALLV:
+        return alltoallv(board, collective, tag);
+    default:
+        return reduce(board, collective);
+    }
+}
