@@ -18,7 +18,7 @@ BUILD = Path.cwd()
 OUTPUT = BUILD / "test-output"
 SKIPPED = 77
 
-C_FLAGS = ["-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra", f"-I{TOP}"]
+C_FLAGS = ["-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra", f"-I{TOP}", "--no-buffer-warnings"]
 COMPILERS = {".c": ["mpicc", *C_FLAGS], ".cpp": ["mpicxx", *C_FLAGS],
              ".f": ["mpifort"], ".f90": ["mpifort"], ".F90": ["mpifort"]}
 INTERPRETERS = {".sh": ["bash"], ".py": [sys.executable, "-B"]}

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import c, docs, fortran_calls, fortran_entries, fortran_modules
+from . import buffers, c, docs, fortran_calls, fortran_entries, fortran_modules
 from .table import Call, read_table
 
 TOP = Path(__file__).resolve().parents[2]
@@ -40,6 +40,7 @@ def main(output: Path, api_files: list[str]) -> None:
                for name in re.findall(r"^\w+ (api_\w+)\(", Path(file).read_text(), re.M)}
 
     write(output / "mpi_calls.h", c.public_header(calls))
+    write(output / "buffer_calls.h", buffers.macros(calls))
     write(output / "api_calls.h", c.api_header(calls))
     write(output / "call_ids.h", c.ids_header(calls))
     write(output / "call_table.c", c.tables(calls))

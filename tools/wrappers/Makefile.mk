@@ -11,10 +11,10 @@ endif
 
 language = $(if $(findstring fort,$(@F)),Fortran,$(if $(findstring cxx,$(@F)),C++,C))
 
-# $(call fill_in,INCLUDEDIR,LIBDIR)
+# $(call fill_in,INCLUDEDIR,LIBDIR,DATADIR)
 fill_in = $(MKDIR_P) $(@D) && sed -e 's|[@]includedir@|$(1)|g' -e 's|[@]libdir@|$(2)|g' \
 	-e 's|[@]libraries@|$(if $(findstring fort,$(@F)),-lmpifort_abi )-lmpi_abi|' \
-	-e 's|[@]language@|$(language)|' -e 's|[@]VERSION@|$(VERSION)|' \
+	-e 's|[@]datadir@|$(3)|' -e 's|[@]language@|$(language)|' -e 's|[@]VERSION@|$(VERSION)|' \
 	-e 's|[@]CC@|$(CC)|' -e 's|[@]CXX@|$(CXX)|' -e 's|[@]FC@|$(FC)|' $< >$@
 
 # $(call link_wrappers,BINDIR,LIBDIR)
@@ -22,16 +22,17 @@ link_wrappers = for link in $(wrapper_links); do ln -sf $${link\#*:} '$(1)'/$${l
 	ln -sf libmpi_abi.so '$(2)/libmpi.so'
 
 $(addprefix bin/,$(wrappers)): tools/wrappers/compiler.in Makefile
-	$(AM_V_GEN)$(call fill_in,$(abs_builddir)/include,$(abs_builddir)/.libs) && chmod +x $@
+	$(AM_V_GEN)$(call fill_in,$(abs_builddir)/include,$(abs_builddir)/.libs,$(abs_builddir)/share)
+	@chmod +x $@
 
 # Changes when the folders do, as in `make install prefix=...`.
 for-install/folders: FORCE
-	@$(MKDIR_P) $(@D) && echo '$(includedir) $(libdir)' >$@.new
+	@$(MKDIR_P) $(@D) && echo '$(includedir) $(libdir) $(pkgdatadir)' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 .PHONY: FORCE
 
 $(addprefix for-install/,$(wrappers)): tools/wrappers/compiler.in for-install/folders Makefile
-	$(AM_V_GEN)$(call fill_in,$(includedir),$(libdir))
+	$(AM_V_GEN)$(call fill_in,$(includedir),$(libdir),$(pkgdatadir))
 
 $(addprefix for-install/,$(packages)): tools/wrappers/mpi.pc.in for-install/folders Makefile
 	$(AM_V_GEN)$(call fill_in,$(includedir),$(libdir))
@@ -43,6 +44,11 @@ include/stamp: $(implicit_HEADERS) $(include_HEADERS) $(nodist_include_HEADERS) 
 	@$(call link_wrappers,bin,.libs)
 	@touch $@
 
+dist_pkgdata_DATA = tools/wrappers/warnings/mpi.h tools/wrappers/warnings/judge.awk \
+	generated/buffer_calls.h
+share/stamp: $(dist_pkgdata_DATA)
+	$(AM_V_GEN)$(MKDIR_P) share && ln -sf $(abspath $^) share && touch $@
+
 link-wrappers:
 	$(call link_wrappers,$(DESTDIR)$(bindir),$(DESTDIR)$(libdir))
 
@@ -53,9 +59,10 @@ unlink-wrappers:
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = $(addprefix for-install/,$(packages))
 bin_SCRIPTS += $(addprefix for-install/,$(wrappers))
-noinst_DATA += $(addprefix bin/,$(wrappers)) include/stamp
+noinst_DATA += $(addprefix bin/,$(wrappers)) include/stamp share/stamp
 dist_man_MANS += tools/wrappers/mpicc.1
 INSTALL_HOOKS += link-wrappers
 UNINSTALL_HOOKS += unlink-wrappers
-CLEANFILES += $(addprefix bin/,$(wrappers) $(subst :, ,$(wrapper_links))) for-install/* include/*
+CLEANFILES += $(addprefix bin/,$(wrappers) $(subst :, ,$(wrapper_links))) for-install/* include/* \
+	share/*
 EXTRA_DIST += tools/wrappers/compiler.in tools/wrappers/mpi.pc.in
