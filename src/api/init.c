@@ -88,6 +88,7 @@ int api_init_thread(int *argc, char ***argv, int required, int *provided)
     main_thread = pthread_self();
     lifetime.initialized = current_site();
     library_open(*provided);
+    world_of(self)->initialized = true;
     comms_init();
     store_release32(&world_initialized, true);
     return MPI_SUCCESS;

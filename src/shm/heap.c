@@ -110,6 +110,21 @@ const char *heap_attach(int file)
     return shortage;
 }
 
+void heap_detach(void)
+{
+    for (uint32_t extent = heap->extent_count; extent-- > 0;) {
+        void *start = (void *)exchange(&extent_addresses[extent], 0);
+        if (start)
+            munmap(start, heap->extents[extent].grains * GRAIN);
+    }
+    close(heap_file);
+}
+
+int heap_descriptor(void)
+{
+    return heap_file;
+}
+
 shared_offset *heap_root(void)
 {
     return &heap->root;

@@ -22,6 +22,11 @@ int heap_create(void);
 /* Returns null, or why the file cannot be used. Keeps `file` open. */
 const char *heap_attach(int file);
 
+/* Undoes heap_attach, so that another heap can follow. */
+void heap_detach(void);
+
+int heap_descriptor(void);
+
 /* The one block that can be found without an offset: the job's record. */
 shared_offset *heap_root(void);
 

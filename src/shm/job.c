@@ -5,9 +5,16 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct job *job;
 struct process *self;
+
+uint64_t own_pid_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) ? 0 : status.st_ino;
+}
 
 int job_create(void)
 {
@@ -17,6 +24,7 @@ int job_create(void)
     *heap_root() = shared_allocate_or_die(sizeof *job);
     job = shared_at(*heap_root());
     job->cores = job->universe_size = machine_cores();
+    job->pid_namespace = own_pid_namespace();
     job->memory = machine_available_memory();
     store_relaxed(&job->next_context_id, SELF_CONTEXT_ID + CONTEXT_IDS);
     return file;
@@ -46,6 +54,8 @@ static struct world *add_world(int first, int size)
     world->first_process = first;
     world->size = size;
     world->context_id = job_take_context_ids(1);
+    if (!first)
+        job->universe_size = MAX(job->universe_size, size);
     store_release32(&job->process_count, (uint32_t)(first + size));
     store_release32(&job->live_count, load_acquire32(&job->live_count) + (uint32_t)size);
     return world;

@@ -43,6 +43,7 @@ struct process {
     int index;
     int app_number;
     shared_offset world;
+    atomic64 spawn_request; /* a shared_offset until mpiexec takes it; see spawn.h */
 };
 
 struct world {
@@ -50,12 +51,15 @@ struct world {
     uint64_t context_id;
     shared_offset parent; /* what MPI_Comm_spawn left for this world, or 0 */
     atomic64 team_area;   /* a shared_offset for the collectives of MPI_COMM_WORLD, or 0 */
+    bool initialized;     /* some rank has called MPI_Init, so all of them must */
     atomic64 finalizing;  /* ranks that have reached MPI_Finalize */
 };
 
 struct job {
-    int launcher_pid; /* 0 if the program was started without mpiexec */
-    int lifeline;     /* mpiexec's file number for it; see lifeline.h */
+    int launcher_pid;       /* 0 if the program was started without mpiexec */
+    int lifeline;           /* mpiexec's file number for it; see lifeline.h */
+    uint64_t pid_namespace; /* that of the process that made the job */
+    atomic32 host_has_left; /* the program that started mpiexec in order to spawn is exiting */
     int cores;
     int universe_size;
     size_t memory;          /* available when the job began */
@@ -102,6 +106,8 @@ static inline uint64_t job_take_context_ids(int count)
 int job_create(void);
 const char *job_creation_problem(int error);
 
+uint64_t own_pid_namespace(void);
+
 /* Makes the records of `size` more processes. Null past MAX_PROCESSES, or if shared memory is
  * short. */
 struct world *job_add_world(int size);
@@ -118,6 +124,7 @@ _Noreturn void job_abort(int status);
 
 /* Tells mpiexec to look at the job's records now. Any other process ignores it. */
 #define LAUNCHER_SIGNAL SIGURG
+void job_alert_launcher(void);
 
 /* "LAUNCHER_PID:FILE:INODE:PROCESS_INDEX" */
 #define JOB_VARIABLE "CHALK_JOB"

@@ -1,10 +1,13 @@
-/* Joining a job as one of its ranks. */
+/* Joining a job as one of its ranks, and ending it. */
 #include "src/base/settings.h"
 #include "src/shm/job.h"
 #include "src/shm/lifeline.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +15,58 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void join_launched_job(const char *address)
+/* A crash must not lose the lines before it. This runs before main, whose own setvbuf so wins. */
+__attribute__((constructor)) static void print_line_by_line(void)
+{
+    if (getenv(JOB_VARIABLE))
+        setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
+static const char *library_path(void)
+{
+    Dl_info library;
+    return dladdr(&job, &library) ? library.dli_fname : "libmpi_abi.so";
+}
+
+static const char *program_of(int pid)
+{
+    static char program[PATH_MAX];
+    char link[64];
+    snprintf(link, sizeof link, "/proc/%d/exe", pid);
+    return readlink(link, program, sizeof program - 1) > 0 ? program : "unknown";
+}
+
+/* Each of its processes would take itself for rank 0 of 1. */
+static void refuse_other_launchers(void)
+{
+    static const struct {
+        const char *size_variable, *name;
+    } launchers[] = {
+        {"OMPI_COMM_WORLD_SIZE", "Open MPI's mpirun"},
+        {"MV2_COMM_WORLD_SIZE", "MVAPICH's launcher"},
+        {"PMI_SIZE", "the launcher of MPICH, Intel MPI or a batch system"},
+        {"SLURM_STEP_NUM_TASKS", "Slurm's srun"},
+    };
+    if (getenv("CHALK_RANK"))
+        return; /* a rank of ours has started this program */
+    for (size_t i = 0; i < LENGTH(launchers); i++) {
+        const char *size = getenv(launchers[i].size_variable);
+        if (size && strtol(size, NULL, 10) > 1)
+            die("this program uses Chalk MPI's library (%s), but was started by %s (%s; %s is %s). "
+                "Start it with Chalk MPI's mpiexec, or see docs/cluster.md",
+                library_path(), launchers[i].name, program_of(getppid()),
+                launchers[i].size_variable, size);
+    }
+}
+
+static bool is_file(int file, unsigned long inode)
+{
+    struct stat status;
+    return fstat(file, &status) == 0 && status.st_ino == inode;
+}
+
+/* Sets `job` and `self`. */
+static void attach(const char *address)
 {
     int launcher, file, index;
     unsigned long inode;
@@ -20,24 +74,85 @@ static void join_launched_job(const char *address)
         die("%s is \"%s\", which is not what mpiexec sets it to", JOB_VARIABLE, address);
 
     /* A program between mpiexec and us may have closed the file, or reused its number. */
-    struct stat status;
-    if (fstat(file, &status) || status.st_ino != inode) {
+    if (!is_file(file, inode)) {
         char path[64];
         snprintf(path, sizeof path, "/proc/%d/fd/%d", launcher, file);
+        struct stat status;
+        if (stat(path, &status) ? errno == ENOENT : status.st_ino != inode)
+            die("the job that %s names has ended, or its mpiexec is out of sight", JOB_VARIABLE);
         if ((file = open(path, O_RDWR)) < 0)
             die("cannot reach the job's memory at %s: %s", path, strerror(errno));
     }
     fcntl(file, F_SETFD, FD_CLOEXEC);
     const char *problem = heap_attach(file);
     if (problem)
-        die("cannot join the job: %s", problem);
+        die("cannot join the job: %s (they are %s and %s)", problem, program_of(launcher),
+            library_path());
     job = shared_at(*heap_root());
+    if (index < 0 || index >= (int)load_acquire32(&job->process_count))
+        die("%s is \"%s\", but the job has no process %d", JOB_VARIABLE, address, index);
     self = process_at(index);
-    prctl(PR_SET_PTRACER, launcher);
-    if (getppid() != launcher)
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    char line[256];
+    snprintf(line, sizeof line, "/proc/%d/status", pid);
+    FILE *file = fopen(line, "re");
+    pid_t parent = 0;
+    while (file && !parent && fgets(line, sizeof line, file))
+        if (strncmp(line, "PPid:", 5) == 0)
+            parent = (pid_t)strtol(line + 5, NULL, 10);
+    if (file)
+        fclose(file);
+    return parent;
+}
+
+static bool descends_from(pid_t ancestor)
+{
+    pid_t pid = getppid();
+    while (pid && pid != ancestor)
+        pid = parent_of(pid);
+    return pid;
+}
+
+/* False if the rank has started this program, which is then a job of its own. Python and Java hand
+ * their children a copy of the environment, from before we took our variable out of it. */
+static bool claim_place(void)
+{
+    if (compare_swap32(&self->pid, 0, (uint32_t)getpid()))
+        return true;
+    pid_t owner = (pid_t)load_acquire32(&self->pid);
+    int rank = world_rank_of(self);
+    self = NULL;
+    if (!descends_from(owner))
+        die("rank %d has already been taken, by process %d: a rank can run one MPI program only",
+            rank, owner);
+    heap_detach();
+    return false;
+}
+
+static void follow_launcher(void)
+{
+    /* In another namespace, the job's process ids would name the wrong processes. */
+    self->foreign_pid = own_pid_namespace() != job->pid_namespace;
+    if (self->foreign_pid) {
+        settings.single_copy = false;
+        return;
+    }
+    prctl(PR_SET_PTRACER, job->launcher_pid);
+    if (getppid() != job->launcher_pid)
         lifeline_tie_self();
-    /* A crash must not lose the lines that were printed before it. */
-    setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
+static void start_alone(void)
+{
+    if (job_create() < 0)
+        die("cannot make the job's memory: %s", job_creation_problem(errno));
+    if (!job_add_world(1))
+        die("%s", shared_shortage());
+    self = process_at(0);
+    store_release32(&self->pid, (uint32_t)getpid());
 }
 
 void job_join(void)
@@ -46,20 +161,22 @@ void job_join(void)
         return;
     settings_load();
     const char *address = getenv(JOB_VARIABLE);
-    if (address) {
-        join_launched_job(address);
-        unsetenv(JOB_VARIABLE);
-    } else {
-        if (job_create() < 0)
-            die("cannot make the job's memory: %s", job_creation_problem(errno));
-        if (!job_add_world(1))
-            die("%s", shared_shortage());
-        self = process_at(0);
-    }
-    if (!compare_swap32(&self->pid, 0, (uint32_t)getpid()))
-        die("rank %d has already been taken by process %u", world_rank_of(self),
-            load_acquire32(&self->pid));
+    if (address)
+        attach(address);
+    else
+        refuse_other_launchers();
+    if (address && claim_place())
+        follow_launcher();
+    else
+        start_alone();
+    unsetenv(JOB_VARIABLE);
     self->direct_access = settings.single_copy;
+}
+
+void job_alert_launcher(void)
+{
+    if (job->launcher_pid && !self->foreign_pid)
+        kill(job->launcher_pid, LAUNCHER_SIGNAL);
 }
 
 void job_abort(int status)

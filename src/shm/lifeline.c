@@ -26,9 +26,8 @@ bool lifeline_offer(void)
     return true;
 }
 
-bool lifeline_tie_group(pid_t group)
+bool lifeline_tie_group(pid_t group, int ends[2])
 {
-    int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return false;
     /* Whichever end closes first sets off the other. */
@@ -43,6 +42,10 @@ void lifeline_tie_self(void)
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", job->launcher_pid, job->lifeline);
     int end = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (end >= 0)
-        arm(end, getpid());
+    if (end < 0)
+        return;
+    arm(end, getpid());
+    char nothing;
+    if (read(end, &nothing, 1) == 0)
+        raise(SIGKILL); /* it broke before it was armed */
 }

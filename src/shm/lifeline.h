@@ -12,7 +12,7 @@
 
 /* For mpiexec. These two return false with errno set. */
 bool lifeline_offer(void);
-bool lifeline_tie_group(pid_t group);
+bool lifeline_tie_group(pid_t group, int ends[2]); /* closing either end kills the group */
 
 /* For a rank that is not mpiexec's own child, and so may be outside the group. */
 void lifeline_tie_self(void);

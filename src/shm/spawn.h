@@ -18,4 +18,24 @@ struct spawn_program {
 struct world *job_spawn(const struct spawn_program *programs, int program_count,
                         shared_offset parent, char **problem);
 
+/* The mpiexec beside the library's folder, or else its bare name, for a search of PATH. To free. */
+char *find_launcher(void);
+
+/* What mpiexec finds at a process's `spawn_request`. Each string of the text opens with a letter
+ * that says what it is. An empty one ends the text. */
+struct spawn_request {
+    atomic32 answered;
+    shared_offset parent;
+    shared_offset world; /* the answer, or 0 */
+    char problem[512];
+    char text[];
+};
+
+enum spawn_letter {
+    SPAWN_COUNT = 'n', /* opens a program */
+    SPAWN_DIRECTORY = 'd',
+    SPAWN_ARGUMENT = 'a',
+    SPAWN_VARIABLE = 'v',
+};
+
 #endif

@@ -1,27 +1,29 @@
 bin_PROGRAMS += bin/mpiexec
 bin_mpiexec_CPPFLAGS = $(AM_CPPFLAGS)
-bin_mpiexec_LDADD = -lhwloc
+bin_mpiexec_LDADD = -lhwloc -lelf
 bin_mpiexec_SOURCES = \
 	tools/mpiexec/binding.c tools/mpiexec/binding.h \
 	tools/mpiexec/command.c tools/mpiexec/command.h \
 	tools/mpiexec/ending.c tools/mpiexec/ending.h \
 	tools/mpiexec/hosts.c tools/mpiexec/hosts.h \
 	tools/mpiexec/lines.c tools/mpiexec/lines.h \
+	tools/mpiexec/linking.c tools/mpiexec/linking.h \
 	tools/mpiexec/main.c \
 	tools/mpiexec/options.c tools/mpiexec/options.h \
 	tools/mpiexec/output.c tools/mpiexec/output.h \
 	tools/mpiexec/ranks.c tools/mpiexec/ranks.h \
+	tools/mpiexec/spawning.c tools/mpiexec/spawning.h \
 	tools/mpiexec/strays.c tools/mpiexec/strays.h \
 	tools/mpiexec/watch.c tools/mpiexec/watch.h \
 	tools/mpiexec/words.c tools/mpiexec/words.h
 
 # The parts of the library that mpiexec shares.
 bin_mpiexec_SOURCES += src/base/support.c src/shm/heap.c src/shm/job.c src/shm/lifeline.c \
-	src/shm/machine.c
+	src/shm/machine.c src/shm/doorbell.c src/base/threads.c
 
 # The ranks' side of being launched.
 libmpi_abi_la_SOURCES += src/shm/exit_status.h src/shm/join.c src/shm/lifeline.c src/shm/lifeline.h \
-	src/shm/spawn.h
+	src/shm/spawn.c src/shm/spawn.h
 
 bin/mpirun: bin/mpiexec$(EXEEXT)
 	$(AM_V_GEN)ln -sf mpiexec $@

@@ -55,9 +55,26 @@ static int create_job(void)
     return file;
 }
 
+static int attach_to_job(void)
+{
+    const char *problem = heap_attach(options.job_file);
+    if (problem)
+        refuse_if(format_string("cannot spawn for this program: %s", problem));
+    job = shared_at(*heap_root());
+    return options.job_file;
+}
+
+static void start_first_world(void)
+{
+    struct refusal refusal = ranks_start(options.programs, options.program_count, 0);
+    if (refusal.status)
+        fail_job(refusal.status, "%s", refusal.sentence);
+    free(refusal.sentence);
+}
+
 static void run_job(void)
 {
-    int job_file = create_job();
+    int job_file = options.job_file ? attach_to_job() : create_job();
     if (!lifeline_offer())
         refuse_if(format_string("cannot make a pipe: %s", strerror(errno)));
     ranks_prepare(job_file);
@@ -67,10 +84,10 @@ static void run_job(void)
         refuse_if(format_string("cannot start relaying output: %s (see ulimit -u, -n and -v)",
                                 strerror(errno)));
 
-    struct refusal refusal = ranks_start(options.programs, options.program_count, 0);
-    if (refusal.status)
-        fail_job(refusal.status, "%s", refusal.sentence);
-    free(refusal.sentence);
+    if (options.job_file)
+        ranks_adopt_host();
+    else
+        start_first_world();
     watch_job();
 
     strays_end(ending.stopping ? 0 : STRAY_GRACE_MS);

@@ -4,6 +4,7 @@
 #include "src/shm/job.h"
 #include "tools/mpiexec/hosts.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,9 +44,43 @@ static char *take_ranks_per_node(char *const *values)
     return read_count(values[0], &options.ranks_per_node);
 }
 
+static char *take_cores_per_rank(char *const *values)
+{
+    return read_count(values[0], &options.cores_per_rank);
+}
+
+static char *take_core_binding(char *const *values)
+{
+    (void)values;
+    options.bind_to = "core";
+    return NULL;
+}
+
+static char *take_output_style(char *const *values)
+{
+    if (strcasecmp(values[0], "tag") != 0 && strcasecmp(values[0], "rank") != 0)
+        return format_string("\"%s\" is not tag or rank, the styles that there are", values[0]);
+    options.tag_output = true;
+    return NULL;
+}
+
+static char *take_path(char *const *values)
+{
+    const char *path = getenv("PATH");
+    words_add(&this_program()->environment, "PATH=%s:%s", values[0], path ? path : "");
+    return NULL;
+}
+
 static char *take_universe_size(char *const *values)
 {
     return read_count(values[0], &options.universe_size);
+}
+
+static char *take_job_file(char *const *values)
+{
+    return parse_integer(values[0], 1, INT_MAX, &options.job_file)
+               ? NULL
+               : format_string("this option is for the library's use");
 }
 
 static char *take_directory(char *const *values)
@@ -130,6 +165,9 @@ static const struct option table[] = {
     {"help h", NULL, "print this", .flag = &options.help},
     {"version V", NULL, "print the version", .flag = &options.version},
 
+    /* How a program that spawns starts its mpiexec. No program follows it. */
+    {"spawn-for", "FILE", .take = take_job_file},
+
     /* What scripts written for other launchers pass. */
     {"genv", "NAME VALUE", .take = take_global_variable},
     {"gwdir", "FOLDER", .text = &options.directory},
@@ -137,10 +175,18 @@ static const struct option table[] = {
     {"hostfile machinefile f default-hostfile", "FILE", .take = take_host_file},
     {"ppn N npernode perhost", "COUNT", .take = take_ranks_per_node},
     {"map-by", "POLICY", .take = take_mapping},
+    {"cpus-per-proc cpus-per-rank", "COUNT", .take = take_cores_per_rank},
+    {"bind-to-core", .take = take_core_binding},
+    {"output", "STYLE", .take = take_output_style},
+    {"path", "FOLDERS", .take = take_path},
     {"usize", "COUNT", .take = take_universe_size},
     {"mca gmca prtemca pmixmca", "KEY VALUE", .help = NULL},
-    {"rank-by launcher bootstrap iface prefix envlist genvlist", "VALUE", .help = NULL},
-    {"oversubscribe allow-run-as-root use-hwthread-cpus envall genvall quiet q", .help = NULL},
+    {"rank-by launcher bootstrap rmk iface prefix arch envlist genvlist display", "VALUE",
+     .help = NULL},
+    {"oversubscribe nooversubscribe allow-run-as-root use-hwthread-cpus envall genvall quiet q "
+     "verbose v noprefix bynode byslot bycore bysocket rr bind-to-none display-map "
+     "display-allocation print-rank-map",
+     .help = NULL},
 };
 
 /* The next name in a row's list, or its end. */
@@ -262,7 +308,7 @@ static char *parse_program(char *const **next)
     }
     for (; **next && strcmp(**next, ":") != 0; ++*next)
         words_add(&this_program()->arguments, "%s", **next);
-    if (!this_program()->arguments.count)
+    if (!this_program()->arguments.count && !options.job_file)
         return format_string("no program to run%s; for example: mpiexec -n 4 ./hello",
                              options.program_count > 1 ? " after the colon" : "");
     return NULL;
@@ -283,13 +329,18 @@ char *options_parse(char *const *arguments)
     return problem;
 }
 
+void programs_free(struct program *programs, int count)
+{
+    for (int i = 0; i < count; i++) {
+        words_free(&programs[i].arguments);
+        words_free(&programs[i].environment);
+    }
+    free(programs);
+}
+
 void options_free(void)
 {
-    for (int i = 0; i < options.program_count; i++) {
-        words_free(&options.programs[i].arguments);
-        words_free(&options.programs[i].environment);
-    }
-    free(options.programs);
+    programs_free(options.programs, options.program_count);
     words_free(&options.environment);
     options = (struct options){0};
 }

@@ -23,6 +23,7 @@ struct options {
     int ranks_per_node; /* 0 if not given */
     int cores_per_rank;
     int universe_size; /* 0 if not given */
+    int job_file;      /* from --spawn-for, or 0 */
     double timeout;    /* in seconds; 0 for none */
     const char *bind_to;
     bool report_bindings, tag_output, ordered_output, help, version;
@@ -34,6 +35,7 @@ extern struct options options;
  * program without a count gets 0. */
 char *options_parse(char *const *arguments);
 void options_free(void);
+void programs_free(struct program *programs, int count);
 
 void options_print_help(FILE *file);
 

@@ -8,6 +8,7 @@
 #include "src/shm/exit_status.h"
 #include "src/shm/lifeline.h"
 #include "tools/mpiexec/binding.h"
+#include "tools/mpiexec/linking.h"
 #include "tools/mpiexec/output.h"
 
 #include <errno.h>
@@ -139,7 +140,7 @@ static struct refusal start_rank(struct command *command, int index)
     ranks[index] = (struct rank){.pid = pid, .group = start.group ? start.group : pid};
     ranks[index].running = true;
     running_count++;
-    if (!start.group && !lifeline_tie_group(pid))
+    if (!start.group && !lifeline_tie_group(pid, ranks[index].lifeline))
         return refuse_at_limit(index, errno);
     return start.error ? command_refusal(command, start.error) : (struct refusal){0};
 }
@@ -150,6 +151,19 @@ static void note_end(struct rank *rank, int wait_status)
     rank->wait_status = wait_status;
     running_count--;
     job_lose_process();
+}
+
+/* Otherwise a program that spawns again and again would use up the open files. */
+static void drop_needless_lifeline(const struct world *world)
+{
+    struct rank *first = &ranks[world->first_process];
+    for (int i = world->size - 1; i >= 0; i--)
+        if (first[i].running)
+            return;
+    if (first->lifeline[1] && kill(-first->group, 0)) {
+        close(first->lifeline[0]);
+        close(first->lifeline[1]);
+    }
 }
 
 static void abandon_world(const struct world *world)
@@ -167,6 +181,7 @@ static void abandon_world(const struct world *world)
             job_lose_process();
         }
     }
+    drop_needless_lifeline(world);
 }
 
 static struct refusal check_room(int64_t size)
@@ -213,14 +228,34 @@ struct refusal ranks_start(const struct program *programs, int program_count, sh
         size += programs[app].count;
     struct refusal refusal = check_room(size);
     struct command *commands = allocate((size_t)program_count, sizeof *commands);
-    for (int app = 0; app < program_count && !refusal.status; app++)
+    for (int app = 0; app < program_count && !refusal.status; app++) {
         refusal = command_prepare(&commands[app], &programs[app]);
+        if (!refusal.status && (size > 1 || parent))
+            refusal = refuse_other_libraries(&commands[app]);
+    }
     if (!refusal.status)
         refusal = start_world(programs, commands, (int)size, parent);
     for (int app = 0; app < program_count; app++)
         command_free(&commands[app]);
     free(commands);
     return refusal;
+}
+
+void ranks_adopt_host(void)
+{
+    ranks[0] = (struct rank){.pid = (pid_t)load_acquire32(&process_at(0)->pid), .running = true};
+    rank_count = running_count = 1;
+    prctl(PR_SET_PDEATHSIG, LAUNCHER_SIGNAL);
+    raise(LAUNCHER_SIGNAL); /* its first request is waiting */
+}
+
+bool ranks_release_host(bool anyway)
+{
+    if (!options.job_file || !ranks[0].running ||
+        !(anyway || load_acquire32(&job->host_has_left) || getppid() != ranks[0].pid))
+        return false;
+    note_end(&ranks[0], 0);
+    return true;
 }
 
 bool ranks_reap(int *index)
@@ -232,6 +267,7 @@ bool ranks_reap(int *index)
     for (*index = rank_count - 1; *index >= 0; --*index) {
         if (ranks[*index].running && ranks[*index].pid == pid) {
             note_end(&ranks[*index], wait_status);
+            drop_needless_lifeline(world_of(process_at(*index)));
             break;
         }
     }
@@ -242,7 +278,7 @@ void ranks_signal(int signal)
 {
     pid_t signalled_group = 0;
     for (const struct rank *rank = ranks; rank < ranks + rank_count; rank++) {
-        if (!rank->running)
+        if (!rank->running || !rank->group)
             continue;
         /* A rank may have left the group, as timeout and shells with job control do. */
         pid_t group = getpgid(rank->pid);

@@ -13,6 +13,7 @@ extern struct rank {
     pid_t group;
     bool running;
     int wait_status; /* once it has ended */
+    int lifeline[2]; /* of its group, if it is a world's first */
 } ranks[MAX_PROCESSES];
 
 extern int rank_count, running_count;
@@ -22,6 +23,13 @@ void ranks_prepare(int job_file);
 
 /* Starts a new world, which is the last of `ranks` from then on. On a refusal, none of it runs. */
 struct refusal ranks_start(const struct program *programs, int program_count, shared_offset parent);
+
+/* The host is a program that was started without mpiexec, and has started it in order to spawn. It
+ * is process 0, and mpiexec's parent. It gets no signals: it exits when mpiexec does. */
+void ranks_adopt_host(void);
+
+/* Counts the host as ended if it is exiting, or `anyway`. True if this call did that. */
+bool ranks_release_host(bool anyway);
 
 /* Collects one child that has ended, without waiting. Returns false if none has. `*index` gets its
  * place in `ranks`, or -1 if it was not a rank. */

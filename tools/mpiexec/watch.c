@@ -9,6 +9,7 @@
 #include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/ranks.h"
+#include "tools/mpiexec/spawning.h"
 
 #include <errno.h>
 #include <string.h>
@@ -29,7 +30,7 @@ static enum {
     KILLED
 } phase;
 
-static uint64_t phase_ends_ns, started_ns;
+static uint64_t phase_ends_ns, started_ns, next_tick_ns;
 static sigset_t watched;
 
 static const int fatal_signals[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP};
@@ -72,6 +73,7 @@ void watch_finish(void)
 
 static void signal_ranks(int number, uint64_t grace_ns)
 {
+    ranks_release_host(true);
     ranks_signal(number);
     ranks_signal(SIGCONT);
     phase = number == SIGKILL ? KILLED : SIGNALLED;
@@ -108,19 +110,32 @@ static void on_rank_end(int index)
 /* A script may outlive the MPI program that it ran. It gets a tick to pass the status on. */
 static void look_behind_wrapper(int index)
 {
-    static bool missed[MAX_PROCESSES];
+    static uint64_t missed_since_ns[MAX_PROCESSES];
     const struct process *process = process_at(index);
     pid_t pid = (pid_t)load_acquire32(&process->pid);
     if (!pid || pid == ranks[index].pid || process->foreign_pid || kill(pid, 0) == 0 ||
         errno != ESRCH)
         return;
-    if (!missed[index])
-        missed[index] = true;
-    else if (load_acquire32(&process->stage) == STAGE_ABORTED)
+    if (!missed_since_ns[index])
+        missed_since_ns[index] = now_ns();
+    if (now_ns() - missed_since_ns[index] < TICK_NS)
+        return;
+    if (load_acquire32(&process->stage) == STAGE_ABORTED)
         fail_job(process->exit_status, NULL);
     else if (is_inside_mpi(process))
         fail_job(EXIT_MPI_ERROR, "%s (process %d) ended without calling MPI_Finalize",
                  rank_name(index), pid);
+}
+
+/* The others would wait for it in MPI_Finalize, at the latest. */
+static void look_for_absentee(int index)
+{
+    const struct process *process = process_at(index);
+    if (load_acquire32(&process->stage) == STAGE_STARTING && world_of(process)->initialized &&
+        ranks[index].wait_status == 0)
+        fail_job(EXIT_MPI_ERROR,
+                 "%s exited without calling MPI_Init, which other ranks have called",
+                 rank_name(index));
 }
 
 void watch_output(void)
@@ -140,13 +155,19 @@ static void on_timeout(void)
     signal_ranks(SIGTERM, AFTER_FAILURE_NS);
 }
 
-/* Only while the job runs normally. */
+/* Only while the job runs normally. LAUNCHER_SIGNAL brings the next tick forward. */
 static void on_tick(void)
 {
     watch_output();
-    for (int index = 0; index < rank_count; index++)
+    if (ranks_release_host(false))
+        on_rank_end(0);
+    serve_spawn_requests();
+    for (int index = 0; index < rank_count; index++) {
         if (ranks[index].running)
             look_behind_wrapper(index);
+        else
+            look_for_absentee(index);
+    }
     if (options.timeout > 0 && (double)(now_ns() - started_ns) >= options.timeout * 1e9)
         on_timeout();
 }
@@ -189,7 +210,9 @@ static void on_signal(int number)
         suspend();
     } else if (number == SIGUSR1 || number == SIGUSR2) {
         ranks_signal(number);
-    } else if (number != LAUNCHER_SIGNAL) {
+    } else if (number == LAUNCHER_SIGNAL) {
+        next_tick_ns = 0;
+    } else {
         on_fatal_signal(number);
     }
 }
@@ -217,7 +240,7 @@ static void advance_ending(void)
 
 void watch_job(void)
 {
-    uint64_t next_tick_ns = now_ns() + TICK_NS;
+    next_tick_ns = now_ns() + TICK_NS;
     while (running_count) {
         if (!ending.stopping && now_ns() >= next_tick_ns) {
             on_tick();
@@ -225,6 +248,8 @@ void watch_job(void)
         }
         if (ending.stopping)
             advance_ending();
+        if (!running_count)
+            break;
         struct timespec patience = {.tv_nsec = phase == SETTLING ? SETTLE_LOOK_NS : TICK_NS};
         int number = sigtimedwait(&watched, NULL, &patience);
         if (number > 0)

@@ -1,0 +1,151 @@
+/* Requests for new worlds, and the mpiexec of a program that was started without one.
+ *
+ * Such a program, the host, starts mpiexec as its child. If the job fails, mpiexec exits first, and
+ * a thread of the host exits with the same status. Otherwise the host waits for mpiexec as it exits
+ * itself. Either way, the shell's prompt returns only when the whole job has ended.
+ */
+#include "src/shm/spawn.h"
+
+#include "src/shm/doorbell.h"
+#include "src/shm/exit_status.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static pid_t own_launcher;
+static pthread_t launcher_watcher;
+
+static void *watch_launcher(void *unused)
+{
+    int wait_status = W_EXITCODE(EXIT_LAUNCHER, 0);
+    bool known = waitpid(own_launcher, &wait_status, 0) > 0; /* not if SIGCHLD is ignored */
+    /* A host that is exiting without MPI_Finalize keeps its own status. */
+    if (load_acquire32(&job->host_has_left) &&
+        (!known || !wait_status || load_acquire32(&self->stage) != STAGE_FINALIZED))
+        return unused;
+    if (ftrylockfile(stdout) == 0)
+        fflush(stdout);
+    _exit(WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : EXIT_SIGNAL + WTERMSIG(wait_status));
+}
+
+static void wait_for_launcher(void)
+{
+    if (getpid() != (pid_t)load_acquire32(&self->pid))
+        return; /* a forked child is exiting */
+    fflush(NULL);
+    store_release32(&job->host_has_left, true);
+    job_alert_launcher();
+    pthread_join(launcher_watcher, NULL);
+}
+
+char *find_launcher(void)
+{
+    Dl_info library;
+    dladdr(&own_launcher, &library);
+    char *copy = format_string("%s", library.dli_fname);
+    char *path = format_string("%s/../bin/mpiexec", dirname(copy));
+    free(copy);
+    if (access(path, X_OK) == 0)
+        return path;
+    free(path);
+    return format_string("mpiexec");
+}
+
+/* Returns an errno, or 0. */
+static int start_launcher(void)
+{
+    /* The new number is past the standard files, whichever of them are open. */
+    int file = MAX(heap_descriptor(), STDERR_FILENO + 1);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, heap_descriptor(), file);
+    char *arguments[] = {find_launcher(), format_string("--spawn-for=%d", file), NULL};
+    int error = posix_spawnp(&own_launcher, arguments[0], &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    free(arguments[0]);
+    free(arguments[1]);
+    if (error)
+        return error;
+
+    job->launcher_pid = own_launcher;
+    prctl(PR_SET_PTRACER, own_launcher);
+    store_release32(&self->helper_threads, load_acquire32(&self->helper_threads) + 1);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if ((error = pthread_create(&launcher_watcher, NULL, watch_launcher, NULL)))
+        die("cannot start a thread to watch mpiexec: %s", strerror(error));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    atexit(wait_for_launcher);
+    return 0;
+}
+
+static void write_program(FILE *text, const struct spawn_program *program, const char *here)
+{
+    fprintf(text, "%c%d%c", SPAWN_COUNT, program->count, 0);
+    const char *directory = program->directory ? program->directory : "";
+    fprintf(text, "%c%s/%s%c", SPAWN_DIRECTORY, *directory == '/' ? "" : here,
+            directory + (*directory == '/'), 0);
+    fprintf(text, "%c%s%c", SPAWN_ARGUMENT, program->command, 0);
+    for (char *const *argument = program->arguments; argument && *argument; argument++)
+        fprintf(text, "%c%s%c", SPAWN_ARGUMENT, *argument, 0);
+    for (char **variable = environ; *variable; variable++)
+        fprintf(text, "%c%s%c", SPAWN_VARIABLE, *variable, 0);
+    const char *path = getenv("PATH");
+    if (program->path)
+        fprintf(text, "%cPATH=%s:%s%c", SPAWN_VARIABLE, program->path, path ? path : "", 0);
+}
+
+/* Returns 0 if shared memory is short. */
+static shared_offset make_request(const struct spawn_program *programs, int count, size_t *bytes)
+{
+    char *text, *here = getcwd(NULL, 0);
+    size_t length;
+    FILE *file = open_memstream(&text, &length);
+    for (int i = 0; file && i < count; i++)
+        write_program(file, &programs[i], here ? here : ".");
+    if (!file || fclose(file))
+        die("out of memory");
+    *bytes = sizeof(struct spawn_request) + length + 1;
+    shared_offset block = shared_allocate(*bytes);
+    if (block)
+        memcpy(((struct spawn_request *)shared_at(block))->text, text, length);
+    free(text);
+    free(here);
+    return block;
+}
+
+struct world *job_spawn(const struct spawn_program *programs, int program_count,
+                        shared_offset parent, char **problem)
+{
+    int error = job->launcher_pid ? 0 : start_launcher();
+    size_t bytes;
+    shared_offset block = error ? 0 : make_request(programs, program_count, &bytes);
+    if (!block) {
+        *problem = error ? format_string("cannot run mpiexec: %s", strerror(error))
+                         : format_string("%s", shared_shortage());
+        return NULL;
+    }
+    struct spawn_request *request = shared_at(block);
+    request->parent = parent;
+    store_release(&self->spawn_request, block);
+    job_alert_launcher();
+    /* Not wait_until: mpiexec will answer whatever the ranks do, so this is never a deadlock. */
+    while (!load_acquire32(&request->answered))
+        futex_wait(&request->answered, false);
+
+    struct world *world = request->world ? shared_at(request->world) : NULL;
+    *problem = world ? NULL : format_string("%s", request->problem);
+    shared_free(block, bytes);
+    return world;
+}
