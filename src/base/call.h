@@ -97,6 +97,7 @@ struct call {
 struct thread {
     struct call *call;   /* null outside MPI */
     call_site next_site; /* a language binding's stand-in for the next call's return address */
+    uint64_t idle_time;  /* in all its waits so far, while wait_clock is set */
 };
 
 extern _Thread_local struct thread this_thread __attribute__((tls_model("initial-exec")));

@@ -164,6 +164,8 @@ static void serve_pull(const struct packet *pull)
 static void finish_cancelled(struct transfer *transfer)
 {
     transfer->cancelled = true;
+    if (p2p_listener && transfer->is_send)
+        p2p_listener->withdrawn(transfer);
     transfer_finish(transfer);
 }
 

@@ -1,6 +1,6 @@
 /* What waits for room in another process's inbox. Each destination has its own queue, so a full
  * inbox neither blocks a call, nor reorders messages, nor holds up those to other ranks. */
-#include "src/p2p/protocol.h"
+#include "src/p2p/network.h"
 
 #include <stdlib.h>
 
@@ -112,13 +112,13 @@ bool outbox_withdraw(const struct transfer *send)
     return false;
 }
 
-static bool outbox_is_empty(void *unused)
+static bool all_has_left(void *unused)
 {
     (void)unused;
-    return list_is_empty(&backlogs);
+    return list_is_empty(&backlogs) && network_is_quiet();
 }
 
 void p2p_flush(void)
 {
-    wait_until(outbox_is_empty, NULL);
+    wait_until(all_has_left, NULL);
 }

@@ -26,6 +26,12 @@ enum packet_kind {
 
     PACKET_CANCEL,    /* to the receiver: drop this offer, if it is still unmatched */
     PACKET_CANCELLED, /* to the sender: I did */
+
+    PACKET_TIMING, /* under --network: when my next message is due */
+};
+
+struct timing {
+    uint64_t due_ns, cost_ns;
 };
 
 struct packet {
@@ -38,6 +44,7 @@ struct packet {
             struct transfer *receiver; /* has meaning only in the receiving process */
             size_t from;
         };
+        struct timing timing;
     };
     union {
         char payload[INLINE_BYTES];
@@ -83,5 +90,14 @@ struct p2p_observer {
 };
 
 extern const struct p2p_observer *p2p_observer;
+
+/* For an observer that only listens, and so leaves messages on their fast ways. */
+struct p2p_listener {
+    void (*sent)(int process, const struct envelope *envelope, size_t bytes);
+    void (*matched)(const struct transfer *receive);
+    void (*withdrawn)(const struct transfer *send);
+};
+
+extern const struct p2p_listener *p2p_listener;
 
 #endif

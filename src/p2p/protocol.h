@@ -36,7 +36,12 @@ void accept_offer(struct transfer *receive, const struct packet *offer);
 void handle_follow_up(const struct packet *packet);
 
 /* receive.c */
+void handle_packet(const struct packet *packet);
 bool drop_offer(const struct packet *cancel);
+
+/* Counts a message that this process holds against CHALK_UNMATCHED_BUDGET, and ends that. */
+void budget_charge(const struct packet *message);
+void budget_refund(const struct packet *message);
 
 static inline void transfer_finish(struct transfer *transfer)
 {

@@ -1,6 +1,6 @@
 /* Reading the inbox, and bringing messages and receives together. */
 #include "src/base/settings.h"
-#include "src/p2p/protocol.h"
+#include "src/p2p/network.h"
 #include "src/p2p/status.h"
 
 #include <stdlib.h>
@@ -29,6 +29,8 @@ static inline void deliver(struct transfer *receive, const struct packet *messag
     receive->process = message->process;
     receive->sender_site = message->site;
     receive->message_bytes = packet_bytes(message);
+    if (UNLIKELY(p2p_listener))
+        p2p_listener->matched(receive);
     if (UNLIKELY(p2p_observer))
         p2p_observer->matched(receive, message, note_of(message));
     if (UNLIKELY(message->kind == PACKET_OFFER)) {
@@ -48,6 +50,22 @@ static size_t memory_held_by(const struct packet *message)
     return sizeof(struct message) + (has_cell ? cell_class_bytes(cell_class(message->bytes)) : 0);
 }
 
+void budget_charge(const struct packet *message)
+{
+    p2p_counters.unmatched_bytes += memory_held_by(message);
+    if (UNLIKELY(p2p_counters.unmatched_bytes > unmatched_budget) &&
+        !load_acquire32(&self->congested))
+        store_release32(&self->congested, true);
+}
+
+void budget_refund(const struct packet *message)
+{
+    p2p_counters.unmatched_bytes -= memory_held_by(message);
+    if (UNLIKELY(load_acquire32(&self->congested)) &&
+        p2p_counters.unmatched_bytes <= unmatched_budget / 2)
+        store_release32(&self->congested, false);
+}
+
 static void keep_unmatched(const struct packet *packet)
 {
     struct message *message =
@@ -56,20 +74,14 @@ static void keep_unmatched(const struct packet *packet)
     message->entry.envelope = packet->envelope;
     match_append(&unmatched_messages, &message->entry);
     p2p_counters.unmatched_messages++;
-    p2p_counters.unmatched_bytes += memory_held_by(packet);
-    if (UNLIKELY(p2p_counters.unmatched_bytes > unmatched_budget) &&
-        !load_acquire32(&self->congested))
-        store_release32(&self->congested, true);
+    budget_charge(packet);
 }
 
 void message_take(struct message *message)
 {
     match_remove(&unmatched_messages, &message->entry);
     p2p_counters.unmatched_messages--;
-    p2p_counters.unmatched_bytes -= memory_held_by(&message->packet);
-    if (UNLIKELY(load_acquire32(&self->congested)) &&
-        p2p_counters.unmatched_bytes <= unmatched_budget / 2)
-        store_release32(&self->congested, false);
+    budget_refund(&message->packet);
 }
 
 static void free_message(struct message *message)
@@ -127,6 +139,14 @@ static void handle_message(const struct packet *message)
     deliver(CONTAINER_OF(entry, struct transfer, entry), message);
 }
 
+void handle_packet(const struct packet *packet)
+{
+    if (LIKELY(packet->kind <= PACKET_OFFER))
+        handle_message(packet);
+    else
+        handle_follow_up(packet);
+}
+
 static inline void release_slot(void)
 {
     if (UNLIKELY(inbox_consume(&self->inbox) % SLOTS_PER_WAKE_UP == 0))
@@ -140,10 +160,8 @@ static bool read_inbox(void)
     const struct packet *packet = (const struct packet *)inbox_peek(&self->inbox);
     if (!packet)
         return false;
-    if (LIKELY(packet->kind <= PACKET_OFFER))
-        handle_message(packet);
-    else
-        handle_follow_up(packet);
+    if (LIKELY(!network_is_slow) || !network_holds(packet))
+        handle_packet(packet);
     release_slot();
     return true;
 }
@@ -157,6 +175,7 @@ void p2p_init(void)
 {
     static struct progress_hook hook = {.advance = read_inbox, .may_sleep = nothing_is_on_its_way};
     progress_add(&hook);
+    network_init();
     size_t fair_share = MIN(job->memory, heap_limit()) / 4 / (size_t)world_of(self)->size;
     unmatched_budget = MIN((size_t)settings.unmatched_budget, fair_share);
 }

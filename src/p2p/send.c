@@ -1,11 +1,12 @@
 /* Starting a send. A small payload rides in the receiver's inbox slot and a middle one in a cell,
  * and then the send is done. Any other message is only offered, and goes on in large.c. */
 #include "src/base/settings.h"
-#include "src/p2p/protocol.h"
+#include "src/p2p/network.h"
 
 struct link pending_sends = EMPTY_LIST(pending_sends);
 struct p2p_counters p2p_counters;
 const struct p2p_observer *p2p_observer;
+const struct p2p_listener *p2p_listener;
 
 static bool may_buffer(int process, size_t bytes)
 {
@@ -20,18 +21,24 @@ bool send_now(const struct buffer *buffer, int dest, int tag, const struct conte
         return true;
     int process = context->processes[dest];
     size_t bytes = buffer_bytes(buffer);
-    if (UNLIKELY(!may_buffer(process, bytes) || !outbox_is_clear_for(process) || p2p_observer))
+    if (UNLIKELY(!may_buffer(process, bytes) || !outbox_is_clear_for(process) || p2p_observer ||
+                 network_is_slow))
         return false;
 
     struct packet packet = {.envelope = {context->id, context->rank, tag}, .site = current_site()};
+    bool posted;
     if (bytes <= INLINE_BYTES) {
         packet.kind = PACKET_INLINE;
-        return post_inline(process, &packet, buffer, 0, bytes);
+        posted = post_inline(process, &packet, buffer, 0, bytes);
+    } else {
+        packet.kind = PACKET_CELL;
+        packet.bytes = bytes;
+        packet.cell = cell_take(bytes);
+        posted = packet.cell && post_cell(process, &packet, buffer, 0);
     }
-    packet.kind = PACKET_CELL;
-    packet.bytes = bytes;
-    packet.cell = cell_take(bytes);
-    return packet.cell && post_cell(process, &packet, buffer, 0);
+    if (UNLIKELY(p2p_listener) && posted)
+        p2p_listener->sent(process, &packet.envelope, bytes);
+    return posted;
 }
 
 static void take_note(const struct transfer *send, shared_offset cell)
@@ -76,7 +83,9 @@ static bool attempt_message(struct errand *errand)
     } else {
         return post_offer(send, &packet);
     }
-    if (posted)
+    if (posted && errand->packet.timing.due_ns)
+        network_finish_at(send, errand->packet.timing.due_ns);
+    else if (posted)
         transfer_finish(send);
     return posted;
 }
@@ -102,8 +111,12 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
     send->process = context->processes[dest];
     send->entry.envelope = (struct envelope){context->id, context->rank, tag};
     list_append(&pending_sends, &send->entry.link);
-    outbox_run(
-        &(struct errand){.attempt = attempt_message, .process = send->process, .transfer = send});
+    if (UNLIKELY(p2p_listener))
+        p2p_listener->sent(send->process, &send->entry.envelope, send->message_bytes);
+    struct errand errand = {.attempt = attempt_message, .process = send->process, .transfer = send};
+    if (UNLIKELY(network_is_slow) && send->process != self->index)
+        errand.packet.timing.due_ns = network_book(send);
+    outbox_run(&errand);
 }
 
 void send_and_wait(const struct buffer *buffer, int dest, int tag, const struct context *context,

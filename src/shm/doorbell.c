@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 void futex_wait(atomic32 *word, uint32_t expected)
@@ -31,7 +32,7 @@ void doorbell_ring(struct process *process)
         if (doorbell_state(seen) == AWAKE)
             return;
     } while (!compare_swap32(&process->doorbell, seen, with_state(seen, AWAKE)));
-    if (doorbell_state(seen) == ASLEEP) {
+    if (doorbell_state(seen) != DROWSY) {
         fetch_add(&job->sleepers, (uint64_t)-1);
         futex_wake(&process->doorbell);
     }
@@ -49,14 +50,20 @@ void doorbell_stay_awake(void)
     doorbell_ring(self);
 }
 
-void doorbell_sleep(void)
+void doorbell_sleep(uint64_t alarm_ns)
 {
     uint32_t drowsy = with_state(load_acquire32(&self->doorbell), DROWSY);
-    uint32_t asleep = with_state(drowsy, ASLEEP);
+    uint32_t asleep = with_state(drowsy, alarm_ns ? NAPPING : ASLEEP);
     if (!compare_swap32(&self->doorbell, drowsy, asleep))
         return;
     fetch_add(&job->sleepers, 1);
     threads_unlock();
+    if (alarm_ns) {
+        struct timespec alarm = {(time_t)(alarm_ns / 1000000000), (long)(alarm_ns % 1000000000)};
+        syscall(SYS_futex, &self->doorbell, FUTEX_WAIT_BITSET, asleep, &alarm, NULL,
+                FUTEX_BITSET_MATCH_ANY);
+        doorbell_ring(self);
+    }
     while (load_acquire32(&self->doorbell) == asleep)
         futex_wait(&self->doorbell, asleep);
     threads_lock();

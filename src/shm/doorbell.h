@@ -15,7 +15,8 @@
 enum doorbell_state {
     AWAKE,
     DROWSY,
-    ASLEEP
+    ASLEEP,
+    NAPPING /* until an alarm, so its wait will end without anybody's help */
 };
 
 #define DOORBELL_STATES 4
@@ -44,7 +45,7 @@ static inline void wake(struct process *process)
 /* The sleeper's steps, for wait.c. doorbell_sleep follows a last look that found nothing. */
 void doorbell_grow_drowsy(void);
 void doorbell_stay_awake(void);
-void doorbell_sleep(void);
+void doorbell_sleep(uint64_t alarm_ns); /* 0 for no alarm */
 
 /* For a word in shared memory that has a sleeper of its own, such as a helper thread. */
 void futex_wait(atomic32 *word, uint32_t expected);

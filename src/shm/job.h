@@ -42,6 +42,7 @@ struct process {
     int exit_status;    /* for STAGE_ABORTED */
     int index;
     int app_number;
+    shared_offset trace_log; /* see trace_log.h; or 0 */
     shared_offset world;
     atomic64 spawn_request; /* a shared_offset until mpiexec takes it; see spawn.h */
 };
@@ -63,6 +64,10 @@ struct job {
     int cores;
     int universe_size;
     size_t memory;          /* available when the job began */
+    shared_offset trace;    /* see trace_log.h; or 0 */
+    struct network_model {
+        double latency_seconds, bytes_per_second; /* both 0 without mpiexec --network */
+    } network;
     atomic32 process_count; /* ever started */
     atomic32 live_count;
     atomic64 lock;

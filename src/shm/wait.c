@@ -14,6 +14,8 @@
 #define CROWDED_YIELDS 4
 
 struct link waiters = EMPTY_LIST(waiters);
+uint64_t wait_alarm_ns;
+uint64_t (*wait_clock)(void);
 
 static struct progress_hook *hooks;
 static bool someone_watches;
@@ -93,7 +95,7 @@ static void sleep_unless_there_is_news(void)
     for (const struct progress_hook *hook = hooks; hook && may_sleep; hook = hook->next)
         may_sleep = !hook->may_sleep || hook->may_sleep();
     if (may_sleep) {
-        doorbell_sleep();
+        doorbell_sleep(wait_alarm_ns);
     } else {
         doorbell_stay_awake();
     }
@@ -103,6 +105,7 @@ static void sleep_unless_there_is_news(void)
 struct idleness {
     unsigned polls, yields;
     uint64_t since_ns;
+    uint64_t counted_until; /* by wait_clock */
 };
 
 static uint64_t idle_us(struct idleness *idle)
@@ -137,11 +140,27 @@ static void rest(struct idleness *idle)
     }
 }
 
+static void rest_and_count(struct idleness *idle)
+{
+    if (LIKELY(!wait_clock)) {
+        rest(idle);
+        return;
+    }
+    uint64_t from = idle->counted_until ? idle->counted_until : wait_clock();
+    bool in_transit = wait_alarm_ns;
+    rest(idle);
+    idle->counted_until = wait_clock();
+    this_thread.idle_time += in_transit ? 0 : idle->counted_until - from;
+}
+
 static void wait_among_threads(struct waiter *waiter)
 {
     wake_other_threads();
-    while (!waiter->over && someone_watches)
+    while (!waiter->over && someone_watches) {
+        uint64_t from = wait_clock ? wait_clock() : 0;
         pthread_cond_wait(&wait_ended, &library_lock);
+        this_thread.idle_time += from ? wait_clock() - from : 0;
+    }
     if (waiter->over)
         return;
 
@@ -152,7 +171,7 @@ static void wait_among_threads(struct waiter *waiter)
         if (end_finished_waits() || advanced)
             idle = (struct idleness){0};
         else
-            rest(&idle);
+            rest_and_count(&idle);
     }
     someone_watches = false;
     pthread_cond_broadcast(&wait_ended);
@@ -170,7 +189,7 @@ void wait_until(wait_condition *is_over, void *argument)
             if (progress())
                 idle = (struct idleness){0};
             else
-                rest(&idle);
+                rest_and_count(&idle);
         }
     }
     list_remove(&waiter.link);

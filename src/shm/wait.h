@@ -44,6 +44,13 @@ void progress_all(void);
  * loop, with `*tries` starting at 0. */
 void wait_briefly(unsigned *tries);
 
+/* Unless it is 0, no wait sleeps past this time: a message is on its way, under --network. */
+extern uint64_t wait_alarm_ns;
+
+/* While this is set, waits add the time in which they have nothing to do to this_thread.idle_time.
+ * The time that a message is on its way does not count. */
+extern uint64_t (*wait_clock)(void);
+
 /* The threads that are in wait_until, for reports. */
 struct waiter {
     struct link link;
