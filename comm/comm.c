@@ -6,9 +6,10 @@
 #include "comm/comm.h"
 
 #include "comm/session.h"
+#include "comm/spawn.h"
 #include "src/base/errhandler.h"
 #include "src/p2p/request.h"
-#include "src/shm/job.h"
+#include "src/shm/wait.h"
 
 #include <string.h>
 
@@ -73,6 +74,8 @@ static void end_predefined(struct comm *comm)
 
 void comms_finalize(void)
 {
+    await_sends(NULL);
+    parent_finalize();
     end_predefined(&comm_self);
     end_predefined(&comm_world);
 }
@@ -139,6 +142,37 @@ int comm_merge(struct comm *inter, bool high, struct comm **merged)
                                               : group_union(inter->remote, inter->group);
     *merged = comm_new(both, NULL, leader.id);
     group_release(both);
+    return MPI_SUCCESS;
+}
+
+static bool is_awaited(const struct transfer *send, const struct object *awaited)
+{
+    const struct object *owner = send->context->owner;
+    if (!awaited)
+        return process_at(send->process)->world != self->world;
+    return owner == awaited ||
+           (owner->pool == &comm_pool && ((const struct comm *)owner)->session == awaited);
+}
+
+static bool sends_have_left(void *owner)
+{
+    LIST_EACH (link, &pending_sends)
+        if (is_awaited(CONTAINER_OF(link, struct transfer, entry.link), owner))
+            return false;
+    return true;
+}
+
+void await_sends(struct object *owner)
+{
+    wait_until(sends_have_left, owner);
+}
+
+int comm_disconnect(struct comm *comm)
+{
+    await_sends(&comm->object);
+    p2p_flush();
+    TRY(team_barrier(&comm->team));
+    progress_all();
     return MPI_SUCCESS;
 }
 

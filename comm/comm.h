@@ -55,6 +55,13 @@ int comm_create(struct comm *parent, struct group *group, struct comm **child);
 
 int comm_merge(struct comm *inter, bool high, struct comm **merged);
 
+/* Returns once every member is here, and all that they sent on it has left them. */
+int comm_disconnect(struct comm *comm);
+
+/* Waits for the unfinished sends of a communicator, or of all communicators of a session. Null
+ * stands for those to other worlds, which MPI_Finalize does not meet. */
+void await_sends(struct object *owner);
+
 /* MPI_IDENT, MPI_CONGRUENT, MPI_SIMILAR or MPI_UNEQUAL. */
 int comm_compare(struct comm *first, struct comm *second);
 

@@ -1,7 +1,8 @@
 /* MPI_Dims_create's arithmetic: the most even way to write a number as a product.
  *
- * Most even means the least difference between the largest and the smallest factor, and among
- * those the least sum of squares. A search through the divisors finds it exactly.
+ * Most even means the least difference between the largest and the smallest factor, then the least
+ * ratio between them, and then the least sum of squares. A search through the divisors finds it
+ * exactly.
  */
 #include "comm/topology.h"
 
@@ -42,8 +43,10 @@ static void consider_trial(struct search *search)
     int64_t spread = search->trial[0] - search->trial[search->count - 1], squares = 0;
     for (int i = 0; i < search->count; i++)
         squares += (int64_t)search->trial[i] * search->trial[i];
-    if (spread < search->best_spread ||
-        (spread == search->best_spread && squares < search->best_squares)) {
+    /* At an equal difference, the larger factors have the smaller ratio. */
+    if (spread != search->best_spread         ? spread < search->best_spread
+        : search->trial[0] != search->best[0] ? search->trial[0] > search->best[0]
+                                              : squares < search->best_squares) {
         search->best_spread = spread;
         search->best_squares = squares;
         memcpy(search->best, search->trial, sizeof search->best);

@@ -4,9 +4,7 @@
 #include "src/p2p/transfer.h"
 #include "src/shm/job.h"
 
-#include <stdlib.h>
-
-#define HEADER_BYTES offsetof(struct introduction, processes)
+#include <string.h>
 
 /* Ids from the job's counter never reach these bits. */
 #define ID_FROM_STRING (UINT64_C(1) << 62)
@@ -36,12 +34,17 @@ struct line line_of_comm(struct comm *comm, int tag, enum purpose purpose)
     return line;
 }
 
-struct line line_of_string(const char *string, struct object *owner, enum purpose purpose)
+uint64_t hash_of_string(const char *string)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
     for (; *string; string++)
         hash = (hash ^ (unsigned char)*string) * UINT64_C(0x100000001b3);
-    uint64_t id = ID_FROM_STRING | hash * CONTEXT_IDS % ID_BETWEEN_LEADERS;
+    return hash;
+}
+
+struct line line_of_string(const char *string, struct object *owner, enum purpose purpose)
+{
+    uint64_t id = ID_FROM_STRING | hash_of_string(string) * CONTEXT_IDS % ID_BETWEEN_LEADERS;
     return line_of_id(id_for(id, purpose), owner);
 }
 
@@ -51,13 +54,6 @@ static void line_send_start(const struct line *line, int process, const void *da
     struct buffer buffer = byte_buffer(data, bytes);
     every_process[process] = process;
     send_start(send, &buffer, process, line->tag, &line->context, SEND_STANDARD);
-}
-
-static void line_send(const struct line *line, int process, const void *data, size_t bytes)
-{
-    struct transfer send;
-    line_send_start(line, process, data, bytes, &send);
-    transfer_wait(&send);
 }
 
 static int line_receive(const struct line *line, int process, void *data, size_t bytes)
@@ -72,9 +68,13 @@ static int line_bcast(const struct line *line, const struct group *group, int ro
 {
     if (group->rank != root)
         return line_receive(line, group->processes[root], data, bytes);
-    for (int rank = 0; rank < group->size; rank++)
-        if (rank != root)
-            line_send(line, group->processes[rank], data, bytes);
+    for (int rank = 0; rank < group->size; rank++) {
+        if (rank == root)
+            continue;
+        struct transfer send;
+        line_send_start(line, group->processes[rank], data, bytes, &send);
+        transfer_wait(&send);
+    }
     return MPI_SUCCESS;
 }
 
@@ -86,52 +86,39 @@ int comm_from_group(const struct line *line, struct group *group, struct comm **
     return MPI_SUCCESS;
 }
 
-struct introduction meet_leader(const struct line *line, int leader, const struct group *ours)
+static size_t roster_bytes(int size, int error)
 {
-    struct introduction mine = {.id = job_take_context_ids(1), .size = ours->size}, theirs = {0};
-    struct transfer header, members;
-    line_send_start(line, leader, &mine, HEADER_BYTES, &header);
-    line_send_start(line, leader, ours->processes, ours->size * sizeof(int), &members);
-    theirs.error = line_receive(line, leader, &theirs, HEADER_BYTES);
-    if (!theirs.error) {
-        theirs.processes = allocate(theirs.size, sizeof(int));
-        theirs.error = line_receive(line, leader, theirs.processes, theirs.size * sizeof(int));
-    }
-    transfer_wait(&header);
-    transfer_wait(&members);
-    theirs.id = MIN(mine.id, theirs.id);
-    return theirs;
+    return sizeof(struct roster) + (error ? MPI_MAX_ERROR_STRING : size * sizeof(int));
 }
 
-/* Within a communicator's team if there is one, and else over a line. */
-struct audience {
-    struct group *group;
-    int leader;
-    struct team *team;
-    const struct line *line;
-};
-
-static int tell(const struct audience *to, void *data, size_t bytes)
+shared_offset roster_of_group(const struct group *group, uint64_t id)
 {
-    return to->team ? team_bcast(to->team, data, bytes, to->leader)
-                    : line_bcast(to->line, to->group, to->leader, data, bytes);
+    shared_offset place = shared_allocate_or_die(roster_bytes(group->size, MPI_SUCCESS));
+    struct roster *roster = shared_at(place);
+    roster->id = id;
+    roster->size = group->size;
+    for (int rank = 0; rank < group->size; rank++)
+        roster->processes[rank] = group->processes[rank];
+    return place;
 }
 
-static int spread(const struct audience *to, struct introduction *remote)
+shared_offset roster_of_error(int error, int size)
 {
-    bool leads = to->group->rank == to->leader;
-    TRY(tell(to, remote, HEADER_BYTES));
-    if (remote->error && leads)
-        return remote->error;
-    if (remote->error)
-        return fail(remote->error, "the call failed on rank %d, which acts for the group",
-                    to->leader);
-    if (!leads)
-        remote->processes = allocate(remote->size, sizeof(int));
-    return tell(to, remote->processes, remote->size * sizeof(int));
+    shared_offset place = shared_allocate_or_die(roster_bytes(size, error));
+    struct roster *roster = shared_at(place);
+    roster->size = size;
+    roster->error = error;
+    memcpy(roster->processes, error_latest(error)->sentence, MPI_MAX_ERROR_STRING);
+    return place;
 }
 
-static int check_disjoint(struct group *local, const struct group *remote)
+void roster_free(shared_offset roster)
+{
+    const struct roster *record = shared_at(roster);
+    shared_free(roster, roster_bytes(record->size, record->error));
+}
+
+static int check_disjoint(struct group *local, const struct roster *remote)
 {
     for (int rank = 0; rank < remote->size; rank++) {
         int twin = group_rank_of(local, remote->processes[rank]);
@@ -144,28 +131,58 @@ static int check_disjoint(struct group *local, const struct group *remote)
     return MPI_SUCCESS;
 }
 
-static int meet(const struct audience *local, struct introduction remote, struct comm **inter)
+int roster_read(shared_offset roster, struct group *local, struct comm **inter, int *remote_size)
 {
-    int error = spread(local, &remote);
-    if (error) {
-        free(remote.processes);
-        return error;
+    struct roster *record = shared_at(roster);
+    int error = record->error ? fail(record->error, "%s", (const char *)record->processes)
+                              : check_disjoint(local, record);
+    *inter = NULL;
+    if (!error && record->size > 0) {
+        struct group *remote = group_adopt(duplicate(record->processes, record->size, sizeof(int)),
+                                           record->size, local->session);
+        *inter = comm_new(local, remote, record->id);
+        group_release(remote);
     }
-    struct group *group = group_adopt(remote.processes, remote.size, local->group->session);
-    error = check_disjoint(local->group, group);
-    if (!error)
-        *inter = comm_new(local->group, group, remote.id);
-    group_release(group);
+    if (remote_size)
+        *remote_size = record->size;
+    if (fetch_add(&record->readers, (uint64_t)-1) == 1)
+        roster_free(roster);
     return error;
 }
 
-int meet_in_comm(struct comm *local, int leader, struct introduction remote, struct comm **inter)
+shared_offset meet_leader(const struct line *line, int leader, const struct group *ours)
 {
-    return meet(&(struct audience){local->group, leader, &local->team, NULL}, remote, inter);
+    uint64_t id = job_take_context_ids(1);
+    shared_offset mine = roster_of_group(ours, id), theirs;
+    struct transfer send;
+    line_send_start(line, leader, &mine, sizeof mine, &send);
+    int error = line_receive(line, leader, &theirs, sizeof theirs);
+    transfer_wait(&send);
+    if (error)
+        return roster_of_error(error, 0);
+    struct roster *roster = shared_at(theirs);
+    roster->id = MIN(roster->id, id);
+    return theirs;
 }
 
-int meet_in_group(const struct line *line, struct group *local, int leader,
-                  struct introduction remote, struct comm **inter)
+static void expect_readers(const struct group *local, int leader, shared_offset remote)
 {
-    return meet(&(struct audience){local, leader, NULL, line}, remote, inter);
+    if (local->rank == leader)
+        store_relaxed(&((struct roster *)shared_at(remote))->readers, (uint64_t)local->size);
+}
+
+int meet_in_comm(struct comm *local, int leader, shared_offset remote, struct comm **inter,
+                 int *remote_size)
+{
+    expect_readers(local->group, leader, remote);
+    TRY(team_bcast(&local->team, &remote, sizeof remote, leader));
+    return roster_read(remote, local->group, inter, remote_size);
+}
+
+int meet_in_group(const struct line *line, struct group *local, int leader, shared_offset remote,
+                  struct comm **inter)
+{
+    expect_readers(local, leader, remote);
+    TRY(line_bcast(line, local, leader, &remote, sizeof remote));
+    return roster_read(remote, local, inter, NULL);
 }

@@ -1,6 +1,8 @@
 /* Sessions. All of them share one library, so a session only remembers what it was asked for. */
 #include "comm/session.h"
 
+#include "src/shm/job.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +57,16 @@ struct session *session_new(int thread_level, const char *requested_kinds)
     session->thread_level = thread_level;
     session->memory_kinds = granted_kinds(requested_kinds ? requested_kinds : "");
     return session;
+}
+
+const char *const process_set_names[PROCESS_SETS] = {"mpi://WORLD", "mpi://SELF"};
+
+bool process_set_find(const char *name, int *first, int *size)
+{
+    bool is_world = !strcasecmp(name, process_set_names[0]);
+    *first = is_world ? world_of(self)->first_process : self->index;
+    *size = is_world ? world_of(self)->size : 1;
+    return is_world || !strcasecmp(name, process_set_names[1]);
 }
 
 const char *session_memory_kinds(const struct object *session)

@@ -1,4 +1,4 @@
-/* Sessions, and the kinds of memory that they and the world model report. */
+/* Sessions, their process sets, and the kinds of memory that they and the world model report. */
 #ifndef CHALK_COMM_SESSION_H
 #define CHALK_COMM_SESSION_H
 
@@ -12,6 +12,13 @@ struct session {
 
 /* With the user's handle. `requested_kinds` is a list with commas, or null. */
 struct session *session_new(int thread_level, const char *requested_kinds);
+
+/* The process sets are the same in every session. */
+#define PROCESS_SETS 2
+extern const char *const process_set_names[PROCESS_SETS];
+
+/* Each set is a run of processes. False if there is no set of this name, in any letter case. */
+bool process_set_find(const char *name, int *first, int *size);
 
 /* Null stands for the world model. */
 const char *session_memory_kinds(const struct object *session);

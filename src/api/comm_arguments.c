@@ -23,15 +23,6 @@ int resolve_intercomm(MPI_Comm handle, const char *argument, struct comm **comm)
     return MPI_SUCCESS;
 }
 
-int resolve_freeable_comm(MPI_Comm handle, struct comm **comm)
-{
-    TRY(RESOLVE(handle, KIND_COMM, comm));
-    if (object_is_predefined(&(*comm)->object))
-        return fail(MPI_ERR_COMM, "comm is %s, which cannot be freed",
-                    *comm == &comm_world ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
-    return MPI_SUCCESS;
-}
-
 int check_member(int rank, const char *argument, const struct group *group, const char *whose,
                  int error_class)
 {

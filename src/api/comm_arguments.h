@@ -9,9 +9,6 @@
 int resolve_intracomm(MPI_Comm handle, const char *argument, struct comm **comm);
 int resolve_intercomm(MPI_Comm handle, const char *argument, struct comm **comm);
 
-/* For a communicator that the call is about to free. */
-int resolve_freeable_comm(MPI_Comm handle, struct comm **comm);
-
 /* For a number that must be a rank of `group`, which the sentence calls `whose`. */
 int check_member(int rank, const char *argument, const struct group *group, const char *whose,
                  int error_class);

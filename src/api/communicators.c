@@ -1,9 +1,10 @@
 /* Communicators: queries, names, hints, and the constructors that start from one communicator. */
 #include "api_calls.h"
 #include "attr/attr.h"
+#include "comm/hardware.h"
 #include "comm/meet.h"
 #include "src/api/comm_arguments.h"
-#include "src/p2p/request.h"
+#include "src/p2p/send_buffer.h"
 
 #include <stdio.h>
 
@@ -162,6 +163,31 @@ int api_comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
     return MPI_SUCCESS;
 }
 
+int api_comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
+{
+    struct comm *parent, *child;
+    struct info *hints;
+    TRY(RESOLVE(comm, KIND_COMM, &parent));
+    TRY(resolve_hints(info, &hints));
+    if (split_type != MPI_UNDEFINED &&
+        (split_type < MPI_COMM_TYPE_SHARED || split_type > MPI_COMM_TYPE_RESOURCE_GUIDED))
+        return fail(MPI_ERR_ARG,
+                    "split_type is %d, but must be MPI_UNDEFINED, or MPI_COMM_TYPE_ with SHARED, "
+                    "HW_GUIDED, HW_UNGUIDED or RESOURCE_GUIDED",
+                    split_type);
+    TRY(comm_split_type(parent, split_type, key, hints, &child));
+    if (child)
+        comm_set_hints(child, hints);
+    *newcomm = hand_over_comm(child, parent->object.errhandler);
+    return MPI_SUCCESS;
+}
+
+int api_get_hw_resource_info(MPI_Info *hw_info)
+{
+    *hw_info = info_hand_over(hardware_describe());
+    return MPI_SUCCESS;
+}
+
 static int resolve_subgroup(MPI_Group handle, struct comm *parent, struct group **group)
 {
     TRY(RESOLVE(handle, KIND_GROUP, group));
@@ -224,15 +250,14 @@ int api_intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_co
     struct comm *local, *inter;
     TRY(resolve_intracomm(local_comm, "local_comm", &local));
     TRY(check_member(local_leader, "local_leader", local->group, "local_comm", MPI_ERR_RANK));
-    struct introduction remote = {0};
+    shared_offset remote = 0;
     if (local->group->rank == local_leader) {
         struct line line;
         int process;
-        remote.error = find_remote_leader(local, peer_comm, remote_leader, tag, &line, &process);
-        if (!remote.error)
-            remote = meet_leader(&line, process, local->group);
+        int error = find_remote_leader(local, peer_comm, remote_leader, tag, &line, &process);
+        remote = error ? roster_of_error(error, 0) : meet_leader(&line, process, local->group);
     }
-    TRY(meet_in_comm(local, local_leader, remote, &inter));
+    TRY(meet_in_comm(local, local_leader, remote, &inter, NULL));
     *newintercomm = hand_over_comm(inter, local->object.errhandler);
     return MPI_SUCCESS;
 }
@@ -246,12 +271,30 @@ int api_intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm)
     return MPI_SUCCESS;
 }
 
+static int end_comm(MPI_Comm *handle, bool disconnect)
+{
+    struct comm *comm;
+    TRY(RESOLVE(*handle, KIND_COMM, &comm));
+    if (object_is_predefined(&comm->object))
+        return fail(MPI_ERR_COMM, "comm is %s, which cannot be freed",
+                    comm == &comm_world ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+    TRY(attr_delete_all(&comm->object));
+    void *buffer;
+    MPI_Count size;
+    send_buffer_detach(&comm->object, &buffer, &size);
+    if (disconnect)
+        TRY(comm_disconnect(comm));
+    object_withdraw(&comm->object);
+    *handle = MPI_COMM_NULL;
+    return MPI_SUCCESS;
+}
+
 int api_comm_free(MPI_Comm *comm)
 {
-    struct comm *object;
-    TRY(resolve_freeable_comm(*comm, &object));
-    TRY(attr_delete_all(&object->object));
-    object_withdraw(&object->object);
-    *comm = MPI_COMM_NULL;
-    return MPI_SUCCESS;
+    return end_comm(comm, false);
+}
+
+int api_comm_disconnect(MPI_Comm *comm)
+{
+    return end_comm(comm, true);
 }

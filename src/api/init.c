@@ -127,10 +127,12 @@ int api_finalize(void)
     TRY(attr_delete_all(&comm_world.object));
     send_buffers_detach_all();
     p2p_flush();
+    /* A rank that has left may at once open a session, and send on a newer communicator. */
+    uint64_t first_newer_id = job_take_context_ids(0);
     meet_in_finalize();
     comms_finalize();
     if (lifetime.users == 1)
-        p2p_finalize();
+        p2p_finalize(first_newer_id);
     library_close();
     store_release32(&world_finalized, true);
     return MPI_SUCCESS;

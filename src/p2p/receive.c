@@ -180,10 +180,13 @@ void p2p_init(void)
     unmatched_budget = MIN((size_t)settings.unmatched_budget, fair_share);
 }
 
-void p2p_finalize(void)
+void p2p_finalize(uint64_t first_kept_id)
 {
-    for (struct match_entry *entry; (entry = match_next(&unmatched_messages, NULL));)
-        discard(CONTAINER_OF(entry, struct message, entry));
+    for (struct match_entry *entry, *kept = NULL; (entry = match_next(&unmatched_messages, kept));)
+        if (entry->envelope.context < first_kept_id)
+            discard(CONTAINER_OF(entry, struct message, entry));
+        else
+            kept = entry;
     while (spare_count)
         free(spare_messages[--spare_count]);
 }

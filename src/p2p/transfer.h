@@ -49,8 +49,8 @@ void p2p_init(void);
 /* Waits until all that this process has queued for others has left it. */
 void p2p_flush(void);
 
-/* Drops the messages that nobody received, when MPI ends. */
-void p2p_finalize(void);
+/* Drops the messages that nobody received, when MPI ends, in contexts with ids below this one. */
+void p2p_finalize(uint64_t first_kept_id);
 
 /* A whole standard send, if that needs no waiting. If it returns false, nothing was sent. */
 bool send_now(const struct buffer *buffer, int dest, int tag, const struct context *context);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct job *job;
 struct process *self;
@@ -24,6 +25,7 @@ int job_create(void)
     *heap_root() = shared_allocate_or_die(sizeof *job);
     job = shared_at(*heap_root());
     job->cores = job->universe_size = machine_cores();
+    job->key = now_ns() << 22 ^ (uint64_t)getpid();
     job->pid_namespace = own_pid_namespace();
     job->memory = machine_available_memory();
     store_relaxed(&job->next_context_id, SELF_CONTEXT_ID + CONTEXT_IDS);

@@ -63,11 +63,12 @@ struct job {
     atomic32 host_has_left; /* the program that started mpiexec in order to spawn is exiting */
     int cores;
     int universe_size;
-    size_t memory;          /* available when the job began */
-    shared_offset trace;    /* see trace_log.h; or 0 */
+    size_t memory;       /* available when the job began */
+    shared_offset trace; /* see trace_log.h; or 0 */
     struct network_model {
         double latency_seconds, bytes_per_second; /* both 0 without mpiexec --network */
     } network;
+    uint64_t key;           /* tells it from other jobs, in the names of ports */
     atomic32 process_count; /* ever started */
     atomic32 live_count;
     atomic64 lock;
@@ -75,6 +76,7 @@ struct job {
     OWN_LINES atomic64 sleepers;
     struct cell_depot depots[CELL_CLASSES];
     OWN_LINES shared_offset processes[MAX_PROCESSES];
+    shared_offset directory[1024]; /* of ports and published names; see comm/port.c */
 };
 
 extern struct job *job;

@@ -1,0 +1,52 @@
+/* The two sides of a spawn. spawn.h has the rules. */
+#include "comm/spawn.h"
+
+#include "attr/attr.h"
+
+#include <stdlib.h>
+
+static MPI_Comm parent; /* 0 until the first call that asks for it */
+
+shared_offset spawn_children(const struct group *parents, const struct spawn_program *programs,
+                             int program_count, int total)
+{
+    uint64_t id = job_take_context_ids(1);
+    shared_offset roster = roster_of_group(parents, id);
+    store_relaxed(&((struct roster *)shared_at(roster))->readers, (uint64_t)total);
+
+    char *problem = NULL;
+    const struct world *world = job_spawn(programs, program_count, roster, &problem);
+    if (!world) {
+        roster_free(roster);
+        record_error(MPI_ERR_SPAWN, "%s", problem);
+        free(problem);
+        return roster_of_error(MPI_ERR_SPAWN, total);
+    }
+    struct group *children = group_of_run(world->first_process, world->size, NULL);
+    roster = roster_of_group(children, id);
+    group_release(children);
+    return roster;
+}
+
+MPI_Comm parent_handle(void)
+{
+    const struct world *world = world_of(self);
+    if (!parent && world->parent) {
+        struct group *siblings = group_of_run(world->first_process, world->size, NULL);
+        struct comm *comm;
+        roster_read(world->parent, siblings, &comm, NULL);
+        group_release(siblings);
+        object_set_name(&comm->object, "MPI_COMM_PARENT");
+        comm->object.created = 0;
+        parent = object_publish(&comm->object);
+        comm_release(comm);
+    }
+    return object_find(parent, KIND_COMM) ? parent : MPI_COMM_NULL;
+}
+
+void parent_finalize(void)
+{
+    struct object *object = object_find(parent, KIND_COMM);
+    if (object && attr_delete_all(object) == MPI_SUCCESS)
+        object_withdraw(object);
+}
