@@ -1,7 +1,7 @@
 /* What the Fortran and Java bindings need beyond the standard ABI. Not for programs: it may change
  * with any release.
  *
- * Each function that returns int acts as the MPI call that it stands for: it checks its arguments,
+ * Each function that returns `int` acts as the MPI call that it stands for: it checks its arguments,
  * runs the error handler and returns an error code. Handles of any kind travel as `void *`.
  * A `release` function may be null; it runs when the object ends, and must not call MPI.
  */
@@ -9,6 +9,8 @@
 #define CHALK_PRIVATE_H
 
 #include "mpi.h"
+
+#include <stddef.h>
 
 /* Reports show this thread's next MPI call as made from this return address, */
 void chalk_set_site(const void *return_address);
@@ -58,5 +60,15 @@ typedef void chalk_op_function(void *in, void *inout, MPI_Count count, MPI_Datat
                                void *context);
 int chalk_create_op(chalk_op_function *function, int commute, void *context,
                     void (*release)(void *), MPI_Op *op);
+
+/* Copies at most `bytes` bytes of the data of `count` items between two buffers, and leaves the
+ * datatype's gaps alone. Does nothing for a datatype that a transfer would refuse. */
+void chalk_copy(void *to, const void *from, MPI_Count count, MPI_Datatype datatype, size_t bytes);
+
+/* A parcel is memory that any process of the job can read by its number, and that ends when each of
+ * its readers has closed it. chalk_parcel_new gives 0 if there is no room. */
+uint64_t chalk_parcel_new(size_t bytes, int readers);
+void *chalk_parcel_contents(uint64_t parcel);
+void chalk_parcel_close(uint64_t parcel);
 
 #endif

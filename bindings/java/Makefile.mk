@@ -1,0 +1,56 @@
+java_sources = $(wildcard $(srcdir)/bindings/java/mpi/*.java)
+old_java_sources = $(wildcard $(srcdir)/bindings/java/old/mpi/*.java)
+
+EXTRA_DIST += bindings/java/mpi bindings/java/old bindings/java/mpijavac.in \
+	generated/java.stamp generated/Calls.java
+MAINTAINERCLEANFILES += generated/java.stamp generated/Calls.java generated/java_calls.c
+
+generated/java.stamp: $(generator_inputs) $(java_sources) $(srcdir)/mpi.h
+	$(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m bindings.generator.java generated $(java_sources)
+	@touch $@
+
+generated/Calls.java generated/java_calls.c: generated/java.stamp
+	@:
+
+if JAVA
+lib_LTLIBRARIES += libmpi_java.la
+libmpi_java_la_SOURCES = bindings/java/native.c bindings/java/native.h bindings/java/sites.c \
+	generated/java_calls.c
+libmpi_java_la_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
+libmpi_java_la_LDFLAGS = -avoid-version
+libmpi_java_la_LIBADD = libmpi_abi.la
+
+# The jar finds its native half in its own folder, both in the build tree and once installed.
+jardir = $(libdir)
+jar_DATA = .libs/mpi.jar .libs/mpi-1.2.jar
+
+# old/ has names that differ from others only by case, as Cartcomm and CartComm do. Its classes are
+# kept apart until they are in the jar, for file systems that ignore case.
+run_javac = $(JAVAC) -J-XX:TieredStopAtLevel=1 --release 11 -implicit:none
+newer_classes = Count File Info Message Struct Version Win
+.libs/mpi.jar: generated/Calls.java $(java_sources) $(old_java_sources)
+	$(AM_V_GEN)rm -rf classes && $(MKDIR_P) classes/new classes/old .libs && \
+	$(run_javac) -d classes/new -sourcepath $(srcdir)/bindings/java/old $< $(java_sources) && \
+	$(JAR) cf classes/mpi.jar -C classes/new mpi && \
+	$(run_javac) -d classes/old -cp classes/mpi.jar $(old_java_sources) && \
+	$(JAR) uf classes/mpi.jar -C classes/old mpi && \
+	rm $(foreach name,$(newer_classes),classes/new/mpi/$(name).class) && \
+	$(JAR) cf .libs/mpi-1.2.jar -C classes/new mpi -C classes/old mpi && \
+	mv classes/mpi.jar $@ && rm -r classes
+
+.libs/mpi-1.2.jar: .libs/mpi.jar
+	@:
+
+fill_in_javac = $(MKDIR_P) $(@D) && \
+	sed -e 's|[@]jar@|$(1)/mpi.jar|' -e 's|[@]JAVAC@|$(JAVAC)|' $< >$@ && chmod +x $@
+
+bin/mpijavac: bindings/java/mpijavac.in Makefile
+	$(AM_V_GEN)$(call fill_in_javac,$(abs_builddir)/.libs)
+
+for-install/mpijavac: bindings/java/mpijavac.in for-install/folders Makefile
+	$(AM_V_GEN)$(call fill_in_javac,$(libdir))
+
+bin_SCRIPTS += for-install/mpijavac
+noinst_DATA += bin/mpijavac
+CLEANFILES += bin/mpijavac for-install/mpijavac $(jar_DATA)
+endif

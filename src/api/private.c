@@ -139,3 +139,51 @@ int chalk_create_op(chalk_op_function *function, int commute, void *context,
     }
     return call_leave(&call, error);
 }
+
+void chalk_copy(void *to, const void *from, MPI_Count count, MPI_Datatype datatype, size_t bytes)
+{
+    threads_lock();
+    struct type *type = object_find(datatype, KIND_DATATYPE);
+    if (type && type->committed) {
+        struct buffer target = {to, count, type}, source = {(char *)from, count, type};
+        buffer_copy(&target, &source, MIN(bytes, buffer_bytes(&source)));
+    }
+    threads_unlock();
+}
+
+struct parcel {
+    atomic64 readers;
+    size_t size;
+    char contents[];
+};
+
+uint64_t chalk_parcel_new(size_t bytes, int readers)
+{
+    size_t size = sizeof(struct parcel) + bytes;
+    threads_lock();
+    shared_offset number = shared_allocate(size);
+    if (number) {
+        struct parcel *parcel = shared_at(number);
+        parcel->size = size;
+        store_release(&parcel->readers, (uint64_t)readers);
+    }
+    threads_unlock();
+    return number;
+}
+
+void *chalk_parcel_contents(uint64_t parcel)
+{
+    threads_lock();
+    struct parcel *record = shared_at(parcel);
+    threads_unlock();
+    return record->contents;
+}
+
+void chalk_parcel_close(uint64_t parcel)
+{
+    threads_lock();
+    struct parcel *record = shared_at(parcel);
+    if (fetch_add(&record->readers, (uint64_t)-1) == 1)
+        shared_free(parcel, record->size);
+    threads_unlock();
+}

@@ -6,6 +6,7 @@ bin_mpiexec_SOURCES = \
 	tools/mpiexec/command.c tools/mpiexec/command.h \
 	tools/mpiexec/ending.c tools/mpiexec/ending.h \
 	tools/mpiexec/hosts.c tools/mpiexec/hosts.h \
+	tools/mpiexec/java.c tools/mpiexec/java.h \
 	tools/mpiexec/lines.c tools/mpiexec/lines.h \
 	tools/mpiexec/linking.c tools/mpiexec/linking.h \
 	tools/mpiexec/main.c \

@@ -2,6 +2,7 @@
 #include "tools/mpiexec/command.h"
 
 #include "src/shm/exit_status.h"
+#include "tools/mpiexec/java.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -115,6 +116,7 @@ struct refusal command_prepare(struct command *command, const struct program *pr
         words_add(&command->environment, "PYTHONUNBUFFERED=1");
     assign_all(&command->environment, &options.environment);
     assign_all(&command->environment, &program->environment);
+    java_add_bindings(command);
 
     struct refusal refusal = command->directory ? enter_directory(command) : (struct refusal){0};
     if (refusal.status)
