@@ -19,6 +19,10 @@ typedef struct {
     volatile unsigned value;
 } atomic32;
 
+typedef struct {
+    volatile unsigned char value;
+} atomic8;
+
 /* Orders earlier stores before later loads: what "set my flag, then read yours" needs. */
 static inline void full_fence(void)
 {
@@ -84,6 +88,16 @@ static inline uint64_t exchange(atomic64 *word, uint64_t desired)
         before = load_relaxed(word);
     while (!compare_swap(word, before, desired));
     return before;
+}
+
+static inline uint8_t load_acquire8(const atomic8 *byte)
+{
+    return AO_char_load_acquire(&byte->value);
+}
+
+static inline void store_release8(atomic8 *byte, uint8_t value)
+{
+    AO_char_store_release(&byte->value, value);
 }
 
 static inline uint32_t load_acquire32(const atomic32 *word)

@@ -1,0 +1,107 @@
+/* A lock is one word, and whoever finds it free takes it. Handing it over in order would cost a
+ * context switch each time when there are more ranks than cores.
+ *
+ * So that nobody starves, a rank that has waited long says so, and the others let it go first.
+ * That courtesy must not deadlock a correct program: a holder of a shared lock may be waiting for
+ * the very rank that stands back. So a rank that stands back never sleeps, and courtesy is paid
+ * only in every other period, each twice as long as the last.
+ */
+#include "rma/lock.h"
+
+#include "rma/waits.h"
+
+/* The word is these two bits below a count of shared holders. */
+enum {
+    WANTED = 1, /* whoever unlocks must wake the waiters */
+    EXCLUSIVE = 2,
+    ONE_SHARER = 4
+};
+
+/* Grows with the window, or a long line of waiters would keep all of them starving. */
+#define PATIENCE_NS_PER_RANK 500000
+
+struct lock_attempt {
+    struct lock *lock;
+    enum right right;
+    uint64_t since_ns, patience_ns;
+    bool taken;
+};
+
+static uint64_t share_of(enum right right)
+{
+    return right == RIGHT_EXCLUSIVE ? EXCLUSIVE : ONE_SHARER;
+}
+
+static bool is_open(uint64_t word, enum right right)
+{
+    return right == RIGHT_EXCLUSIVE ? word <= WANTED : !(word & EXCLUSIVE);
+}
+
+/* Claims the turn for the longest of the starving waiters. True if it is another's just now. */
+static bool must_stand_back(const struct lock_attempt *attempt)
+{
+    uint64_t theirs = load_acquire(&attempt->lock->starving_since), now = now_ns();
+    if (theirs && theirs < attempt->since_ns)
+        return __builtin_clzl((now - theirs) / attempt->patience_ns | 1) % 2;
+    if (theirs != attempt->since_ns && now - attempt->since_ns > attempt->patience_ns)
+        compare_swap(&attempt->lock->starving_since, theirs, attempt->since_ns);
+    return false;
+}
+
+bool lock_attempt_ends(struct lock_attempt *attempt)
+{
+    atomic64 *word = &attempt->lock->word;
+    bool stands_back = must_stand_back(attempt);
+    for (;;) {
+        uint64_t seen = load_acquire(word);
+        if (!is_open(seen, attempt->right)) {
+            if (seen & WANTED || compare_swap(word, seen, seen | WANTED))
+                return false;
+        } else if (stands_back || compare_swap(word, seen, seen + share_of(attempt->right))) {
+            attempt->taken = !stands_back;
+            return true;
+        }
+    }
+}
+
+static COLD void wait_for_lock(struct window *window, int target, enum right right)
+{
+    struct lock_attempt attempt = {.lock = &part_of(window, target)->lock,
+                                   .right = right,
+                                   .since_ns = now_ns(),
+                                   .patience_ns = (uint64_t)window->size * PATIENCE_NS_PER_RANK};
+    struct window_wait wait = {window, WAIT_LOCK, .target = target, .attempt = &attempt};
+    store_release8(&window->pairs[target].right, RIGHT_AWAITS_LOCK);
+    full_fence();
+    for (wait_until(window_wait_is_over, &wait); !attempt.taken;
+         wait_until(window_wait_is_over, &wait))
+        poll_once();
+    compare_swap(&attempt.lock->starving_since, attempt.since_ns, 0);
+}
+
+void lock_acquire(struct window *window, int target, enum right right)
+{
+    struct lock *lock = &part_of(window, target)->lock;
+    uint64_t seen = load_relaxed(&lock->word);
+    if (UNLIKELY(!is_open(seen, right) || load_relaxed(&lock->starving_since) ||
+                 !compare_swap(&lock->word, seen, seen + share_of(right))))
+        wait_for_lock(window, target, right);
+}
+
+static COLD void wake_waiters(struct window *window, int target)
+{
+    atomic64 *word = &part_of(window, target)->lock.word;
+    uint64_t seen;
+    do
+        seen = load_relaxed(word);
+    while (!compare_swap(word, seen, seen & ~(uint64_t)WANTED));
+    for (int rank = 0; rank < window->size; rank++)
+        if (load_acquire8(&pair_of(window, rank, target)->right) == RIGHT_AWAITS_LOCK)
+            wake_after_fence(window_process(window, rank));
+}
+
+void lock_release(struct window *window, int target, enum right right)
+{
+    if (UNLIKELY(fetch_add(&part_of(window, target)->lock.word, -share_of(right)) & WANTED))
+        wake_waiters(window, target);
+}

@@ -1,0 +1,102 @@
+/* The blocks that MPI_Alloc_mem has given out, in a search tree by address. */
+#include "rma/memory.h"
+
+#include "src/base/error.h"
+#include "src/shm/job.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+struct allocation {
+    struct region region; /* first, for compare_regions */
+    size_t block_bytes;
+};
+
+static void *allocations;
+static size_t shared_bytes;
+
+/* Regions that overlap are equal. */
+static int compare_regions(const void *first, const void *second)
+{
+    const struct region *a = first, *b = second;
+    return a->address + a->bytes <= b->address ? -1 : b->address + b->bytes <= a->address;
+}
+
+static struct allocation *allocation_at(const void *address)
+{
+    struct region byte = {.address = (uintptr_t)address, .bytes = 1};
+    struct allocation **node = tfind(&byte, &allocations, compare_regions);
+    return node ? *node : NULL;
+}
+
+shared_offset memory_spare_block(size_t bytes)
+{
+    static size_t limit;
+    if (!limit)
+        limit = heap_limit() / 4;
+    if (shared_bytes + bytes > limit / MAX(load_acquire32(&job->live_count), 1))
+        return 0;
+    shared_offset block = shared_allocate(bytes);
+    if (block)
+        shared_bytes += bytes;
+    return block;
+}
+
+static bool take_shared(struct allocation *allocation, size_t alignment)
+{
+    struct region *region = &allocation->region;
+    allocation->block_bytes = region->bytes + (alignment > CACHE_LINE ? alignment : 0);
+    if (!(region->block = memory_spare_block(allocation->block_bytes)))
+        return false;
+    uintptr_t start = (uintptr_t)shared_at(region->block);
+    region->address = ROUND_UP(start, alignment);
+    region->offset = region->address - start;
+    return true;
+}
+
+int memory_allocate(size_t bytes, size_t alignment, void **base)
+{
+    struct allocation allocation = {.region.bytes = MAX(bytes, 1)};
+    if (take_shared(&allocation, alignment))
+        *base = (void *)allocation.region.address;
+    else if (posix_memalign(base, MAX(alignment, CACHE_LINE), allocation.region.bytes) != 0)
+        return fail(MPI_ERR_NO_MEM, "size is %zu bytes, which is more memory than is available",
+                    bytes);
+    allocation.region.address = (uintptr_t)*base;
+    if (!tsearch(duplicate(&allocation, 1, sizeof allocation), &allocations, compare_regions))
+        die("out of memory");
+    return MPI_SUCCESS;
+}
+
+int memory_free(void *base)
+{
+    struct allocation *allocation = allocation_at(base);
+    if (!allocation)
+        return fail(MPI_ERR_BASE,
+                    "base is %p, which MPI_Alloc_mem did not give, or which is free already", base);
+    struct region region = allocation->region;
+    if (region.address != (uintptr_t)base)
+        return fail(MPI_ERR_BASE,
+                    "base is %zu bytes into a block from MPI_Alloc_mem, but must be its start",
+                    (size_t)((uintptr_t)base - region.address));
+    tdelete(allocation, &allocations, compare_regions);
+    if (region.block) {
+        shared_free(region.block, allocation->block_bytes);
+        shared_bytes -= allocation->block_bytes;
+    } else {
+        free(base);
+    }
+    free(allocation);
+    return MPI_SUCCESS;
+}
+
+struct region memory_region(const void *base, size_t bytes)
+{
+    struct region region = {.address = (uintptr_t)base, .bytes = bytes};
+    const struct allocation *allocation = allocation_at(base);
+    if (allocation && region_holds(&allocation->region, region.address, bytes)) {
+        region.block = allocation->region.block;
+        region.offset = allocation->region.offset + (region.address - allocation->region.address);
+    }
+    return region;
+}

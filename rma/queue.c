@@ -1,0 +1,290 @@
+/* A ring of errands. A slot's stamp counts up for ever, through three phases in each lap, so a
+ * ticket and one load tell how far its errand has come. */
+#include "rma/queue.h"
+
+#include "rma/memory.h"
+#include "src/shm/remote.h"
+#include "src/shm/wait.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum phase {
+    VACANT,
+    SUBMITTED,
+    ANSWERED,
+    PHASES /* vacant again, for the next lap */
+};
+
+enum summons {
+    THREAD_RESTS,
+    THREAD_WANTED,
+    THREAD_DISMISSED
+};
+
+/* How long an origin leaves an errand to an owner that was polling: a few system calls' worth. */
+#define PATIENCE_NS 4000
+#define POLLS_PER_CLOCK_READ 128
+#define TICKETS_PER_LOOK 16
+
+static struct queue *own;
+static shared_offset own_block;
+static pthread_t service_thread;
+static pid_t service_pid;
+
+/* This process's last errand for each other process, and the list of those not yet settled. */
+static struct outstanding {
+    struct queue *queue; /* null once settled */
+    uint64_t ticket;
+    struct outstanding *next;
+    bool listed;
+} outstanding[MAX_PROCESSES], *unsettled;
+
+static struct errand *slot_of(struct queue *queue, uint64_t ticket)
+{
+    return &queue->errands[ticket % QUEUE_SLOTS];
+}
+
+static uint64_t stamp_for(uint64_t ticket, enum phase phase)
+{
+    return ticket / QUEUE_SLOTS * PHASES + phase;
+}
+
+static bool has_reached(struct queue *queue, uint64_t ticket, enum phase phase)
+{
+    return load_acquire(&slot_of(queue, ticket)->stamp) >= stamp_for(ticket, phase);
+}
+
+static void move_to(struct queue *queue, uint64_t ticket, enum phase phase)
+{
+    store_release(&slot_of(queue, ticket)->stamp, stamp_for(ticket, phase));
+}
+
+static bool has_work(struct queue *queue)
+{
+    return has_reached(queue, load_acquire(&queue->served), SUBMITTED);
+}
+
+static bool try_lock(struct queue *queue)
+{
+    return !load_relaxed(&queue->lock) && compare_swap(&queue->lock, 0, 1);
+}
+
+/* Serves a lap at most, and gives up the lock. False if the kernel refused. */
+static bool serve_and_unlock(struct queue *queue)
+{
+    uint64_t ticket = load_relaxed(&queue->served), end = ticket + QUEUE_SLOTS;
+    bool allowed = true;
+    for (; ticket < end && has_reached(queue, ticket, SUBMITTED); ticket++) {
+        struct errand *errand = slot_of(queue, ticket);
+        struct parcel *parcel = needs_parcel(errand->bytes, errand->runs)
+                                    ? shared_at(queue->parcels[ticket % QUEUE_SLOTS])
+                                    : NULL;
+        if (queue == own)
+            errand_run(errand, parcel);
+        else if (!(allowed = errand_run_remotely(errand, parcel, queue->owner)))
+            break;
+        move_to(queue, ticket, action_answers(errand->action) ? ANSWERED : PHASES);
+    }
+    store_release(&queue->served, ticket);
+    spin_unlock(&queue->lock);
+    return allowed;
+}
+
+void queue_drain(void)
+{
+    if (own && has_work(own)) {
+        spin_lock(&own->lock);
+        serve_and_unlock(own);
+    }
+}
+
+static bool attend(void)
+{
+    if (UNLIKELY(!load_acquire32(&own->attended)))
+        store_release32(&own->attended, true);
+    return has_work(own) && try_lock(own) && serve_and_unlock(own);
+}
+
+static void *serve_when_summoned(void *unused)
+{
+    while (load_acquire32(&own->summons) != THREAD_DISMISSED) {
+        if (compare_swap32(&own->summons, THREAD_WANTED, THREAD_RESTS))
+            queue_drain();
+        futex_wait(&own->summons, THREAD_RESTS);
+    }
+    return unused;
+}
+
+static bool start_service_thread(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(&service_thread, NULL, serve_when_summoned, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started) {
+        service_pid = getpid();
+        store_release32(&self->helper_threads, load_acquire32(&self->helper_threads) + 1);
+    }
+    return started;
+}
+
+/* A child of fork has no thread, and must leave its parent's alone. */
+__attribute__((destructor)) static void end_service_thread(void)
+{
+    if (!service_pid || service_pid != getpid())
+        return;
+    store_release32(&own->summons, THREAD_DISMISSED);
+    futex_wake(&own->summons);
+    pthread_join(service_thread, NULL);
+}
+
+shared_offset queue_open(const char **shortage)
+{
+    static struct progress_hook hook = {.advance = attend};
+    if (!own) {
+        if (!(own_block = shared_allocate(sizeof *own))) {
+            *shortage = shared_shortage();
+            return 0;
+        }
+        own = shared_at(own_block);
+        own->owner = self->index;
+        progress_add(&hook);
+    }
+    if (!own->parcels[0] && !(own->parcels[0] = shared_allocate(sizeof(struct parcel)))) {
+        *shortage = shared_shortage();
+        return 0;
+    }
+    if (!service_pid && !start_service_thread()) {
+        *shortage = "cannot start the thread that serves a window (see ulimit -u and ulimit -v)";
+        return 0;
+    }
+    return own_block;
+}
+
+bool queue_is_attended(struct queue *queue)
+{
+    struct process *owner = process_at(queue->owner);
+    if (job_is_crowded())
+        return false;
+    if (doorbell_state(load_acquire32(&owner->doorbell)) == ASLEEP) {
+        store_release32(&queue->attended, false);
+        doorbell_ring(owner);
+    }
+    return load_acquire32(&queue->attended);
+}
+
+/* Gets the queue served without its owner, unless somebody is serving it already. */
+static void help(struct queue *queue)
+{
+    if (load_relaxed(&queue->lock) || !has_work(queue))
+        return;
+    if (load_acquire32(&queue->attended))
+        store_release32(&queue->attended, false);
+    if (remote_may_work(queue->owner) && (!try_lock(queue) || serve_and_unlock(queue)))
+        return;
+    if (compare_swap32(&queue->summons, THREAD_RESTS, THREAD_WANTED))
+        futex_wake(&queue->summons);
+}
+
+static void await_phase(struct queue *queue, uint64_t ticket, enum phase phase)
+{
+    if (has_reached(queue, ticket, phase))
+        return;
+    bool trusted = queue_is_attended(queue);
+    uint64_t deadline = 0;
+    unsigned polls = 0, tries = 0;
+    while (!has_reached(queue, ticket, phase)) {
+        /* The owner may be waiting for us in just the same way. */
+        if (own)
+            attend();
+        if (!trusted) {
+            help(queue);
+            if (!has_reached(queue, ticket, phase))
+                wait_briefly(&tries);
+        } else if (++polls % POLLS_PER_CLOCK_READ == 0) {
+            uint64_t now = now_ns();
+            deadline = deadline ? deadline : now + PATIENCE_NS;
+            trusted = now < deadline;
+        }
+    }
+}
+
+struct errand *queue_reserve(struct queue *queue, bool may_wait, uint64_t *ticket)
+{
+    for (unsigned tries = 0;;) {
+        uint64_t issued = load_relaxed(&queue->issued);
+        *ticket = issued / 2;
+        if (UNLIKELY(!has_reached(queue, *ticket, VACANT))) {
+            if (!may_wait)
+                return NULL;
+            await_phase(queue, *ticket, VACANT);
+        } else if (issued % 2 == 0 && compare_swap(&queue->issued, issued, issued + 1)) {
+            return slot_of(queue, *ticket);
+        } else {
+            wait_briefly(&tries);
+        }
+    }
+}
+
+struct parcel *queue_parcel(struct queue *queue, uint64_t ticket)
+{
+    shared_offset *parcel = &queue->parcels[ticket % QUEUE_SLOTS];
+    if (UNLIKELY(!*parcel) && !(*parcel = memory_spare_block(sizeof(struct parcel))))
+        return NULL;
+    return shared_at(*parcel);
+}
+
+void queue_submit(struct queue *queue, uint64_t ticket)
+{
+    move_to(queue, ticket, SUBMITTED);
+    store_release(&queue->issued, 2 * (ticket + 1));
+
+    struct outstanding *last = &outstanding[queue->owner];
+    last->queue = queue;
+    last->ticket = ticket;
+    if (!last->listed) {
+        last->listed = true;
+        last->next = unsettled;
+        unsettled = last;
+    }
+    /* Ranks that fill each other's queues must also empty their own. */
+    if (ticket % TICKETS_PER_LOOK == 0 && own)
+        attend();
+}
+
+struct errand *queue_await(struct queue *queue, uint64_t ticket)
+{
+    await_phase(queue, ticket, ANSWERED);
+    if (outstanding[queue->owner].ticket == ticket)
+        outstanding[queue->owner].queue = NULL;
+    return slot_of(queue, ticket);
+}
+
+void queue_release(struct queue *queue, uint64_t ticket)
+{
+    move_to(queue, ticket, PHASES);
+}
+
+void queue_settle(int process)
+{
+    if (outstanding[process].queue)
+        queue_await(outstanding[process].queue, outstanding[process].ticket);
+}
+
+void queue_settle_all(void)
+{
+    for (; unsettled; unsettled = unsettled->next) {
+        queue_settle((int)(unsettled - outstanding));
+        unsettled->listed = false;
+    }
+}
+
+void queue_settle_others(struct queue *queue)
+{
+    uint64_t next = load_acquire(&queue->issued) / 2;
+    if (next > 0)
+        await_phase(queue, next - 1, ANSWERED);
+}

@@ -1,0 +1,60 @@
+/* When a wait on a window is over, and who keeps it from being so. */
+#include "rma/waits.h"
+
+#include "rma/lock.h"
+
+static uint64_t meetings_of(const struct window_wait *wait, int rank)
+{
+    return load_relaxed(&part_of(wait->window, rank)->meetings[wait->meeting]);
+}
+
+static enum exposure exposure_of(const struct window *window, int origin, int target)
+{
+    return (enum exposure)load_acquire8(&pair_of(window, origin, target)->exposure);
+}
+
+bool window_wait_is_over(void *argument)
+{
+    const struct window_wait *wait = argument;
+    const struct window *window = wait->window;
+    switch (wait->kind) {
+    case WAIT_MEETING:
+        return load_acquire(&window->area->arrivals[wait->meeting]) >=
+               meetings_of(wait, window->rank) * window->size;
+    case WAIT_POST:
+        /* Another thread may have seen the post, and completed the epoch since. */
+        return right_to(window, wait->target) != RIGHT_AWAITS_POST ||
+               exposure_of(window, window->rank, wait->target) == EXPOSURE_POSTED;
+    case WAIT_COMPLETIONS:
+        for (int i = 0; i < window->posted.count; i++)
+            if (exposure_of(window, window->posted.ranks[i], window->rank) != EXPOSURE_COMPLETED)
+                return false;
+        return true;
+    default:
+        return lock_attempt_ends(wait->attempt);
+    }
+}
+
+static bool holds_lock(const struct window *window, int rank, int target, call_site *site)
+{
+    if (load_acquire8(&pair_of(window, rank, target)->right) < RIGHT_SHARED)
+        return false;
+    *site = lock_site(window, rank, target);
+    return true;
+}
+
+bool window_wait_needs(const struct window_wait *wait, int rank, call_site *site)
+{
+    const struct window *window = wait->window;
+    *site = 0;
+    switch (wait->kind) {
+    case WAIT_MEETING:
+        return meetings_of(wait, rank) < meetings_of(wait, window->rank);
+    case WAIT_POST:
+        return rank == wait->target;
+    case WAIT_COMPLETIONS:
+        return exposure_of(window, rank, window->rank) == EXPOSURE_POSTED;
+    default:
+        return holds_lock(window, rank, wait->target, site);
+    }
+}

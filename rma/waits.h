@@ -1,0 +1,33 @@
+/* Everything that a rank can wait for on a window, in one form that deadlock reports can read. */
+#ifndef CHALK_RMA_WAITS_H
+#define CHALK_RMA_WAITS_H
+
+#include "rma/window.h"
+
+struct window_wait {
+    struct window *window;
+    enum {
+        WAIT_MEETING,     /* for all ranks to reach the same fence, or the same free */
+        WAIT_POST,        /* for `target` to call MPI_Win_post */
+        WAIT_COMPLETIONS, /* for the ranks of our post to call MPI_Win_complete */
+        WAIT_LOCK,        /* for the holders of the lock of `target` */
+    } kind;
+    enum meeting meeting;
+    int target;
+    struct lock_attempt *attempt;
+};
+
+/* The condition for wait_until and poll_for. Its argument is a `struct window_wait`. */
+bool window_wait_is_over(void *wait);
+
+/* Null unless the waiter waits on a window. */
+static inline const struct window_wait *window_wait_of(const struct waiter *waiter)
+{
+    return waiter->is_over == window_wait_is_over ? waiter->argument : NULL;
+}
+
+/* Whether the wait cannot end before this rank of the window acts. `*site` is then the call by
+ * which that rank took the lock, or 0 if there is no lock or the call is not known. */
+bool window_wait_needs(const struct window_wait *wait, int rank, call_site *site);
+
+#endif
