@@ -1,0 +1,5 @@
+/* A model marks the steps that its correctness rests on. check.sh removes each in turn, by naming
+ * it in $WITHOUT, and the model must then fail. */
+/* spin refuses what looks like a call in a c_expr, hence the parentheses. */
+#define removed(name) c_expr { !(strcmp)((getenv)("WITHOUT"), name) }
+#define STEP(name, statement) if :: removed(name) :: else -> statement fi
