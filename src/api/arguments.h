@@ -52,6 +52,9 @@ COLD int check_unusual_buffer(const struct buffer *buffer);
 static inline int resolve_buffer(const void *base, MPI_Count count, MPI_Datatype datatype,
                                  struct buffer *buffer)
 {
+    /* Programs for other MPIs send empty messages of no type at all. */
+    if (UNLIKELY(datatype == MPI_DATATYPE_NULL) && count == 0)
+        datatype = MPI_BYTE;
     TRY(RESOLVE(datatype, KIND_DATATYPE, &buffer->type));
     buffer->base = (char *)base;
     buffer->count = count;

@@ -97,7 +97,8 @@ static COLD void record_error_in_status(int index, int error)
         error_relate(cause.related[i].label, cause.related[i].process, cause.related[i].site);
 }
 
-/* The standard lets MPI_ERROR change only if the call returns MPI_ERR_IN_STATUS. */
+/* The standard defines MPI_ERROR only after MPI_ERR_IN_STATUS, but programs for other MPIs read it
+ * after success too. */
 static inline void collect_next(struct outcomes *outcomes, MPI_Request handles[], int index,
                                 enum manner manner)
 {
@@ -106,10 +107,8 @@ static inline void collect_next(struct outcomes *outcomes, MPI_Request handles[]
     if (UNLIKELY(error && !outcomes->error)) {
         record_error_in_status(index, error);
         outcomes->error = MPI_ERR_IN_STATUS;
-        for (int i = 0; status && i < outcomes->count; i++)
-            outcomes->statuses[i].MPI_ERROR = MPI_SUCCESS;
     }
-    if (UNLIKELY(outcomes->error && status))
+    if (status)
         status->MPI_ERROR = error;
     outcomes->count++;
 }

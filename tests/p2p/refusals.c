@@ -23,6 +23,8 @@ static void bad_arguments(void)
     REFUSED(MPI_Send(nowhere, 1, MPI_INT, 0, 0, WORLD), MPI_ERR_BUFFER, "buf is a null pointer");
     REFUSED(MPI_Send(data, 1, MPI_INT, 0, 0, MPI_COMM_NULL), MPI_ERR_COMM, "MPI_COMM_NULL");
     REFUSED(MPI_Send(data, 1, (MPI_Datatype)WORLD, 0, 0, WORLD), MPI_ERR_TYPE, "MPI_COMM_WORLD");
+    REFUSED(MPI_Send(data, 1, MPI_DATATYPE_NULL, 0, 0, WORLD), MPI_ERR_TYPE, "MPI_DATATYPE_NULL");
+    CHECK(MPI_Send(NULL, 0, MPI_DATATYPE_NULL, MPI_PROC_NULL, 0, WORLD) == MPI_SUCCESS);
     REFUSED(MPI_Send(data, 1, MPI_INT, 0, 0, (MPI_Comm)data), MPI_ERR_COMM, "not the handle");
     REFUSED(MPI_Probe(-7, 0, WORLD, MPI_STATUS_IGNORE), MPI_ERR_RANK, "source is -7");
     REFUSED(MPI_Isend(data, 1, MPI_INT, 0, 0, WORLD, NULL), MPI_ERR_ARG, "request");
