@@ -92,6 +92,9 @@ static void share_memory(struct window *window, const struct window_plan *plan)
     if (!plan->contiguous)
         memory->offset = ROUND_UP(start + memory->offset, plan->alignment) - start;
     memory->address = start + memory->offset;
+    /* Programs for other MPIs expect an empty part that stands alone to be at a null address. */
+    if (plan->flavor == MPI_WIN_FLAVOR_SHARED && !plan->contiguous && plan->size == 0)
+        *memory = (struct region){0};
 }
 
 static void expose_memory(struct window *window, const struct window_plan *plan)

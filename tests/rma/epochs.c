@@ -64,8 +64,9 @@ static long value(int of_rank, int index)
 static void expect(const long *values, int count, int of_rank, int times)
 {
     for (int i = 0; i < count; i++)
-        CHECK_THAT(values[i] == times * value(of_rank, i), "flavor %d, epoch %d: item %d of %d is %ld",
-                   window.flavor, epoch, i, count, values[i]);
+        CHECK_THAT(values[i] == times * value(of_rank, i),
+                   "flavor %d, epoch %d: item %d of %d is %ld", window.flavor, epoch, i, count,
+                   values[i]);
 }
 
 static void arrays(int count)
