@@ -1,8 +1,7 @@
 /* MPI_Dims_create's arithmetic: the most even way to write a number as a product.
  *
- * Most even means the least difference between the largest and the smallest factor, then the least
- * ratio between them, and then the least sum of squares. A search through the divisors finds it
- * exactly.
+ * Most even means the least difference between the largest and the smallest factor. Ties go to the
+ * greater smallest factor, then the next smallest. A search through the divisors finds it exactly.
  */
 #include "comm/topology.h"
 
@@ -15,7 +14,7 @@ struct search {
     int count;
     int divisor_count, divisors[MAX_DIVISORS]; /* ascending */
     int trial[MAX_FACTORS], best[MAX_FACTORS]; /* each descending */
-    int64_t best_spread, best_squares;
+    int best_spread;
 };
 
 static void list_divisors(struct search *search, int product)
@@ -40,15 +39,12 @@ static bool power_reaches(int base, int exponent, int target)
 
 static void consider_trial(struct search *search)
 {
-    int64_t spread = search->trial[0] - search->trial[search->count - 1], squares = 0;
-    for (int i = 0; i < search->count; i++)
-        squares += (int64_t)search->trial[i] * search->trial[i];
-    /* At an equal difference, the larger factors have the smaller ratio. */
-    if (spread != search->best_spread         ? spread < search->best_spread
-        : search->trial[0] != search->best[0] ? search->trial[0] > search->best[0]
-                                              : squares < search->best_squares) {
+    int last = search->count - 1, spread = search->trial[0] - search->trial[last];
+    while (last > 0 && search->trial[last] == search->best[last])
+        last--;
+    if (spread < search->best_spread ||
+        (spread == search->best_spread && search->trial[last] > search->best[last])) {
         search->best_spread = spread;
-        search->best_squares = squares;
         memcpy(search->best, search->trial, sizeof search->best);
     }
 }
@@ -71,7 +67,7 @@ static void extend_trial(struct search *search, int position, int rest)
 
 void balanced_factors(int product, int count, int *factors)
 {
-    struct search search = {.count = MIN(count, MAX_FACTORS), .best_spread = INT64_MAX};
+    struct search search = {.count = MIN(count, MAX_FACTORS), .best_spread = INT32_MAX};
     list_divisors(&search, product);
     extend_trial(&search, 0, product);
     for (int i = 0; i < count; i++)
