@@ -63,7 +63,10 @@ int keyval_free(enum object_kind kind, int key)
 {
     struct keyval *keyval;
     TRY(resolve_keyval(key, kind, &keyval));
-    object_withdraw(&keyval->object);
+    if (!keyval->freed) {
+        keyval->freed = true;
+        object_withdraw(&keyval->object);
+    }
     return MPI_SUCCESS;
 }
 
@@ -76,7 +79,8 @@ static struct attribute make_attribute(int key, MPI_Aint value, enum attr_form f
 
 static void attach(struct object *object, struct keyval *keyval, struct attribute attribute)
 {
-    object_retain((struct object *)keyval);
+    if (keyval)
+        object_publish(&keyval->object);
     attribute.keyval = keyval;
     attribute.next = object->attributes;
     object->attributes = duplicate(&attribute, 1, sizeof attribute);
@@ -88,7 +92,8 @@ static void detach(struct object *object, struct attribute *attribute)
     while (*link != attribute)
         link = &(*link)->next;
     *link = attribute->next;
-    object_release((struct object *)attribute->keyval);
+    if (attribute->keyval)
+        object_withdraw(&attribute->keyval->object);
     free(attribute);
 }
 

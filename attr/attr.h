@@ -31,10 +31,12 @@ struct keyval_spec {
     void (*release)(void *extra_state); /* at the keyval's end; or null */
 };
 
-/* Each attribute holds a reference to its keyval, which so outlives its free. */
+/* Each attribute holds a handle to its keyval. So a freed keyval works until its last attribute is
+ * gone, and a delete callback that frees it may run for any number of objects. */
 struct keyval {
     struct object object;
     struct keyval_spec spec;
+    bool freed;
 };
 
 struct attribute {

@@ -23,6 +23,8 @@
 /* For calls under MPI_ERRORS_RETURN. */
 #define CHECK_OK(call) CHECK_CLASS(call, MPI_SUCCESS)
 #define CHECK_CLASS(call, error_class) check_class(__FILE__, __LINE__, #call, (call), (error_class))
+#define CHECK_REFUSED(call, error_class, words)                                                    \
+    check_refused(__FILE__, __LINE__, #call, (call), (error_class), (words))
 
 __attribute__((noreturn, format(printf, 3, 4), unused)) static void
 check_failed(const char *file, int line, const char *format, ...)
@@ -73,6 +75,16 @@ static inline void check_class(const char *file, int line, const char *what, int
         return;
     PMPI_Error_string(code, text, &length);
     check_failed(file, line, "%s gave class %d (%s), not %d", what, actual, text, expected);
+}
+
+static inline void check_refused(const char *file, int line, const char *what, int code,
+                                 int expected, const char *words)
+{
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    check_class(file, line, what, code, expected);
+    PMPI_Error_string(code, text, &length);
+    check_text(file, line, "the error's text", text, words, 1);
 }
 
 #endif

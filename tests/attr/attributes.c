@@ -78,10 +78,10 @@ static void copies_and_order(void)
     CHECK_OK(MPI_Comm_free_keyval(&kept));
     CHECK_EQ(kept, MPI_KEYVAL_INVALID);
     CHECK_STR(value_of(comm, number), "a");
-    CHECK_CLASS(MPI_Comm_set_attr(MPI_COMM_WORLD, number, "x"), MPI_ERR_KEYVAL);
-    CHECK_CLASS(MPI_Comm_free_keyval(&number), MPI_ERR_KEYVAL);
     CHECK_OK(MPI_Comm_free(&comm));
     expect_deleted("Bca");
+    CHECK_CLASS(MPI_Comm_set_attr(MPI_COMM_WORLD, number, "x"), MPI_ERR_KEYVAL);
+    CHECK_CLASS(MPI_Comm_free_keyval(&number), MPI_ERR_KEYVAL);
 }
 
 static void failing_callbacks(void)
