@@ -33,7 +33,9 @@ void environment_init(void)
     attr_describe_job(MPI_WTIME_IS_GLOBAL, true);
     attr_describe_job(MPI_LASTUSEDCODE, error_last_class());
     attr_describe_job(MPI_APPNUM, self->app_number);
-    attr_describe_job(MPI_UNIVERSE_SIZE, job->universe_size);
+    /* Programs take a universe no larger than their world to mean that they cannot spawn. */
+    int size = world_of(self)->size, chosen = job->universe_size;
+    attr_describe_job(MPI_UNIVERSE_SIZE, chosen ? MAX(chosen, size) : MAX(job->cores, size + 1));
 }
 
 /* The first of `words`, each of which ends with a null, is the command. */
@@ -68,10 +70,9 @@ void environment_describe(struct info *info, int argc, char *argv[])
     info_set(info, "arch", machine.machine);
     if (!info_get(info, "wdir") && getcwd(words, sizeof words))
         info_set(info, "wdir", words);
-    if (self) {
-        snprintf(words, sizeof words, "%d", world_of(self)->size);
-        info_set(info, "maxprocs", words);
-    }
+    job_join(); /* the answer must be the same before MPI_Init */
+    snprintf(words, sizeof words, "%d", world_of(self)->size);
+    info_set(info, "maxprocs", words);
     info_set(info, "mpi_initial_errhandler", "mpi_errors_are_fatal");
     info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
 }

@@ -24,7 +24,7 @@ int job_create(void)
         return -1;
     *heap_root() = shared_allocate_or_die(sizeof *job);
     job = shared_at(*heap_root());
-    job->cores = job->universe_size = machine_cores();
+    job->cores = machine_cores();
     job->key = now_ns() << 22 ^ (uint64_t)getpid();
     job->pid_namespace = own_pid_namespace();
     job->memory = machine_available_memory();
@@ -56,8 +56,6 @@ static struct world *add_world(int first, int size)
     world->first_process = first;
     world->size = size;
     world->context_id = job_take_context_ids(1);
-    if (!first)
-        job->universe_size = MAX(job->universe_size, size);
     store_release32(&job->process_count, (uint32_t)(first + size));
     store_release32(&job->live_count, load_acquire32(&job->live_count) + (uint32_t)size);
     return world;

@@ -62,7 +62,7 @@ struct job {
     uint64_t pid_namespace; /* that of the process that made the job */
     atomic32 host_has_left; /* the program that started mpiexec in order to spawn is exiting */
     int cores;
-    int universe_size;
+    int universe_size;   /* what the user chose, or 0 */
     size_t memory;       /* available when the job began */
     shared_offset trace; /* see trace_log.h; or 0 */
     struct network_model {

@@ -94,6 +94,7 @@ static void outside_mpi(void)
     MPI_Info_create_env(3, (char *[]){"program", "-x", "y", NULL}, &info);
     check_value(info, "command", "program");
     check_value(info, "argv", "-x y");
+    check_value(info, "maxprocs", "2");
     MPI_Info_free(&info);
 }
 
