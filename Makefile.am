@@ -7,7 +7,8 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt $(WARNING_CFLAGS)
 lib_LTLIBRARIES = libmpi_abi.la
 libmpi_abi_la_SOURCES =
 libmpi_abi_la_LIBADD = -lhwloc
-libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/bindings/exports.map
+libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,defs \
+	-Wl,--version-script=$(srcdir)/bindings/exports.map
 EXTRA_libmpi_abi_la_DEPENDENCIES = bindings/exports.map
 
 include_HEADERS = mpi.h mpi_legacy.h

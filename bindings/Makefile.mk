@@ -10,13 +10,16 @@ generated_files = generated/mpi_calls.h $(generated_private) $(generated_fortran
 
 generator_inputs = $(wildcard $(srcdir)/bindings/calls/*.txt $(srcdir)/bindings/generator/*.py) \
 	$(addprefix $(srcdir)/,mpi.h mpi_legacy.h bindings/fortran/calls.txt bindings/fortran/special.h)
-api_files = $(addprefix $(srcdir)/,$(filter src/api/%.c,$(libmpi_abi_la_SOURCES)))
 
-generated/stamp: $(generator_inputs) $(api_files) $(srcdir)/Makefile.in
-	$(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m bindings.generator generated $(api_files)
+generated/stamp: $(generator_inputs)
+	$(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m bindings.generator generated
 	@touch $@
 
 $(generated_files): | generated/stamp
+
+# A binding finds libmpi_abi beside itself, both here and once installed, so installing needs no
+# relinking.
+link_to_neighbour = -Wl,.libs/libmpi_abi.so '-Wl,-rpath,$$ORIGIN'
 
 docs: generated/functions.md
 	cp $< $(srcdir)/docs/functions.md

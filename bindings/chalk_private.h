@@ -1,9 +1,9 @@
 /* What the Fortran and Java bindings need beyond the standard ABI. Not for programs: it may change
  * with any release.
  *
- * Each function that returns `int` acts as the MPI call that it stands for: it checks its arguments,
- * runs the error handler and returns an error code. Handles of any kind travel as `void *`.
- * A `release` function may be null; it runs when the object ends, and must not call MPI.
+ * Each function that returns `int` acts as the MPI call that it stands for: it checks its
+ * arguments, runs the error handler and returns an error code. Handles of any kind travel as
+ * `void *`. A `release` function may be null; it runs when the object ends, and must not call MPI.
  */
 #ifndef CHALK_PRIVATE_H
 #define CHALK_PRIVATE_H

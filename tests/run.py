@@ -17,6 +17,7 @@ TOP = Path(__file__).resolve().parents[1]
 BUILD = Path.cwd()
 OUTPUT = BUILD / "test-output"
 SKIPPED = 77
+EMULATOR = shlex.split(os.environ.get("TEST_EMULATOR", ""))
 
 C_FLAGS = ["-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra", f"-I{TOP}", "--no-buffer-warnings"]
 COMPILERS = {".c": ["mpicc", *C_FLAGS], ".cpp": ["mpicxx", *C_FLAGS],
@@ -108,9 +109,10 @@ def run_test(test: Test, ranks: str, mode: str) -> tuple[Optional[int], str]:
     if test.is_script:
         command = [*INTERPRETERS[test.source.suffix], str(test.source)]
     elif ranks == "-":
-        command = [str(test.program)]
+        command = [*EMULATOR, str(test.program)]
     else:
-        command = ["mpiexec", *["--check"] * (mode == "check"), "-n", ranks, str(test.program)]
+        command = [*EMULATOR, str(BUILD / "bin/mpiexec"), *["--check"] * (mode == "check"),
+                   "-n", ranks, *EMULATOR, str(test.program)]
 
     scratch = OUTPUT / f"{test.name}.scratch"
     shutil.rmtree(scratch, ignore_errors=True)

@@ -14,8 +14,7 @@ libmpifort_abi_la_SOURCES = $(generated_fortran_c) bindings/fortran/callbacks.c 
 	bindings/fortran/convert.c bindings/fortran/convert.h bindings/fortran/section.c \
 	bindings/fortran/section.h bindings/fortran/special.c bindings/fortran/special.h
 libmpifort_abi_la_LIBADD = bindings/fortran/mpi_handles.lo bindings/fortran/mpi_types.lo
-# It finds libmpi_abi beside itself, both here and once installed, so installing needs no relinking.
-libmpifort_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,.libs/libmpi_abi.so '-Wl,-rpath,$$ORIGIN' \
+libmpifort_abi_la_LDFLAGS = -version-info 1:0:0 $(link_to_neighbour) \
 	-Wl,--version-script=$(srcdir)/bindings/fortran/exports.map
 EXTRA_libmpifort_abi_la_DEPENDENCIES = libmpi_abi.la
 

@@ -1,6 +1,5 @@
-"""python3 -m bindings.generator OUTPUT_FOLDER API_FILE..."""
+"""python3 -m bindings.generator OUTPUT_FOLDER"""
 
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -33,11 +32,9 @@ def write_fortran(output: Path, c_calls: list[Call]) -> None:
     write(output / "mpif-implicit/mpif.h", fortran_modules.mpif_header(TOP, calls, False))
 
 
-def main(output: Path, api_files: list[str]) -> None:
+def main(output: Path) -> None:
     chapters = read_table(TOP)
     calls = [call for chapter in chapters for call in chapter.calls]
-    defined = {name for file in api_files
-               for name in re.findall(r"^\w+ (api_\w+)\(", Path(file).read_text(), re.M)}
 
     write(output / "mpi_calls.h", c.public_header(calls))
     write(output / "buffer_calls.h", buffers.macros(calls))
@@ -45,10 +42,9 @@ def main(output: Path, api_files: list[str]) -> None:
     write(output / "call_ids.h", c.ids_header(calls))
     write(output / "call_table.c", c.tables(calls))
     for chapter in chapters:
-        write(output / f"entries_{chapter.name}.c",
-              c.entries([call for call in chapter.calls if call.api_name in defined]))
+        write(output / f"entries_{chapter.name}.c", c.entries(chapter.calls))
     write_fortran(output, calls)
     write(output / "functions.md", docs.functions_page(chapters, fortran_calls.own_calls(TOP)))
 
 
-main(Path(sys.argv[1]), sys.argv[2:])
+main(Path(sys.argv[1]))

@@ -96,8 +96,8 @@ def body(call: Call, forms: list[Call]) -> Iterator[str]:
         value = f"{p.name}_" if is_argument(p) else "0"
         if is_java_array(p):
             absent = "MPI_UNWEIGHTED" if p.kind == "weights" else "NULL"
-            yield (f"void *{p.name} = {value} ? "
-                   f"(*env)->Get{item_type(p).title()}ArrayElements(env, {value}, NULL) : {absent};")
+            elements = f"(*env)->Get{item_type(p).title()}ArrayElements(env, {value}, NULL)"
+            yield f"void *{p.name} = {value} ? {elements} : {absent};"
         else:
             yield f"{c_type(p)} {p.name} = ({c_type(p)}){value};"
     if forms:

@@ -17,8 +17,8 @@ lib_LTLIBRARIES += libmpi_java.la
 libmpi_java_la_SOURCES = bindings/java/native.c bindings/java/native.h bindings/java/sites.c \
 	generated/java_calls.c
 libmpi_java_la_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
-libmpi_java_la_LDFLAGS = -avoid-version
-libmpi_java_la_LIBADD = libmpi_abi.la
+libmpi_java_la_LDFLAGS = -avoid-version $(link_to_neighbour)
+EXTRA_libmpi_java_la_DEPENDENCIES = libmpi_abi.la
 
 # The jar finds its native half in its own folder, both in the build tree and once installed.
 jardir = $(libdir)
