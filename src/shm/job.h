@@ -74,6 +74,7 @@ struct job {
     atomic64 lock;
     OWN_LINES atomic64 next_context_id;
     OWN_LINES atomic64 sleepers;
+    OWN_LINES atomic32 last_on_core[1024]; /* the process that last waited there; see wait.c */
     struct cell_depot depots[CELL_CLASSES];
     OWN_LINES shared_offset processes[MAX_PROCESSES];
     shared_offset directory[1024]; /* of ports and published names; see comm/port.c */

@@ -13,6 +13,10 @@
 /* In a crowded job, one yield lets every other rank on this core run. */
 #define CROWDED_YIELDS 4
 
+/* A yield that takes longer has fed a process that does not yield back. */
+#define TIME_SLICE_NS 1000000
+#define TURN_ON_CORE_NS 20000
+
 struct link waiters = EMPTY_LIST(waiters);
 uint64_t wait_alarm_ns;
 uint64_t (*wait_clock)(void);
@@ -46,11 +50,29 @@ void progress_all(void)
         continue;
 }
 
+/* A sleeper gets its core back from a busy neighbour at once, and one that yields only after a whole
+ * time slice. So after such a yield, waits sleep instead, for ten times as long as it took. */
+static uint64_t no_yields_until_ns;
+
 static void yield_core(void)
 {
+    uint64_t start = now_ns();
     threads_unlock();
     sched_yield();
     threads_lock();
+    uint64_t took = now_ns() - start, ranks_per_core = load_acquire32(&job->live_count) / job->cores;
+    if (took > TIME_SLICE_NS + ranks_per_core * TURN_ON_CORE_NS)
+        no_yields_until_ns = start + 10 * took;
+}
+
+/* Other programs may push two ranks onto one core. Then each would spin in the other's way. */
+static bool another_rank_waited_here(void)
+{
+    atomic32 *last = &job->last_on_core[(unsigned)sched_getcpu() % LENGTH(job->last_on_core)];
+    if (LIKELY(load_acquire32(last) == (uint32_t)self->index))
+        return false;
+    store_release32(last, (uint32_t)self->index);
+    return true;
 }
 
 void wait_briefly(unsigned *tries)
@@ -122,21 +144,36 @@ static bool others_need_the_cores(void)
     return (int64_t)(load_acquire32(&job->live_count) - load_relaxed(&job->sleepers)) > job->cores;
 }
 
+static bool should_spin(struct idleness *idle)
+{
+    if (idle->yields || job_is_crowded() || threads_multiple)
+        return false;
+    if (++idle->polls <= HOT_POLLS)
+        return true;
+    if (idle->polls == HOT_POLLS + 1 && another_rank_waited_here())
+        return false;
+    cpu_relax();
+    return idle->polls % POLLS_PER_CLOCK_READ || (int64_t)idle_us(idle) < settings.spin_us;
+}
+
+static bool should_yield(struct idleness *idle)
+{
+    if (UNLIKELY(no_yields_until_ns) && now_ns() < no_yields_until_ns)
+        return false;
+    no_yields_until_ns = 0;
+    return ++idle->yields <= CROWDED_YIELDS ||
+           (!others_need_the_cores() && (int64_t)idle_us(idle) < settings.yield_us);
+}
+
 static void rest(struct idleness *idle)
 {
-    if (!idle->yields && !job_is_crowded() && !threads_multiple) {
-        if (++idle->polls <= HOT_POLLS)
-            return;
-        cpu_relax();
-        if (idle->polls % POLLS_PER_CLOCK_READ || (int64_t)idle_us(idle) < settings.spin_us)
-            return;
-    }
-    if (++idle->yields > CROWDED_YIELDS &&
-        (others_need_the_cores() || (int64_t)idle_us(idle) >= settings.yield_us)) {
+    if (should_spin(idle))
+        return;
+    if (should_yield(idle)) {
+        yield_core();
+    } else {
         sleep_unless_there_is_news();
         *idle = (struct idleness){0};
-    } else {
-        yield_core();
     }
 }
 
