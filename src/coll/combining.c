@@ -118,7 +118,10 @@ static int collect(struct board *board, uint64_t round, const struct reduction *
     struct buffer piece = {note_payload(note), to - from, reduction->in.type};
     struct buffer source = buffer_slice(&piece, first - from, count);
     struct buffer target = buffer_slice(&reduction->out, first - reduction->wanted_from, count);
-    buffer_copy(&target, &source, buffer_bytes(&source));
+    if (source.type->dense)
+        unpack_payload(&target, 0, buffer_bytes(&source), buffer_start(&source));
+    else
+        buffer_copy(&target, &source, buffer_bytes(&source));
     return MPI_SUCCESS;
 }
 

@@ -54,7 +54,7 @@ static int read_bcast(struct board *board, const struct buffer *data, int root)
         total = note->amounts.most;
         size_t bytes = MIN(total - done, bcast_piece(total));
         if (done < room)
-            buffer_unpack(data, done, MIN(bytes, room - done), note_payload(note));
+            unpack_payload(data, done, MIN(bytes, room - done), note_payload(note));
         board_end_rounds(board, 1);
         done += bytes;
     } while (done < total);
@@ -158,7 +158,7 @@ static int read_block(const struct board *board, int peer, size_t offset, struct
     size_t bytes = buffer_bytes(&block);
     TRY(check_amounts(note->amounts, peer, bytes));
     if (from < bytes)
-        buffer_unpack(&block, from, MIN(bytes - from, most), note_payload(note) + offset);
+        unpack_payload(&block, from, MIN(bytes - from, most), note_payload(note) + offset);
     return MPI_SUCCESS;
 }
 

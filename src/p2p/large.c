@@ -1,9 +1,10 @@
 /* Moving the payload of an offered message, once a receive has matched it.
  *
- * The receiver reads it straight from the sender's memory if it can. It also invites the sender to
- * write the second half meanwhile, and whoever gets to that half first copies it. Any range that
- * cannot be copied so is pulled: the sender streams it through cells. Each side counts the bytes
- * that are accounted for, and is done when none are left.
+ * If the sender is at hand, the receiver pulls the payload: the sender streams it through cells,
+ * and the two cores copy at once. Otherwise the receiver reads it straight from the sender's
+ * memory, if it can. It also invites the sender to write the second half, and whoever gets to that
+ * half first copies it. Each side counts the bytes that are accounted for, and is done when none
+ * are left.
  */
 #include "src/base/settings.h"
 #include "src/p2p/protocol.h"
@@ -11,6 +12,9 @@
 
 /* Below this, a second system call costs more than a second core saves. */
 #define SMALLEST_SHARED_COPY ((size_t)64 * 1024)
+
+/* From MPI_Isend to the wait that often follows at once. */
+#define SENDER_PATIENCE_NS 1500
 
 static void count_bytes(struct transfer *transfer, size_t bytes)
 {
@@ -91,6 +95,28 @@ static void copy_once(struct transfer *receive, const struct packet *offer, size
         read_range(receive, offer, half, bytes - half);
 }
 
+/* True if it has a core, and nothing better to do. Two copies through cells then beat the kernel's
+ * one, which has to look up every page. */
+static bool sender_is_at_hand(const struct process *sender)
+{
+    if (job_is_crowded())
+        return false;
+    for (uint64_t deadline = 0; !load_acquire32(&sender->is_waiting); cpu_relax()) {
+        deadline = deadline ? deadline : now_ns() + SENDER_PATIENCE_NS;
+        if (now_ns() > deadline)
+            return false;
+    }
+    return doorbell_state(load_acquire32(&sender->doorbell)) == AWAKE;
+}
+
+static bool wants_single_copy(const struct transfer *receive, const struct packet *offer,
+                              size_t bytes)
+{
+    return offer->address && receive->buffer.type->dense && remote_may_work(offer->process) &&
+           (bytes >= (size_t)settings.single_copy_from ||
+            !sender_is_at_hand(process_at(offer->process)));
+}
+
 void accept_offer(struct transfer *receive, const struct packet *offer)
 {
     size_t wanted = MIN(offer->bytes, buffer_bytes(&receive->buffer));
@@ -105,8 +131,7 @@ void accept_offer(struct transfer *receive, const struct packet *offer)
     if (offer->process == self->index) {
         buffer_copy(&receive->buffer, &offer->sender->buffer, wanted);
         report_taken(receive, offer, wanted);
-    } else if (offer->address && receive->buffer.type->dense &&
-               wanted >= (size_t)settings.single_copy_from && remote_may_work(offer->process)) {
+    } else if (wants_single_copy(receive, offer, wanted)) {
         copy_once(receive, offer, wanted);
     } else {
         pull(receive, offer, 0, wanted, 0);
@@ -139,6 +164,9 @@ static bool attempt_stream(struct errand *errand)
         range->from += bytes;
         range->bytes -= bytes;
         count_bytes(send, bytes);
+        /* In an exchange, take turns with reading: each cell then goes back while it is cached. */
+        if (range->bytes > 0 && inbox_peek(&self->inbox))
+            return false;
     }
     return true;
 }

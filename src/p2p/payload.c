@@ -70,7 +70,7 @@ static void unload_while_filling(const struct cell *cell, size_t total, const st
         if (filled == seen)
             wait_briefly(&tries);
         else if (seen < wanted)
-            buffer_unpack(data, from + seen, MIN(filled, wanted) - seen, cell->payload + seen);
+            unpack_payload(data, from + seen, MIN(filled, wanted) - seen, cell->payload + seen);
         seen = filled;
     }
 }
@@ -89,6 +89,6 @@ void unload_payload(const struct packet *packet, const struct buffer *data, size
     if (packet->still_filling)
         unload_while_filling(cell, packet->bytes, data, from, bytes);
     else
-        buffer_unpack(data, from, bytes, cell->payload);
+        unpack_payload(data, from, bytes, cell->payload);
     cell_give_back(packet->cell, packet->bytes);
 }

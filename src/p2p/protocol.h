@@ -9,7 +9,7 @@
 /* Something to put into another process's inbox. */
 struct errand {
     struct link link;
-    bool (*attempt)(struct errand *); /* false if the inbox was full */
+    bool (*attempt)(struct errand *); /* false if it has more to do */
     int process;
     struct transfer *transfer;
     struct packet packet;

@@ -8,6 +8,7 @@
 
 #include "src/p2p/context.h"
 #include "src/p2p/match.h"
+#include "src/shm/cell.h"
 #include "src/type/type.h"
 
 enum send_mode {
@@ -37,6 +38,16 @@ struct transfer {
 static inline struct buffer packed_buffer(void *copy, size_t bytes)
 {
     return (struct buffer){copy, (MPI_Count)bytes, predefined_type(MPI_PACKED)};
+}
+
+/* buffer_unpack, from a payload in shared memory. */
+static inline void unpack_payload(const struct buffer *data, size_t from, size_t bytes,
+                                  const char *payload)
+{
+    if (LIKELY(data->type->dense && bytes))
+        cell_read(buffer_start(data) + from, payload, bytes);
+    else
+        buffer_unpack(data, from, bytes, payload);
 }
 
 /* Sends that are not done, for reports. */

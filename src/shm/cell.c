@@ -8,7 +8,7 @@
 #define LARGEST_BATCH 16
 
 /* Cells go to and from a depot in batches, to make its lock rare. A process keeps two batches. */
-static const int batch_cells[CELL_CLASSES] = {LARGEST_BATCH, LARGEST_BATCH, 8, 4, 4};
+static const int batch_cells[CELL_CLASSES] = {LARGEST_BATCH, LARGEST_BATCH, LARGEST_BATCH, 8, 4};
 
 /* Lies in the payload of its own first cell. */
 struct batch {
@@ -74,4 +74,32 @@ void cell_give_back(shared_offset cell, size_t bytes)
     if (UNLIKELY(stack->count == 2 * batch_cells[class]))
         move_oldest_to_depot(class);
     stack->cells[stack->count++] = cell;
+}
+
+/* memcpy would use "rep movsb", which on AMD's cores leaves a copy of each line with its writer.
+ * Plain loads move the line, and that halves the time of a stream of messages. */
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static void load_lines(char *to, const char *from, size_t bytes)
+{
+    typedef char half_line __attribute__((vector_size(CACHE_LINE / 2), aligned(1), may_alias));
+    size_t done = 0;
+    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
+        const half_line *line = (const half_line *)(from + done);
+        half_line low = line[0], high = line[1];
+        ((half_line *)(to + done))[0] = low;
+        ((half_line *)(to + done))[1] = high;
+    }
+    memcpy(to + done, from + done, bytes - done);
+}
+#endif
+
+void cell_read(void *to, const void *payload, size_t bytes)
+{
+#ifdef __x86_64__
+    if (bytes > 2048 && __builtin_cpu_supports("avx2")) {
+        load_lines(to, payload, bytes);
+        return;
+    }
+#endif
+    memcpy(to, payload, bytes);
 }

@@ -50,8 +50,9 @@ void progress_all(void)
         continue;
 }
 
-/* A sleeper gets its core back from a busy neighbour at once, and one that yields only after a whole
- * time slice. So after such a yield, waits sleep instead, for ten times as long as it took. */
+/* A sleeper gets its core back from a busy neighbour at once, and one that yields only after a
+ * whole time slice. So after such a yield, waits sleep instead, for ten times as long as it took.
+ */
 static uint64_t no_yields_until_ns;
 
 static void yield_core(void)
@@ -60,7 +61,8 @@ static void yield_core(void)
     threads_unlock();
     sched_yield();
     threads_lock();
-    uint64_t took = now_ns() - start, ranks_per_core = load_acquire32(&job->live_count) / job->cores;
+    uint64_t took = now_ns() - start,
+             ranks_per_core = load_acquire32(&job->live_count) / job->cores;
     if (took > TIME_SLICE_NS + ranks_per_core * TURN_ON_CORE_NS)
         no_yields_until_ns = start + 10 * took;
 }
@@ -218,6 +220,7 @@ void wait_until(wait_condition *is_over, void *argument)
 {
     struct waiter waiter = {.is_over = is_over, .argument = argument, .call = this_thread.call};
     list_append(&waiters, &waiter.link);
+    store_release32(&self->is_waiting, true);
     if (UNLIKELY(threads_multiple)) {
         wait_among_threads(&waiter);
     } else {
@@ -230,6 +233,7 @@ void wait_until(wait_condition *is_over, void *argument)
         }
     }
     list_remove(&waiter.link);
+    store_release32(&self->is_waiting, !list_is_empty(&waiters));
 }
 
 bool poll_for(wait_condition *is_over, void *argument)
