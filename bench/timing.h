@@ -28,8 +28,8 @@ static inline char *filled(size_t bytes)
 {
     char *memory = aligned_alloc(4096, (bytes / 4096 + 1) * 4096);
     if (!memory)
-        MPI_Abort(MPI_COMM_WORLD, 1);
-    return memory ? memset(memory, 0, bytes) : NULL;
+        abort();
+    return memset(memory, 0, bytes);
 }
 
 /* Real programs send data that they have just computed, so change every cache line. */

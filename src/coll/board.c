@@ -149,10 +149,8 @@ shared_offset board_take_cell(size_t bytes)
     return cell;
 }
 
-void note_attach(struct board *board, struct note *note, uint64_t round, shared_offset cell,
-                 size_t bytes)
+void board_lend(struct board *board, uint64_t round, shared_offset cell, size_t bytes)
 {
-    note->cell = cell;
     board->seat->lent[round % RING_ROUNDS] = (struct lent_cell){cell, bytes};
     board->lent_count++;
 }
@@ -163,7 +161,7 @@ char *note_prepare(struct board *board, struct note *note, size_t bytes)
         note->cell = 0;
         return note->payload;
     }
-    shared_offset cell = board_take_cell(bytes);
-    note_attach(board, note, board->round, cell, bytes);
-    return cell_at(cell)->payload;
+    note->cell = board_take_cell(bytes);
+    board_lend(board, board->round, note->cell, bytes);
+    return cell_at(note->cell)->payload;
 }

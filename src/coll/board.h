@@ -101,9 +101,8 @@ static inline struct cell *cell_at(shared_offset cell)
     return shared_at(cell);
 }
 
-/* Makes a cell the note's payload, and gives it back once everyone has ended the round. */
-void note_attach(struct board *board, struct note *note, uint64_t round, shared_offset cell,
-                 size_t bytes);
+/* Gives the cell back to this process's stack once everyone has ended the round. */
+void board_lend(struct board *board, uint64_t round, shared_offset cell, size_t bytes);
 
 /* Room for a payload of at most LARGEST_CELL bytes. */
 char *note_prepare(struct board *board, struct note *note, size_t bytes);

@@ -43,6 +43,12 @@ static shared_offset fill_cell(const struct buffer *items, struct label label)
     return cell;
 }
 
+/* Of two members, the one that filled a cell reads it last, and so can best fill it again. */
+static bool filler_keeps_cell(const struct board *board, struct label label)
+{
+    return board->context->size == 2 && label.bytes > NOTE_BYTES;
+}
+
 static void publish(struct board *board, uint64_t round, shared_offset cell)
 {
     struct note *note = ring_note(board, round);
@@ -51,15 +57,18 @@ static void publish(struct board *board, uint64_t round, shared_offset cell)
         memcpy(note_prepare(board, note, label.bytes), cell_at(cell)->payload, label.bytes);
         cell_give_back(cell, label.bytes);
     } else {
-        note_attach(board, note, round, cell, label.bytes);
+        note->cell = cell;
+        if (!filler_keeps_cell(board, label))
+            board_lend(board, round, cell, label.bytes);
     }
     note_stamp(board, note, round, label.amounts);
     note_wake(board, note);
 }
 
-/* `total` is the size of the whole of which this is a piece. */
-static void climb(struct board *board, uint64_t round, struct buffer piece, size_t total,
-                  const struct op *op)
+/* `total` is the size of the whole of which this is a piece. Gives the cell with the result to
+ * whoever passes the top, and 0 to the others. */
+static shared_offset climb(struct board *board, uint64_t round, struct buffer piece, size_t total,
+                           const struct op *op)
 {
     struct label label = {
         board_stamp(board, round), {total, total}, (size_t)(piece.count * piece.type->extent)};
@@ -71,8 +80,11 @@ static void climb(struct board *board, uint64_t round, struct buffer piece, size
         atomic64 *meeting = &board->shared->seats[ours | width].meetings[round % RING_ROUNDS];
         if (!load_acquire(meeting)) {
             held = held ? held : fill_cell(&piece, label);
-            if (compare_swap(meeting, 0, held))
-                return;
+            if (compare_swap(meeting, 0, held)) {
+                if (filler_keeps_cell(board, label))
+                    board_lend(board, round, held, label.bytes);
+                return 0;
+            }
         }
         shared_offset found = load_acquire(meeting);
         store_relaxed(meeting, 0);
@@ -93,35 +105,74 @@ static void climb(struct board *board, uint64_t round, struct buffer piece, size
         held = found;
         piece.base = result;
     }
-    publish(board, round, held);
+    return held;
 }
 
 void meet_on_board(struct board *board)
 {
-    climb(board, board->round, byte_buffer(NULL, 0), 0, NULL);
+    shared_offset result = climb(board, board->round, byte_buffer(NULL, 0), 0, NULL);
+    if (result)
+        publish(board, board->round, result);
     note_await(board, ring_note(board, board->round), board->round);
 }
 
-/* Copies what this member wants of the result of items `from` to `to`. */
-static int collect(struct board *board, uint64_t round, const struct reduction *reduction,
-                   MPI_Count from, MPI_Count to)
+/* The items of the whole that climb together. */
+struct range {
+    MPI_Count from, count;
+};
+
+static struct range wanted_part(const struct reduction *reduction, struct range piece)
 {
-    MPI_Count first = MAX(from, reduction->wanted_from);
-    MPI_Count count = MIN(to, reduction->wanted_from + reduction->out.count) - first;
-    if (!reduction->out.type || (count <= 0 && from < to))
+    MPI_Count first = MAX(piece.from, reduction->wanted_from);
+    MPI_Count end = MIN(piece.from + piece.count, reduction->wanted_from + reduction->out.count);
+    return (struct range){first, reduction->out.type ? MAX(end - first, 0) : 0};
+}
+
+static void take_result(const struct reduction *reduction, struct range piece, char *result)
+{
+    struct range part = wanted_part(reduction, piece);
+    if (!part.count)
+        return;
+    struct buffer whole = {result, piece.count, reduction->in.type};
+    struct buffer source = buffer_slice(&whole, part.from - piece.from, part.count);
+    struct buffer target =
+        buffer_slice(&reduction->out, part.from - reduction->wanted_from, part.count);
+    if (source.type->dense)
+        unpack_payload(&target, 0, buffer_bytes(&source), buffer_start(&source));
+    else
+        buffer_copy(&target, &source, buffer_bytes(&source));
+}
+
+/* True if this member passed the top and has its copy of the result already. It takes that before
+ * it publishes, so that the lines can then move on to their readers whole. */
+static bool contribute(struct board *board, uint64_t round, const struct reduction *reduction,
+                       struct range piece)
+{
+    shared_offset result =
+        climb(board, round, buffer_slice(&reduction->in, piece.from, piece.count),
+              buffer_bytes(&reduction->in), reduction->op);
+    if (!result)
+        return false;
+    struct amounts amounts = label_of(result)->amounts;
+    /* In place, a result that moves down would overwrite pieces that have not climbed yet. */
+    bool takes = amounts.least == amounts.most && reduction->wanted_from == 0;
+    if (takes)
+        take_result(reduction, piece, cell_at(result)->payload);
+    publish(board, round, result);
+    board_all_arrived(board);
+    return takes;
+}
+
+static int collect(struct board *board, uint64_t round, const struct reduction *reduction,
+                   struct range piece)
+{
+    if (!reduction->out.type || (piece.count && !wanted_part(reduction, piece).count))
         return MPI_SUCCESS;
     struct note *note = ring_note(board, round);
     note_await(board, note, round);
     board_all_arrived(board);
     TRY(check_amounts(note->amounts, MPI_ANY_SOURCE, buffer_bytes(&reduction->in)));
-
-    struct buffer piece = {note_payload(note), to - from, reduction->in.type};
-    struct buffer source = buffer_slice(&piece, first - from, count);
-    struct buffer target = buffer_slice(&reduction->out, first - reduction->wanted_from, count);
-    if (source.type->dense)
-        unpack_payload(&target, 0, buffer_bytes(&source), buffer_start(&source));
-    else
-        buffer_copy(&target, &source, buffer_bytes(&source));
+    take_result(reduction, piece, note_payload(note));
     return MPI_SUCCESS;
 }
 
@@ -138,7 +189,7 @@ static int reversed(int rank, int limit)
  * crowded job each batch costs every rank a turn on a core. */
 static int batch_pieces(const struct board *board)
 {
-    int pieces = 2;
+    int pieces = 4;
     while (pieces < MOST_ROUNDS_AT_ONCE &&
            (board->shared->crowded || pieces < board->context->size))
         pieces *= 2;
@@ -148,7 +199,7 @@ static int batch_pieces(const struct board *board)
 int combine_on_board(struct board *board, const struct reduction *reduction)
 {
     const struct buffer *in = &reduction->in;
-    size_t total = buffer_bytes(in), span = (size_t)(in->count * in->type->extent);
+    size_t span = (size_t)(in->count * in->type->extent);
     int batch = 1;
     MPI_Count items = in->count; /* of a piece */
     if (span > SMALLEST_PIECE) {
@@ -162,15 +213,18 @@ int combine_on_board(struct board *board, const struct reduction *reduction)
     do {
         int pieces = batch == 1 ? 1 : (int)MIN(batch, (in->count - done + items - 1) / items);
         board_make_room(board, pieces);
+        struct range ranges[MOST_ROUNDS_AT_ONCE];
+        bool has_result[MOST_ROUNDS_AT_ONCE] = {false};
+        for (int i = 0; i < pieces; done += ranges[i++].count)
+            ranges[i] = (struct range){done, MIN(items, in->count - done)};
         for (int turn = 0; turn < batch; turn++) {
             int i = turn ^ start;
-            MPI_Count from = done + i * items;
             if (i < pieces)
-                climb(board, board->round + i, buffer_slice(in, from, MIN(items, in->count - from)),
-                      total, reduction->op);
+                has_result[i] = contribute(board, board->round + i, reduction, ranges[i]);
         }
-        for (int i = 0; i < pieces && !error; i++, done += items)
-            error = collect(board, board->round + i, reduction, done, MIN(done + items, in->count));
+        for (int i = 0; i < pieces && !error; i++)
+            if (!has_result[i])
+                error = collect(board, board->round + i, reduction, ranges[i]);
         board_end_rounds(board, pieces);
     } while (done < in->count && !error);
     return error;

@@ -306,12 +306,21 @@ static bool has_board(struct team *team, int tag)
     return team->board;
 }
 
+/* Between two ranks, a message hands its cell over, which is quicker than lending it. Mere
+ * barriers and the library's own small collectives stay on the board. */
+static bool is_just_a_message(const struct collective *collective)
+{
+    return collective->team->context.size == 2 && !collective->internal &&
+           (collective->kind == BCAST || collective->kind == ALLGATHER ||
+            collective->kind == ALLTOALL);
+}
+
 int shortcut_run(const struct collective *collective, int tag)
 {
     const unsigned messages_only = 1 << GATHER | 1 << SCATTER | 1 << NEIGHBOR_ALLGATHER |
                                    1 << NEIGHBOR_ALLTOALL | 1 << SCAN | 1 << EXSCAN;
     if (messages_only >> collective->kind & 1 || collectives_use_messages ||
-        !has_board(collective->team, tag))
+        is_just_a_message(collective) || !has_board(collective->team, tag))
         return NO_SHORTCUT;
     struct board *board = collective->team->board;
     board->operation = (uint32_t)collective->root << 6 | collective_identity(collective);
