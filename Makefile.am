@@ -37,9 +37,9 @@ include src/coll/Makefile.mk
 include comm/Makefile.mk
 include src/io/Makefile.mk
 include rma/Makefile.mk
+include tools/mpiexec/Makefile.mk
 include src/check/Makefile.mk
 include src/trace/Makefile.mk
-include tools/mpiexec/Makefile.mk
 include bench/Makefile.mk
 include examples/Makefile.mk
 include bindings/java/Makefile.mk

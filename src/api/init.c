@@ -7,12 +7,12 @@
 #include "src/api/lifetime.h"
 #include "src/base/observer.h"
 #include "src/base/threads.h"
+#include "src/check/finding.h"
+#include "src/check/last_words.h"
+#include "src/check/statement.h"
 #include "src/p2p/send_buffer.h"
 #include "src/shm/exit_status.h"
 #include "src/shm/wait.h"
-
-#include <stdio.h>
-#include <unistd.h>
 
 struct lifetime lifetime;
 
@@ -44,6 +44,8 @@ static void start_layers(void)
     p2p_init();
     groups_init();
     environment_init();
+    last_words_prepare();
+    statement_listen();
 }
 
 void library_open(int thread_level)
@@ -141,11 +143,11 @@ int api_finalize(void)
 int api_abort(MPI_Comm comm, int errorcode)
 {
     (void)comm; /* the whole job ends, as the standard allows */
-    job_join();
-    fflush(NULL);
-    fprintf(stderr, "rank %d called MPI_Abort with error code %d\n", world_rank_of(self),
-            errorcode);
-    job_abort(exit_status_of_abort(errorcode));
+    struct finding *finding =
+        finding_new("abort", "%s called MPI_Abort with error code %d", own_name().text, errorcode);
+    finding->status = exit_status_of_abort(errorcode);
+    finding_mention_this_call(finding, "");
+    finding_end_job(finding);
 }
 
 int api_initialized(int *flag)

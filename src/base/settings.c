@@ -28,6 +28,9 @@ const struct setting setting_table[] = {
      "Microseconds that a waiting rank spins, if every rank has a core."},
     {"CHALK_YIELD_US", &settings.yield_us, 1000, 0, 1000000,
      "Microseconds that a waiting rank then yields its core for, at most, before it sleeps."},
+    {"CHALK_CHECK", &settings.check, 0, 0, 1, "Look for more mistakes, as mpiexec --check does."},
+    {"CHALK_SEED", &settings.seed, -1, -1, INT64_MAX,
+     "Vary what wildcard receives and MPI_Waitany pick, as mpiexec --seed does. -1 is for none."},
 };
 
 const int setting_count = LENGTH(setting_table);

@@ -11,6 +11,8 @@ struct settings {
     int64_t unmatched_budget;
     int64_t spin_us;
     int64_t yield_us;
+    int64_t check;
+    int64_t seed; /* negative if there is none */
 };
 
 struct setting {

@@ -1,0 +1,18 @@
+libmpi_abi_la_SOURCES += src/shm/report.c src/shm/report.h \
+	src/check/describe.c src/check/describe.h \
+	src/check/finding.c src/check/finding.h \
+	src/check/last_words.c src/check/last_words.h \
+	src/check/near_miss.c src/check/near_miss.h \
+	src/check/statement.c src/check/statement.h
+
+# The handlers of crashes and exits must outlive a dlclose.
+libmpi_abi_la_LDFLAGS += -Wl,-z,nodelete
+
+bin_mpiexec_SOURCES += src/shm/report.c \
+	tools/mpiexec/deadlock.c tools/mpiexec/deadlock.h \
+	tools/mpiexec/diagnosis.c tools/mpiexec/diagnosis.h \
+	tools/mpiexec/json.c tools/mpiexec/json.h \
+	tools/mpiexec/places.c tools/mpiexec/places.h \
+	tools/mpiexec/report.c tools/mpiexec/report.h tools/mpiexec/report_file.c \
+	tools/mpiexec/whereabouts.c tools/mpiexec/whereabouts.h
+nodist_bin_mpiexec_SOURCES = generated/call_table.c

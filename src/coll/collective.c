@@ -29,6 +29,12 @@ static int tag_for(const struct collective *collective, uint64_t number, bool pe
     return (int)((number << 7 | persistent << 6 | collective_identity(collective)) & INT_MAX);
 }
 
+static uint64_t begin(struct team *team)
+{
+    team->recent[++team->begun % RECENT_COLLECTIVES] = current_site();
+    return team->begun;
+}
+
 static void plan(struct schedule *schedule, const struct collective *collective)
 {
     struct team *team = collective->team;
@@ -81,7 +87,7 @@ static void plan(struct schedule *schedule, const struct collective *collective)
 
 int collective_run(const struct collective *collective)
 {
-    int tag = tag_for(collective, ++collective->team->begun, false);
+    int tag = tag_for(collective, begin(collective->team), false);
     int error = shortcut_run(collective, tag);
     if (error != NO_SHORTCUT)
         return error;
@@ -94,7 +100,7 @@ int collective_run(const struct collective *collective)
 static void record(struct schedule *schedule, const struct collective *collective, bool persistent)
 {
     struct team *team = collective->team;
-    uint64_t number = persistent ? ++team->prepared : ++team->begun;
+    uint64_t number = persistent ? ++team->prepared : begin(team);
     schedule_init(schedule, tag_for(collective, number, persistent), true);
     plan(schedule, collective);
 }

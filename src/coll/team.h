@@ -8,6 +8,7 @@
 #define CHALK_COLL_TEAM_H
 
 #include "src/p2p/context.h"
+#include "src/shm/report.h"
 
 struct team {
     struct context context; /* of an intercommunicator: towards the remote group */
@@ -16,6 +17,7 @@ struct team {
     uint32_t prepared;      /* persistent operations so far */
     uint32_t blocking_runs; /* counted until the team has earned a board */
     struct board *board;    /* its shared area, or null */
+    call_site recent[RECENT_COLLECTIVES]; /* for reports: who began each, by number, in a ring */
 };
 
 /* Copies the communicator's context, and takes its ids + 1 and + 2. The lists of processes must

@@ -45,6 +45,10 @@ struct process {
     int app_number;
     shared_offset trace_log; /* see trace_log.h; or 0 */
     shared_offset world;
+    atomic64 findings, modules; /* shared_offsets; for these three lines, see report.h */
+    atomic32 question;
+    shared_offset statement;
+    bool debugged;          /* by mpiexec --gdb */
     atomic64 spawn_request; /* a shared_offset until mpiexec takes it; see spawn.h */
 };
 
@@ -73,6 +77,7 @@ struct job {
     atomic32 process_count; /* ever started */
     atomic32 live_count;
     atomic64 lock;
+    atomic64 claims; /* a shared_offset for --check; see src/check/collectives.c */
     OWN_LINES atomic64 next_context_id;
     OWN_LINES atomic64 sleepers;
     OWN_LINES atomic32 last_on_core[1024]; /* the process that last waited there; see wait.c */

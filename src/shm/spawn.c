@@ -11,7 +11,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <libgen.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -50,15 +50,13 @@ static void wait_for_launcher(void)
 
 char *find_launcher(void)
 {
+    static char path[PATH_MAX];
     Dl_info library;
     dladdr(&own_launcher, &library);
-    char *copy = format_string("%s", library.dli_fname);
-    char *path = format_string("%s/../bin/mpiexec", dirname(copy));
-    free(copy);
-    if (access(path, X_OK) == 0)
-        return path;
-    free(path);
-    return format_string("mpiexec");
+    const char *slash = strrchr(library.dli_fname, '/');
+    snprintf(path, sizeof path, "%.*s../bin/mpiexec",
+             slash ? (int)(slash + 1 - library.dli_fname) : 0, library.dli_fname);
+    return access(path, X_OK) == 0 ? path : "mpiexec";
 }
 
 /* Returns an errno, or 0. */
@@ -72,7 +70,6 @@ static int start_launcher(void)
     char *arguments[] = {find_launcher(), format_string("--spawn-for=%d", file), NULL};
     int error = posix_spawnp(&own_launcher, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
-    free(arguments[0]);
     free(arguments[1]);
     if (error)
         return error;

@@ -18,7 +18,8 @@ struct spawn_program {
 struct world *job_spawn(const struct spawn_program *programs, int program_count,
                         shared_offset parent, char **problem);
 
-/* The mpiexec beside the library's folder, or else its bare name, for a search of PATH. To free. */
+/* The mpiexec beside the library's folder, or else its bare name, for a search of PATH. A signal
+ * handler may ask. */
 char *find_launcher(void);
 
 /* What mpiexec finds at a process's `spawn_request`. Each string of the text opens with a letter

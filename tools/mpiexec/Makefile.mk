@@ -1,6 +1,6 @@
 bin_PROGRAMS += bin/mpiexec
 bin_mpiexec_CPPFLAGS = $(AM_CPPFLAGS)
-bin_mpiexec_LDADD = -lhwloc -lelf
+bin_mpiexec_LDADD = -lhwloc -ldw -lelf
 bin_mpiexec_SOURCES = \
 	tools/mpiexec/binding.c tools/mpiexec/binding.h \
 	tools/mpiexec/command.c tools/mpiexec/command.h \

@@ -23,9 +23,9 @@ static bool decide(int status, const char *format, va_list arguments)
     ending.decided = true;
     ending.status = status;
     if (format) {
-        fputs("mpiexec: ", closing_words());
-        vfprintf(closing_words(), format, arguments);
-        fputc('\n', closing_words());
+        if (vasprintf(&ending.cause, format, arguments) < 0)
+            die("out of memory");
+        fprintf(closing_words(), "mpiexec: %s\n", ending.cause);
     }
     return true;
 }

@@ -10,6 +10,7 @@
 struct ending {
     bool decided; /* the first cause stands */
     int status;
+    char *cause;   /* its sentence, if it has no report */
     int signal;    /* that mpiexec got, if that is the cause */
     bool stopping; /* the ranks that still run are to be ended */
 };

@@ -1,6 +1,7 @@
 /* mpiexec: makes a job's shared memory, starts its ranks, relays their output and watches them. */
 #include "src/shm/lifeline.h"
 #include "tools/mpiexec/binding.h"
+#include "tools/mpiexec/diagnosis.h"
 #include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/ranks.h"
@@ -92,14 +93,18 @@ static void run_job(void)
 
     strays_end(ending.stopping ? 0 : STRAY_GRACE_MS);
     watch_finish();
+    diagnosis_conclude();
     output_finish(have_closing_words());
     watch_output();
     print_closing_words();
+    diagnosis_write_file();
 }
 
 int main(int argc, char **argv)
 {
     open_standard_files();
+    if (argc == 3 && strcmp(argv[1], "--explain") == 0)
+        return diagnosis_explain_alone(argv[2]);
     refuse_if(options_parse(argv + (argc > 0)));
     if (options.help) {
         options_print_help(stdout);
@@ -107,6 +112,7 @@ int main(int argc, char **argv)
         puts("mpiexec (Chalk MPI) " PACKAGE_VERSION);
     } else {
         refuse_if(binding_prepare());
+        refuse_if(diagnosis_prepare());
         run_job();
     }
     /* A shell ends its script on Ctrl-C only if the command died of it. */

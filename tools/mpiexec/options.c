@@ -4,11 +4,12 @@
 #include "src/shm/job.h"
 #include "tools/mpiexec/hosts.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct options options;
+struct options options = {.debugged = -1};
 
 /* A row sets at most one of flag, text, setting and take. With none, it is accepted and ignored. */
 struct option {
@@ -125,6 +126,22 @@ static char *take_timeout(char *const *values)
     return format_string("\"%s\" is not a number of seconds from 0 to 1e9", values[0]);
 }
 
+static char *take_debugged(char *const *values)
+{
+    if (parse_integer(values[0], 0, MAX_PROCESSES - 1, &options.debugged))
+        return NULL;
+    return format_string("\"%s\" is not the number of a rank", values[0]);
+}
+
+static char *take_seed(char *const *values)
+{
+    char *end;
+    errno = 0;
+    if (strtoll(values[0], &end, 10) >= 0 && !errno && end != values[0] && !*end)
+        return NULL;
+    return format_string("\"%s\" is not a whole number from 0 to %lld", values[0], LLONG_MAX);
+}
+
 static char *take_hosts(char *const *values)
 {
     return hosts_read_list(values[0], &options.slots);
@@ -154,6 +171,12 @@ static const struct option table[] = {
     {"wdir wd", "FOLDER", "run the program in this folder", .take = take_directory},
     {"x", "NAME=VALUE", "set a variable for every program", .take = take_export},
     {"env", "NAME VALUE", "set a variable for this program", .take = take_variable},
+    {"check", NULL, "look for more mistakes, also in programs that work by luck",
+     .setting = "CHALK_CHECK"},
+    {"seed", "NUMBER", "vary what wildcard receives and MPI_Waitany pick", .setting = "CHALK_SEED",
+     .take = take_seed},
+    {"report", "FILE", "also write what went wrong as JSON", .text = &options.report},
+    {"gdb", "RANK", "run this rank under gdb, in this terminal", .take = take_debugged},
     {"timeout", "SECONDS", "end the job after this long", .take = take_timeout},
     {"tag-output l prepend-rank", NULL, "start each line with its rank",
      .flag = &options.tag_output},
@@ -198,7 +221,8 @@ static const char *next_name(const char *name)
 
 static const char *dashes_for(const char *name)
 {
-    return strcspn(name, " ") > 4 || strncmp(name, "help", 4) == 0 ? "--" : "-";
+    bool is_word = !strncmp(name, "help", 4) || !strcmp(name, "seed") || !strcmp(name, "gdb");
+    return strcspn(name, " ") > 4 || is_word ? "--" : "-";
 }
 
 static const struct option *find_option(const char *name, size_t length)
@@ -342,7 +366,7 @@ void options_free(void)
 {
     programs_free(options.programs, options.program_count);
     words_free(&options.environment);
-    options = (struct options){0};
+    options = (struct options){.debugged = -1};
 }
 
 void options_print_help(FILE *file)

@@ -25,7 +25,8 @@ struct options {
     int universe_size; /* 0 if not given */
     int job_file;      /* from --spawn-for, or 0 */
     double timeout;    /* in seconds; 0 for none */
-    const char *bind_to;
+    int debugged;      /* the rank for --gdb, or -1 */
+    const char *bind_to, *report;
     bool report_bindings, tag_output, ordered_output, help, version;
 };
 

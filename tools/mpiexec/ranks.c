@@ -7,6 +7,7 @@
 
 #include "src/shm/exit_status.h"
 #include "src/shm/lifeline.h"
+#include "src/shm/report.h"
 #include "tools/mpiexec/binding.h"
 #include "tools/mpiexec/linking.h"
 #include "tools/mpiexec/output.h"
@@ -70,14 +71,18 @@ static _Noreturn void become_rank(struct start *start)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != inherited.launcher)
         _exit(EXIT_LAUNCHER);
-    setpgid(0, start->group);
+    bool debugged = start->index == options.debugged; /* gdb keeps the terminal */
+    if (!debugged)
+        setpgid(0, start->group);
     /* A group in the background would be stopped for reading its controlling terminal. */
-    if (inherited.terminal >= 0)
+    if (inherited.terminal >= 0 && !debugged)
         ioctl(inherited.terminal, TIOCNOTTY);
-    if (start->index > 0)
+    if (start->index != MAX(options.debugged, 0))
         dup2(inherited.no_input, STDIN_FILENO);
-    dup2(start->output[0], STDOUT_FILENO);
-    dup2(start->output[1], STDERR_FILENO);
+    if (!debugged) {
+        dup2(start->output[0], STDOUT_FILENO);
+        dup2(start->output[1], STDERR_FILENO);
+    }
     fcntl(inherited.job_file, F_SETFD, 0);
     setrlimit(RLIMIT_NOFILE, &inherited.open_files);
     if (start->bound)
@@ -124,8 +129,8 @@ static struct refusal start_rank(struct command *command, int index)
     set_variable(command, format_string("CHALK_RANK=%d", index - world->first_process));
     set_variable(command, format_string("CHALK_SIZE=%d", world->size));
 
-    struct start start = {
-        .command = command, .index = index, .group = ranks[world->first_process].group};
+    int founder = world->first_process + (world->first_process == options.debugged);
+    struct start start = {.command = command, .index = index, .group = ranks[founder].group};
     start.bound = binding_choose(index, &start.threads);
     if (!output_open(index, start.output))
         return refuse_at_limit(index, errno);
@@ -140,9 +145,32 @@ static struct refusal start_rank(struct command *command, int index)
     ranks[index] = (struct rank){.pid = pid, .group = start.group ? start.group : pid};
     ranks[index].running = true;
     running_count++;
-    if (!start.group && !lifeline_tie_group(pid, ranks[index].lifeline))
+    if (!start.group && index != options.debugged &&
+        !lifeline_tie_group(pid, ranks[index].lifeline))
         return refuse_at_limit(index, errno);
     return start.error ? command_refusal(command, start.error) : (struct refusal){0};
+}
+
+static struct refusal start_in_debugger(const struct program *program, const struct command *run)
+{
+    struct program gdb = *program;
+    gdb.arguments = (struct words){0};
+    words_add(&gdb.arguments, "gdb");
+    words_add(&gdb.arguments, "--quiet");
+    words_add(&gdb.arguments, "--args");
+    for (int i = 0; i < run->arguments.count; i++)
+        words_add(&gdb.arguments, "%s", i ? run->arguments.at[i] : run->path);
+    struct command command;
+    struct refusal refusal = command_prepare(&command, &gdb);
+    process_at(options.debugged)->debugged = true;
+    if (!refusal.status) {
+        fprintf(stderr, "mpiexec: rank %d is in gdb: set any breakpoints, then type run\n",
+                options.debugged);
+        refusal = start_rank(&command, options.debugged);
+    }
+    command_free(&command);
+    words_free(&gdb.arguments);
+    return refusal;
 }
 
 static void note_end(struct rank *rank, int wait_status)
@@ -186,6 +214,10 @@ static void abandon_world(const struct world *world)
 
 static struct refusal check_room(int64_t size)
 {
+    if (!rank_count && options.debugged >= size)
+        return (struct refusal){
+            EXIT_LAUNCHER, format_string("--gdb: there is no rank %d; the job has ranks 0 to %ld",
+                                         options.debugged, size - 1)};
     if (size > MAX_PROCESSES - rank_count)
         return (struct refusal){
             EXIT_LAUNCHER,
@@ -213,7 +245,8 @@ static struct refusal start_world(const struct program *programs, struct command
     for (int app = 0, index = world->first_process; index < rank_count && !refusal.status; app++) {
         for (int i = 0; i < programs[app].count && !refusal.status; i++, index++) {
             process_at(index)->app_number = app;
-            refusal = start_rank(&commands[app], index);
+            refusal = index == options.debugged ? start_in_debugger(&programs[app], &commands[app])
+                                                : start_rank(&commands[app], index);
         }
     }
     if (refusal.status)
@@ -291,13 +324,7 @@ void ranks_signal(int signal)
 
 const char *rank_name(int index)
 {
-    static char name[64];
-    int worlds_before = 0;
-    for (int first = 0; first + world_of(process_at(first))->size <= index; worlds_before++)
-        first += world_of(process_at(first))->size;
-    int length = snprintf(name, sizeof name, "rank %d", world_rank_of(process_at(index)));
-    if (worlds_before)
-        snprintf(name + length, sizeof name - (size_t)length, " of spawned world %d",
-                 worlds_before);
-    return name;
+    static struct phrase name;
+    name = process_name(index);
+    return name.text;
 }

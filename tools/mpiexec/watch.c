@@ -5,7 +5,7 @@
  */
 #include "tools/mpiexec/watch.h"
 
-#include "src/shm/doorbell.h"
+#include "tools/mpiexec/diagnosis.h"
 #include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/ranks.h"
@@ -73,6 +73,7 @@ void watch_finish(void)
 
 static void signal_ranks(int number, uint64_t grace_ns)
 {
+    diagnosis_close();
     ranks_release_host(true);
     ranks_signal(number);
     ranks_signal(SIGCONT);
@@ -91,7 +92,9 @@ static void on_rank_end(int index)
     const struct process *process = process_at(index);
     uint32_t stage = load_acquire32(&process->stage);
     int wait_status = ranks[index].wait_status, code = WEXITSTATUS(wait_status);
-    if (WIFSIGNALED(wait_status)) {
+    if (diagnosis_has_last_words(index)) {
+        fail_job(diagnosis_status(), NULL);
+    } else if (WIFSIGNALED(wait_status)) {
         int number = WTERMSIG(wait_status);
         fail_job(EXIT_SIGNAL + number, "%s was killed by signal %d (%s)%s", rank_name(index),
                  number, strsignal(number),
@@ -120,7 +123,9 @@ static void look_behind_wrapper(int index)
         missed_since_ns[index] = now_ns();
     if (now_ns() - missed_since_ns[index] < TICK_NS)
         return;
-    if (load_acquire32(&process->stage) == STAGE_ABORTED)
+    if (diagnosis_has_last_words(index))
+        fail_job(diagnosis_status(), NULL);
+    else if (load_acquire32(&process->stage) == STAGE_ABORTED)
         fail_job(process->exit_status, NULL);
     else if (is_inside_mpi(process))
         fail_job(EXIT_MPI_ERROR, "%s (process %d) ended without calling MPI_Finalize",
@@ -151,7 +156,9 @@ void watch_output(void)
 
 static void on_timeout(void)
 {
-    fail_job(EXIT_TIMEOUT, "the job has reached its time limit of %g s", options.timeout);
+    diagnosis_interrupt(
+        EXIT_TIMEOUT, "timeout",
+        format_string("the job has reached its time limit of %g s", options.timeout));
     signal_ranks(SIGTERM, AFTER_FAILURE_NS);
 }
 
@@ -168,6 +175,8 @@ static void on_tick(void)
         else
             look_for_absentee(index);
     }
+    if (!ending.stopping)
+        diagnosis_look_for_deadlock();
     if (options.timeout > 0 && (double)(now_ns() - started_ns) >= options.timeout * 1e9)
         on_timeout();
 }
@@ -180,8 +189,12 @@ static void on_fatal_signal(int number)
             signal_ranks(SIGKILL, 0);
         return;
     }
-    if (fail_job(EXIT_SIGNAL + number, "the job was ended by signal %d (%s)", number,
-                 strsignal(number)))
+    /* The debugger shares our terminal, and its Ctrl-C. */
+    if (number == SIGINT && options.debugged >= 0 && ranks[options.debugged].running)
+        return;
+    if (diagnosis_interrupt(
+            EXIT_SIGNAL + number, "interrupted",
+            format_string("the job was ended by signal %d (%s)", number, strsignal(number))))
         ending.signal = number;
     signal_ranks(number, AFTER_SIGNAL_NS);
 }
@@ -215,15 +228,6 @@ static void on_signal(int number)
     } else {
         on_fatal_signal(number);
     }
-}
-
-static bool all_ranks_sleep(void)
-{
-    for (int index = 0; index < rank_count; index++)
-        if (ranks[index].running &&
-            doorbell_state(load_acquire32(&process_at(index)->doorbell)) != ASLEEP)
-            return false;
-    return true;
 }
 
 static void advance_ending(void)

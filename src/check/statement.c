@@ -1,0 +1,336 @@
+/* Works out from the list of waiters what this rank waits for, and whom. */
+#include "src/check/statement.h"
+
+#include "call_ids.h"
+#include "rma/waits.h"
+#include "src/base/settings.h"
+#include "src/base/threads.h"
+#include "src/check/finding.h"
+#include "src/check/near_miss.h"
+#include "src/io/file.h"
+#include "src/p2p/request.h"
+#include "src/shm/exit_status.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define REQUESTS_SHOWN 3
+
+/* A statement stays true of the first obstacle. Later ones only add to who is awaited. */
+static bool meet(struct statement *statement, enum obstacle obstacle)
+{
+    bool first = statement->obstacle == OBSTACLE_NONE;
+    if (first)
+        statement->obstacle = obstacle;
+    return first;
+}
+
+static struct comm *comm_of(const struct object *object)
+{
+    return object && kind_of_object(object) == KIND_COMM ? (struct comm *)object : NULL;
+}
+
+static struct team_progress progress_of(const struct comm *comm)
+{
+    struct team_progress progress = {
+        comm->context.id, first_process_of(comm), comm->team.begun, {0}};
+    memcpy(progress.recent, comm->team.recent, sizeof progress.recent);
+    return progress;
+}
+
+/* The number of the latest collective that this call began on the communicator, or 0. */
+static uint64_t number_begun_by(const struct comm *comm, call_site site)
+{
+    for (uint64_t back = 0; back < MIN(comm->team.begun, RECENT_COLLECTIVES); back++)
+        if (comm->team.recent[(comm->team.begun - back) % RECENT_COLLECTIVES] == site)
+            return comm->team.begun - back;
+    return 0;
+}
+
+/* A call on a file works on a communicator that is none of its arguments. */
+static struct comm *comm_used_by(const struct call *call)
+{
+    const struct file *file = argument_of_kind(call, PARAMETER_FILE);
+    return file ? file->comm : argument_of_kind(call, PARAMETER_COMM);
+}
+
+static void await_group(struct statement *statement, const struct group *group)
+{
+    for (int rank = 0; group && rank < group->size; rank++)
+        if (group->processes[rank] != self->index)
+            process_set_add(&statement->awaited, group->processes[rank]);
+}
+
+static void await_rank(struct statement *statement, const struct context *context, int rank)
+{
+    if (rank >= 0) {
+        process_set_add(&statement->awaited, context->processes[rank]);
+    } else if (rank == MPI_ANY_SOURCE) {
+        statement->needs_any = true;
+        for (int other = 0; other < context->size; other++)
+            if (context->processes[other] != self->index)
+                process_set_add(&statement->awaited, context->processes[other]);
+    }
+}
+
+static void await_message(struct statement *statement, const struct context *context,
+                          const struct envelope *pattern)
+{
+    if (meet(statement, OBSTACLE_RECEIVE) && comm_of(context->owner))
+        statement->team = progress_of(comm_of(context->owner));
+    await_rank(statement, context, pattern->source);
+    near_miss_of_receive(&statement->account, context, pattern);
+}
+
+static void explain_standard_send(struct statement *statement, const struct transfer *send)
+{
+    if (settings.check)
+        APPEND(
+            statement->reason,
+            "--check does not buffer standard sends. MPI may buffer them but need not, so without "
+            "--check this program works only by luck, and hangs once its messages are larger.");
+    else if (send->message_bytes > (size_t)settings.eager_limit && settings.eager_limit)
+        APPEND(
+            statement->reason,
+            "A send of %zu bytes is too large to be buffered, so it waits for its receive. Smaller "
+            "ones may work by luck; mpiexec --check finds this at any size.",
+            send->message_bytes);
+}
+
+static void await_transfer(struct statement *statement, const struct transfer *transfer)
+{
+    if (!transfer->is_send) {
+        await_message(statement, transfer->context, &transfer->entry.envelope);
+        return;
+    }
+    if (meet(statement, OBSTACLE_SEND) && !transfer->synchronous)
+        explain_standard_send(statement, transfer);
+    await_rank(statement, transfer->context, transfer->peer);
+}
+
+/* Whether some rank could have returned without hearing from all the others. */
+static bool may_return_early(call_site site)
+{
+    const char *name = site_info(site)->name;
+    return !strcasestr(name, "barrier") && !strcasestr(name, "_all") && !strstr(name, "_Iall");
+}
+
+static void await_collective(struct statement *statement, const struct comm *comm, call_site site)
+{
+    if (!meet(statement, OBSTACLE_COLLECTIVE) || !comm)
+        return;
+    statement->team = progress_of(comm);
+    statement->collective = site;
+    statement->number = number_begun_by(comm, site);
+    if (settings.check && may_return_early(site))
+        APPEND(statement->reason,
+               "--check makes every collective wait for all its ranks. MPI may do so but need not, "
+               "so if this program works without --check, that is luck.");
+    await_group(statement, comm->group);
+    await_group(statement, comm->remote);
+}
+
+static void await_request(struct statement *statement, const struct request *request,
+                          const char *label)
+{
+    call_site site = request->object.created;
+    struct phrase call = {""};
+    const struct context *context = NULL;
+    int rank = request->kind->awaited ? request->kind->awaited(request, &context) : MPI_UNDEFINED;
+    if (request->kind->awaited == request_transfer_awaited) {
+        call = describe_transfer(&request->transfer, site);
+        await_transfer(statement, &request->transfer);
+    } else {
+        APPEND(call.text, "%s", site_info(site)->name);
+        if (request->owner)
+            APPEND(call.text, "(%s)", describe_object(request->owner).text);
+        if (site_info(site)->flags & CALL_COLLECTIVE && !request->persistent &&
+            comm_of(request->owner))
+            await_collective(statement, comm_of(request->owner), site);
+        meet(statement,
+             site_info(site)->flags & CALL_COLLECTIVE ? OBSTACLE_COLLECTIVE : OBSTACLE_OTHER);
+        if (rank != MPI_UNDEFINED && statement->collective != site)
+            await_rank(statement, context, rank);
+    }
+    if (label)
+        finding_mention(&statement->account, THIS_PROCESS, site, "%s %s", label, call.text);
+}
+
+static void await_requests(struct statement *statement, const struct request_set *set, bool any)
+{
+    int stuck = 0;
+    for (int i = 0; i < set->count; i++) {
+        const struct request *request = active_request(set->handles[i]);
+        if (!request || request->complete)
+            continue;
+        char label[48] = "stuck on";
+        if (set->count > 1)
+            APPEND(label, " request %d,", i);
+        await_request(statement, request, ++stuck <= REQUESTS_SHOWN ? label : NULL);
+    }
+    if (stuck > REQUESTS_SHOWN)
+        finding_mention(&statement->account, THIS_PROCESS, 0, "and on %d more",
+                        stuck - REQUESTS_SHOWN);
+    statement->needs_any |= any && stuck > 1;
+}
+
+static void await_window(struct statement *statement, const struct window_wait *wait)
+{
+    meet(statement, wait->kind == WAIT_LOCK      ? OBSTACLE_LOCK
+                    : wait->kind == WAIT_MEETING ? OBSTACLE_COLLECTIVE
+                                                 : OBSTACLE_EPOCH);
+    for (int rank = 0; rank < wait->window->size; rank++) {
+        call_site locked;
+        if (!window_wait_needs(wait, rank, &locked))
+            continue;
+        int process = wait->window->group->processes[rank];
+        process_set_add(&statement->awaited, process);
+        if (locked && !statement->account.explanation[0])
+            APPEND(statement->account.explanation,
+                   "%s holds the lock that %s waits for: it took it at %s.",
+                   process_name(process).text, own_name().text, place_phrase(process, locked).text);
+    }
+}
+
+/* Flushing a buffer, and the start of MPI_Finalize, wait for sends that have no request. */
+static void await_pending_sends(struct statement *statement)
+{
+    int shown = 0;
+    LIST_EACH (link, &pending_sends) {
+        const struct transfer *send = CONTAINER_OF(link, struct transfer, entry.link);
+        meet(statement, OBSTACLE_SEND);
+        await_rank(statement, send->context, send->peer);
+        if (shown++ < REQUESTS_SHOWN)
+            finding_mention(&statement->account, THIS_PROCESS, send->site, "stuck on %s",
+                            describe_transfer(send, send->site).text);
+    }
+}
+
+static void await(struct statement *statement, const struct waiter *waiter)
+{
+    const struct call *call = waiter->call;
+    const struct comm *comm = comm_used_by(call);
+    if (waiter->is_over == window_wait_is_over) {
+        await_window(statement, waiter->argument);
+    } else if (waiter->is_over == all_requests_are_complete ||
+               waiter->is_over == some_request_is_complete) {
+        await_requests(statement, waiter->argument, waiter->is_over == some_request_is_complete);
+    } else if (waiter->is_over == transfer_is_done) {
+        await_transfer(statement, waiter->argument);
+    } else if (waiter->is_over == probe_finds_message && comm) {
+        await_message(statement, &comm->context, waiter->argument);
+    } else if (load_acquire32(&self->stage) == STAGE_FINALIZING) {
+        meet(statement, OBSTACLE_FINALIZE);
+    } else if (site_info(call->site)->flags & CALL_COLLECTIVE && comm) {
+        const union argument *root = argument_named(call, "root");
+        if (root && !comm->remote && statement->obstacle == OBSTACLE_NONE)
+            statement->root = (int)root->number;
+        await_collective(statement, comm, call->site);
+    } else {
+        await_pending_sends(statement);
+    }
+    meet(statement, OBSTACLE_OTHER);
+}
+
+static void list_teams(struct statement *statement)
+{
+    for (uint32_t index = 0; index < handle_count; index++) {
+        struct comm *comm = comm_of(handle_table[index].object);
+        if (comm && comm->object.references && comm->group &&
+            statement->team_count < (int)LENGTH(statement->teams))
+            statement->teams[statement->team_count++] = progress_of(comm);
+    }
+}
+
+/* Threads that are not waiting in MPI, and may yet call it. Below MPI_THREAD_MULTIPLE none may
+ * while one waits. Without /proc, there may always be one. */
+static int count_other_threads(void)
+{
+    struct stat threads;
+    if (!threads_multiple || stat("/proc/self/task", &threads))
+        return threads_multiple;
+    return (int)(threads.st_nlink - 2 - load_acquire32(&self->threads_waiting) -
+                 load_acquire32(&self->helper_threads));
+}
+
+static void fill_in_waits(struct statement *statement)
+{
+    static uint32_t questions;
+    uint32_t sleeps = load_acquire32(&self->doorbell) / DOORBELL_STATES;
+    statement->doorbell = sleeps * DOORBELL_STATES + ASLEEP;
+    statement->wake_ups = sleeps - ++questions;
+    statement->other_threads = count_other_threads();
+    statement->root = -1;
+    LIST_EACH (link, &waiters) {
+        const struct waiter *waiter = CONTAINER_OF(link, struct waiter, link);
+        if (waiter->over || !waiter->call)
+            continue;
+        if (waiter->call == this_thread.call && waiters.next == waiters.previous)
+            finding_mention_this_call(&statement->account, "");
+        else
+            finding_mention(&statement->account, THIS_PROCESS, waiter->call->site, "%s",
+                            describe_call(waiter->call).text);
+        await(statement, waiter);
+    }
+    near_miss_of_rank(&statement->account, statement->obstacle);
+    list_teams(statement);
+    /* The process is about to be killed. Its output should not go with it. */
+    if (ftrylockfile(stdout) == 0) {
+        fflush(stdout);
+        funlockfile(stdout);
+    }
+}
+
+static void fill_in_position(struct statement *statement)
+{
+    finding_mention_this_thread(&statement->account);
+}
+
+static bool give(void (*fill_in)(struct statement *))
+{
+    if (!compare_swap32(&self->question, QUESTION_OPEN, QUESTION_TAKEN))
+        return false;
+    publish_modules();
+    if (!self->statement)
+        self->statement = shared_allocate_or_die(sizeof(struct statement));
+    fill_in(memset(shared_at(self->statement), 0, sizeof(struct statement)));
+    store_release32(&self->question, QUESTION_NONE);
+    return true;
+}
+
+bool statement_give_from_handler(void)
+{
+    return give(fill_in_position);
+}
+
+static bool answer(void);
+static struct progress_hook hook = {.may_sleep = answer};
+
+/* Only another thread could wake a process that is alone in its job. */
+static bool is_deadlocked_alone(void)
+{
+    for (const struct progress_hook *later = hook.next; later; later = later->next)
+        if (later->may_sleep && !later->may_sleep())
+            return false;
+    if (wait_alarm_ns || count_other_threads())
+        return false;
+    return doorbell_state(load_acquire32(&self->doorbell)) == DROWSY;
+}
+
+static bool answer(void)
+{
+    if (!job->launcher_pid && is_deadlocked_alone()) {
+        store_release32(&self->question, QUESTION_OPEN);
+        give(fill_in_waits);
+        finding_end_job(&(struct finding){.status = EXIT_DEADLOCK});
+    }
+    if (load_acquire32(&self->question) == QUESTION_OPEN)
+        give(fill_in_waits);
+    return true;
+}
+
+void statement_listen(void)
+{
+    progress_add(&hook);
+}

@@ -1,0 +1,133 @@
+/* Fatal errors, crashes and early exits. */
+#include "cases.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static int *volatile nowhere;
+
+static __attribute__((noinline)) void store(int *where)
+{
+    *where = 1; /* the crash */
+}
+
+static __attribute__((noinline)) int descend(int depth)
+{
+    volatile int frame[64] = {depth};
+    return wrong ? descend(depth + 1) + frame[0] : 0;
+}
+
+static void own_handler(int number)
+{
+    (void)number;
+    _exit(7);
+}
+
+static void errors(void)
+{
+    /* -n 4: 121
+     * mpiexec: error: MPI_Send failed on rank 3 with MPI_ERR_RANK: dest is 4, but MPI_COMM_WORLD
+     * rank 3 {a} MPI_Send(count=1, MPI_INT, dest=4, tag=0, MPI_COMM_WORLD)
+     * Ranks go from 0 to size - 1.
+     */
+    CASE (bad_rank) {
+        if (rank == size - 1)
+            MPI_Send(numbers, 1, MPI_INT, wrong ? size : MPI_PROC_NULL, 0, WORLD); // a
+    }
+    /* -n 2: 121
+     * the message from rank 0 has 40 bytes, but the receive has room for only 20 (5 x MPI_INT)
+     * rank 1 {c} MPI_Wait(
+     * {b} the receive was started by MPI_Irecv
+     * rank 0 {a} the message was sent by MPI_Send
+     */
+    CASE (truncation) {
+        if (rank == 0) {
+            MPI_Send(numbers, 10, MPI_INT, 1, 0, WORLD); // a
+        } else {
+            MPI_Irecv(more, wrong ? 5 : 10, MPI_INT, 0, 0, WORLD, &request); // b
+            MPI_Wait(&request, IGNORE);                                      // c
+        }
+    }
+    /* -n 4: 121
+     * {b} MPI_Barrier(
+     * {a} it was freed by MPI_Comm_free
+     */
+    CASE (freed_handle) {
+        MPI_Comm comm, copy;
+        MPI_Comm_dup(WORLD, &comm);
+        copy = comm;
+        MPI_Comm_free(&comm);              // a
+        MPI_Barrier(wrong ? copy : WORLD); // b
+    }
+    /* alone: 121
+     * Chalk MPI: error: MPI_Barrier failed on rank 0
+     * {a} it was shut down by MPI_Finalize
+     */
+    CASE (after_finalize) {
+        MPI_Finalize(); // a
+        if (wrong)
+            MPI_Barrier(WORLD);
+    }
+    /* -n 2: 121
+     * MPI_ERR_RMA_SYNC
+     * {a} MPI_Put(
+     */
+    CASE (no_epoch) {
+        MPI_Win window;
+        MPI_Win_create(numbers, 4, 4, MPI_INFO_NULL, WORLD, &window);
+        if (!wrong)
+            MPI_Win_fence(0, window);
+        MPI_Put(more, 1, MPI_INT, other, 0, 1, MPI_INT, window); // a
+        MPI_Win_fence(0, window);
+        MPI_Win_free(&window);
+    }
+}
+
+static void endings(void)
+{
+    /* -n 2: 121
+     * mpiexec: early exit: rank 1 exited without calling MPI_Finalize
+     * rank 1 {a} in endings
+     */
+    CASE (early_exit) {
+        if (rank == 1 && wrong)
+            exit(0); // a
+    }
+    /* -n 2: 3
+     * mpiexec: abort: rank 1 called MPI_Abort with error code 3
+     * rank 1 {a} MPI_Abort(
+     */
+    CASE (abort) {
+        if (rank == 1 && wrong)
+            MPI_Abort(WORLD, 3); // a
+    }
+    /* -n 2: 139
+     * mpiexec: crash: rank 1 was killed by signal 11 (Segmentation fault)
+     * rank 1 errors.c:11 in store {a} called from endings
+     * It used a null pointer
+     */
+    CASE (null_pointer) {
+        store(rank == 1 && wrong ? nowhere : numbers); // a
+    }
+    /* alone: -11
+     * Chalk MPI: crash: rank 0 was killed by signal 11
+     * It ran out of stack.
+     */
+    CASE (stack_overflow) {
+        numbers[0] = descend(0);
+    }
+    /* -n 2: 7
+     * exited with status 7
+     * !crash
+     */
+    CASE (own_handler) {
+        signal(SIGSEGV, own_handler);
+        store(wrong ? nowhere : numbers);
+    }
+}
+
+static void cases(void)
+{
+    errors();
+    endings();
+}
