@@ -36,7 +36,7 @@ static void errors(void)
     }
     /* -n 2: 121
      * the message from rank 0 has 40 bytes, but the receive has room for only 20 (5 x MPI_INT)
-     * rank 1 {c} MPI_Wait(
+     * rank 1 {c} MPI_Wait
      * {b} the receive was started by MPI_Irecv
      * rank 0 {a} the message was sent by MPI_Send
      */

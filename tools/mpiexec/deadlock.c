@@ -16,7 +16,7 @@
 #define NOBODY (-1)
 
 #define EACH_RANK(process, set)                                                                    \
-    for (int(process) = 0; (process) < rank_count; (process)++)                                     \
+    for (int(process) = 0; (process) < rank_count; (process)++)                                    \
         if (process_set_has((set), (process)))
 
 static bool has_finished(int process)
