@@ -37,7 +37,9 @@ static shared_offset fill_cell(const struct buffer *items, struct label label)
 {
     shared_offset cell = board_take_cell(label.bytes);
     *label_of(cell) = label;
-    if (label.bytes)
+    if (items->type->dense)
+        pack_payload(items, 0, buffer_bytes(items), cell_at(cell)->payload);
+    else
         buffer_copy(&(struct buffer){cell_at(cell)->payload, items->count, items->type}, items,
                     buffer_bytes(items));
     return cell;

@@ -36,7 +36,7 @@ static void write_bcast(struct board *board, const struct buffer *data)
         size_t bytes = MIN(total - done, bcast_piece(total));
         board_make_room(board, 1);
         struct note *note = ring_note(board, board->round);
-        buffer_pack(data, done, bytes, note_prepare(board, note, bytes));
+        pack_payload(data, done, bytes, note_prepare(board, note, bytes));
         note_stamp(board, note, board->round, exactly(total));
         note_wake(board, note);
         board_end_rounds(board, 1);
@@ -181,7 +181,7 @@ static int allgather(struct board *board, const struct buffer *mine, const struc
         size_t bytes = done < amount ? MIN(amount - done, LARGEST_CELL) : 0;
         char *payload = exchange_begin(board, bytes);
         if (bytes)
-            buffer_pack(mine, done, bytes, payload);
+            pack_payload(mine, done, bytes, payload);
         exchange_notes(board, amount);
         for (int peer = 0; peer < size && !error; peer++)
             if (peer != rank)
@@ -215,7 +215,7 @@ static int alltoall(struct board *board, const struct blocks *send, const struct
             int peer = partner(context, first + i);
             struct buffer block = block_at(send, peer);
             if (peer != rank)
-                buffer_pack(&block, 0, bytes, payload + i * bytes);
+                pack_payload(&block, 0, bytes, payload + i * bytes);
         }
         exchange_notes(board, bytes);
         if (!error)
@@ -251,7 +251,7 @@ static int alltoallv(struct board *board, const struct collective *collective, i
         bool fits = used + bytes < LARGEST_CELL;
         listings[peer] = (struct listing){bytes, fits ? used : 0};
         if (fits) {
-            buffer_pack(&block, 0, bytes, payload + used);
+            pack_payload(&block, 0, bytes, payload + used);
             used += bytes;
         }
     }

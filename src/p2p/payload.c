@@ -43,7 +43,7 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
     packet->still_filling = bytes > SMALLEST_PIECE && !job_is_crowded();
     size_t piece =
         packet->still_filling ? MAX(SMALLEST_PIECE, bytes / PIECES_PER_CELL & -4096UL) : bytes;
-    buffer_pack(data, from, piece, cell->payload);
+    pack_payload(data, from, piece, cell->payload);
     if (packet->still_filling)
         store_relaxed(&cell->progress, piece);
     if (UNLIKELY(!post_packet(process, packet))) {
@@ -52,7 +52,7 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
     }
     for (size_t filled = piece; filled < bytes;) {
         piece = MIN(piece, bytes - filled);
-        buffer_pack(data, from + filled, piece, cell->payload + filled);
+        pack_payload(data, from + filled, piece, cell->payload + filled);
         filled += piece;
         store_release(&cell->progress, filled);
     }

@@ -40,12 +40,20 @@ static inline struct buffer packed_buffer(void *copy, size_t bytes)
     return (struct buffer){copy, (MPI_Count)bytes, predefined_type(MPI_PACKED)};
 }
 
-/* buffer_unpack, from a payload in shared memory. */
+/* buffer_pack and buffer_unpack, for a payload in shared memory. */
+static inline void pack_payload(const struct buffer *data, size_t from, size_t bytes, char *payload)
+{
+    if (LIKELY(data->type->dense && bytes))
+        cell_copy(payload, buffer_start(data) + from, bytes);
+    else
+        buffer_pack(data, from, bytes, payload);
+}
+
 static inline void unpack_payload(const struct buffer *data, size_t from, size_t bytes,
                                   const char *payload)
 {
     if (LIKELY(data->type->dense && bytes))
-        cell_read(buffer_start(data) + from, payload, bytes);
+        cell_copy(buffer_start(data) + from, payload, bytes);
     else
         buffer_unpack(data, from, bytes, payload);
 }

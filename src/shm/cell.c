@@ -76,10 +76,10 @@ void cell_give_back(shared_offset cell, size_t bytes)
     stack->cells[stack->count++] = cell;
 }
 
-/* memcpy would use "rep movsb", which on AMD's cores leaves a copy of each line with its writer.
- * Plain loads move the line, and that halves the time of a stream of messages. */
+/* memcpy would use "rep movsb". On AMD's cores that crawls at some alignments, and leaves a copy of
+ * each line with its writer, where a plain load moves the line and halves the time of a stream. */
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static void load_lines(char *to, const char *from, size_t bytes)
+__attribute__((target("avx2"))) static void copy_lines(char *to, const char *from, size_t bytes)
 {
     typedef char half_line __attribute__((vector_size(CACHE_LINE / 2), aligned(1), may_alias));
     size_t done = 0;
@@ -93,13 +93,13 @@ __attribute__((target("avx2"))) static void load_lines(char *to, const char *fro
 }
 #endif
 
-void cell_read(void *to, const void *payload, size_t bytes)
+void cell_copy(void *to, const void *from, size_t bytes)
 {
 #ifdef __x86_64__
     if (bytes > 2048 && __builtin_cpu_supports("avx2")) {
-        load_lines(to, payload, bytes);
+        copy_lines(to, from, bytes);
         return;
     }
 #endif
-    memcpy(to, payload, bytes);
+    memcpy(to, from, bytes);
 }

@@ -40,7 +40,7 @@ static inline int cell_class(size_t bytes)
 shared_offset cell_take(size_t bytes);
 void cell_give_back(shared_offset cell, size_t bytes);
 
-/* memcpy, for a payload that another core has just written. */
-void cell_read(void *to, const void *payload, size_t bytes);
+/* memcpy, into or out of a payload that passes between cores. */
+void cell_copy(void *to, const void *from, size_t bytes);
 
 #endif
