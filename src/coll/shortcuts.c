@@ -12,6 +12,7 @@
 
 /* Up to this size, each of a few ranks does the whole of an allreduce for itself. */
 #define SMALL_REDUCTION 2048
+#define SMALL_EXCHANGE 512
 
 static struct amounts exactly(size_t bytes)
 {
@@ -306,13 +307,15 @@ static bool has_board(struct team *team, int tag)
     return team->board;
 }
 
-/* Between two ranks, a message hands its cell over, which is quicker than lending it. Mere
- * barriers and the library's own small collectives stay on the board. */
+/* Between two ranks, a message hands its cell over, which is quicker than lending it. A broadcast
+ * does not choose by size: a wrong count must not send the two ranks different ways. */
 static bool is_just_a_message(const struct collective *collective)
 {
-    return collective->team->context.size == 2 && !collective->internal &&
-           (collective->kind == BCAST || collective->kind == ALLGATHER ||
-            collective->kind == ALLTOALL);
+    if (collective->team->context.size != 2 || collective->internal)
+        return false;
+    if (collective->kind == ALLGATHER || collective->kind == ALLTOALL)
+        return block_bytes(&collective->receive, 0) > SMALL_EXCHANGE;
+    return collective->kind == BCAST;
 }
 
 int shortcut_run(const struct collective *collective, int tag)
