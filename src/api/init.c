@@ -10,9 +10,11 @@
 #include "src/check/finding.h"
 #include "src/check/last_words.h"
 #include "src/check/statement.h"
+#include "src/p2p/network.h"
 #include "src/p2p/send_buffer.h"
 #include "src/shm/exit_status.h"
 #include "src/shm/wait.h"
+#include "src/trace/trace.h"
 
 struct lifetime lifetime;
 
@@ -44,6 +46,8 @@ static void start_layers(void)
     p2p_init();
     groups_init();
     environment_init();
+    trace_init();
+    collectives_use_messages |= network_is_slow;
     last_words_prepare();
     statement_listen();
 }
@@ -57,6 +61,7 @@ void library_open(int thread_level)
     if (lifetime.users++ == 0) {
         lifetime.thread_level = MPI_THREAD_SINGLE;
         store_release32(&self->stage, STAGE_RUNNING);
+        trace_opening();
     }
     lifetime.thread_level = MAX(lifetime.thread_level, thread_level);
     use_lock(lifetime.thread_level == MPI_THREAD_MULTIPLE);
@@ -68,6 +73,7 @@ void library_close(void)
     if (--lifetime.users > 0)
         return;
     lifetime.finalized = current_site();
+    trace_closing();
     store_release32(&self->stage, STAGE_FINALIZED);
     use_lock(true);
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 bool collectives_use_messages;
+void (*collective_listener)(const struct collective *collective);
 
 int refuse_amount(int sender, size_t sent, size_t expected)
 {
@@ -29,10 +30,19 @@ static int tag_for(const struct collective *collective, uint64_t number, bool pe
     return (int)((number << 7 | persistent << 6 | collective_identity(collective)) & INT_MAX);
 }
 
-static uint64_t begin(struct team *team)
+static inline uint64_t begin(const struct collective *collective)
 {
+    struct team *team = collective->team;
+    if (UNLIKELY(collective_listener))
+        collective_listener(collective);
     team->recent[++team->begun % RECENT_COLLECTIVES] = current_site();
     return team->begun;
+}
+
+bool is_of_persistent_collective(uint64_t context_id, int tag)
+{
+    uint64_t purpose = context_id % CONTEXT_IDS;
+    return (purpose == 1 || purpose == 2) && tag >> 6 & 1;
 }
 
 static void plan(struct schedule *schedule, const struct collective *collective)
@@ -87,7 +97,7 @@ static void plan(struct schedule *schedule, const struct collective *collective)
 
 int collective_run(const struct collective *collective)
 {
-    int tag = tag_for(collective, begin(collective->team), false);
+    int tag = tag_for(collective, begin(collective), false);
     int error = shortcut_run(collective, tag);
     if (error != NO_SHORTCUT)
         return error;
@@ -100,7 +110,7 @@ int collective_run(const struct collective *collective)
 static void record(struct schedule *schedule, const struct collective *collective, bool persistent)
 {
     struct team *team = collective->team;
-    uint64_t number = persistent ? ++team->prepared : begin(team);
+    uint64_t number = persistent ? ++team->prepared : begin(collective);
     schedule_init(schedule, tag_for(collective, number, persistent), true);
     plan(schedule, collective);
 }

@@ -86,6 +86,11 @@ int collective_run(const struct collective *collective);
 int collective_request(const struct collective *collective, bool persistent,
                        struct request **request);
 
+/* For the tracer, which hears of every operation but the persistent ones. Those it tells by their
+ * messages. */
+extern void (*collective_listener)(const struct collective *collective);
+bool is_of_persistent_collective(uint64_t context_id, int tag);
+
 static inline bool team_has_root_here(const struct team *team, int root)
 {
     return team->local ? root == MPI_ROOT : root == team->context.rank;

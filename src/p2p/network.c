@@ -71,8 +71,10 @@ static bool release_what_is_due(void)
     uint64_t now = wait_alarm_ns ? now_ns() : 0;
     if (!now || now < wait_alarm_ns)
         return false;
-    struct delayed *sent;
-    while ((sent = first_of(&sends)) && sent->timing.due_ns <= now) {
+    LIST_EACH (link, &sends) {
+        struct delayed *sent = CONTAINER_OF(link, struct delayed, link);
+        if (sent->timing.due_ns > now)
+            break;
         list_remove(&sent->link);
         transfer_finish(sent->send);
         free(sent);
@@ -82,8 +84,8 @@ static bool release_what_is_due(void)
         release_first(origin);
 
     wait_alarm_ns = origin ? arrival_ns(first_of(&origin->held)) : 0;
-    if ((sent = first_of(&sends)))
-        ring_by(sent->timing.due_ns);
+    if (!list_is_empty(&sends))
+        ring_by(first_of(&sends)->timing.due_ns);
     if (sending_until_ns > now)
         ring_by(sending_until_ns);
     return true;

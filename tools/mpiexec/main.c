@@ -6,6 +6,7 @@
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/ranks.h"
 #include "tools/mpiexec/strays.h"
+#include "tools/mpiexec/trace/tracing.h"
 #include "tools/mpiexec/watch.h"
 
 #include <errno.h>
@@ -51,6 +52,8 @@ static int create_job(void)
     if (file < 0)
         refuse_if(format_string("cannot make the job's memory: %s", job_creation_problem(errno)));
     choose_missing_counts();
+    job->network = options.network;
+    refuse_if(tracing_prepare());
     if (options.universe_size || options.slots)
         job->universe_size = options.universe_size ? options.universe_size : options.slots;
     return file;
@@ -93,10 +96,12 @@ static void run_job(void)
 
     strays_end(ending.stopping ? 0 : STRAY_GRACE_MS);
     watch_finish();
+    tracing_stop();
     diagnosis_conclude();
     output_finish(have_closing_words());
     watch_output();
     print_closing_words();
+    tracing_write();
     diagnosis_write_file();
 }
 

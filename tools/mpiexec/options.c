@@ -3,6 +3,7 @@
 
 #include "src/shm/job.h"
 #include "tools/mpiexec/hosts.h"
+#include "tools/mpiexec/trace/network_option.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -142,6 +143,11 @@ static char *take_seed(char *const *values)
     return format_string("\"%s\" is not a whole number from 0 to %lld", values[0], LLONG_MAX);
 }
 
+static char *take_network(char *const *values)
+{
+    return parse_network(values[0], &options.network);
+}
+
 static char *take_hosts(char *const *values)
 {
     return hosts_read_list(values[0], &options.slots);
@@ -176,6 +182,11 @@ static const struct option table[] = {
     {"seed", "NUMBER", "vary what wildcard receives and MPI_Waitany pick", .setting = "CHALK_SEED",
      .take = take_seed},
     {"report", "FILE", "also write what went wrong as JSON", .text = &options.report},
+    {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto",
+     .text = &options.trace},
+    {"profile", NULL, "print calls, bytes and time by function and rank", .flag = &options.profile},
+    {"network", "LATENCY,BANDWIDTH", "delay messages as a network would, such as 50us,1GB/s",
+     .take = take_network},
     {"gdb", "RANK", "run this rank under gdb, in this terminal", .take = take_debugged},
     {"timeout", "SECONDS", "end the job after this long", .take = take_timeout},
     {"tag-output l prepend-rank", NULL, "start each line with its rank",

@@ -2,6 +2,7 @@
 #ifndef CHALK_MPIEXEC_OPTIONS_H
 #define CHALK_MPIEXEC_OPTIONS_H
 
+#include "src/shm/job.h"
 #include "tools/mpiexec/words.h"
 
 #include <stdio.h>
@@ -26,8 +27,9 @@ struct options {
     int job_file;      /* from --spawn-for, or 0 */
     double timeout;    /* in seconds; 0 for none */
     int debugged;      /* the rank for --gdb, or -1 */
-    const char *bind_to, *report;
-    bool report_bindings, tag_output, ordered_output, help, version;
+    const char *bind_to, *report, *trace;
+    struct network_model network;
+    bool profile, report_bindings, tag_output, ordered_output, help, version;
 };
 
 extern struct options options;

@@ -2,6 +2,7 @@
 #include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/json.h"
 #include "tools/mpiexec/report.h"
+#include "tools/mpiexec/trace/tracing.h"
 
 #define REPORT_VERSION 1
 
@@ -66,5 +67,6 @@ void report_file_write(FILE *file)
         write_report(file, report);
     }
     fputs("\n  ]", file);
+    profile_write_json(file);
     fputs("\n}\n", file);
 }

@@ -1,0 +1,100 @@
+/* One thread's part of a trace. No other thread touches it, so recording takes no lock, even in a
+ * program whose threads call MPI without having asked for MPI_THREAD_MULTIPLE. */
+#ifndef CHALK_TRACE_LANE_H
+#define CHALK_TRACE_LANE_H
+
+#include "src/shm/trace_log.h"
+
+/* What must be done when a call has succeeded. */
+enum sequel {
+    SEQUEL_NONE,
+    SEQUEL_POLL,
+    SEQUEL_WINDOW_ACCESS,
+    SEQUEL_FILE_ACCESS,
+    SEQUEL_RENAME,
+};
+
+/* All that can be worked out about a site once, in place of at each call. */
+struct site {
+    call_site site;
+    struct tally *tally;
+    enum sequel sequel;
+    int flag_at, count_at, type_at, rank_at, window_at; /* positions of parameters, or -1 */
+    bool gives, takes;                                  /* data, to or from a window or a file */
+
+    uint64_t naming;           /* what `namings` was when `previous` was logged */
+    unsigned traced, indirect; /* a bit for each parameter; the latter hold a handle's address */
+    union argument previous[MAX_ARGUMENTS];
+};
+
+/* A call that has not returned yet. */
+struct frame {
+    const struct call *call;
+    struct site *site;
+    struct call_record *record; /* null if it is not in the log */
+    uint64_t start, idle_before;
+    uint64_t inner_time, inner_waiting; /* of the calls that its callbacks made */
+};
+
+struct lane {
+    struct lane_log *log;
+    char *room, *room_end; /* in the newest chunk; equal if nothing more is logged */
+    bool logging;
+    shared_offset *next_chunk;
+    size_t chunk_bytes;
+    struct call_record *latest_poll;
+
+    struct site **sites; /* a hash table */
+    size_t site_count, site_mask;
+    struct frame *frames;
+    int depth, frame_capacity;
+
+    struct lane *next;
+    bool has_thread;
+};
+
+extern struct trace *trace;
+extern _Thread_local struct lane *own_lane __attribute__((tls_model("initial-exec")));
+
+COLD struct lane *lane_claim(void);
+COLD struct site *lane_add_site(struct lane *lane, call_site site);
+COLD bool lane_add_chunk(struct lane *lane);
+
+static inline struct lane *this_lane(void)
+{
+    return LIKELY(own_lane) ? own_lane : lane_claim();
+}
+
+static inline struct site **site_slot(const struct lane *lane, call_site site)
+{
+    size_t slot = site * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+    while (lane->sites[slot &= lane->site_mask] && lane->sites[slot]->site != site)
+        slot++;
+    return &lane->sites[slot];
+}
+
+static inline struct site *lane_site(struct lane *lane, call_site site)
+{
+    struct site *known = *site_slot(lane, site);
+    return LIKELY(known) ? known : lane_add_site(lane, site);
+}
+
+/* Zeroed room for a record, or null if this lane logs no more. */
+static inline void *lane_append(struct lane *lane, size_t bytes)
+{
+    if (!lane->logging ||
+        (UNLIKELY((size_t)(lane->room_end - lane->room) < bytes) && !lane_add_chunk(lane)))
+        return NULL;
+    lane->room += bytes;
+    return lane->room - bytes;
+}
+
+/* arguments.c: logs those that differ from the site's previous call. */
+extern atomic64 namings; /* objects that have been given a name, plus 1 */
+void log_arguments(struct lane *lane, struct site *site, const struct call *call);
+
+/* traffic.c */
+void traffic_listen(void);
+void count_access(struct lane *lane, const struct frame *frame);
+
+#endif

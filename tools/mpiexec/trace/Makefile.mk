@@ -1,0 +1,18 @@
+bin_mpiexec_SOURCES += tools/mpiexec/trace/logs.c tools/mpiexec/trace/network_option.c \
+	tools/mpiexec/trace/network_option.h tools/mpiexec/trace/page.c tools/mpiexec/trace/pairs.c \
+	tools/mpiexec/trace/profile.c tools/mpiexec/trace/run.c tools/mpiexec/trace/run.h \
+	tools/mpiexec/trace/table.c tools/mpiexec/trace/table.h tools/mpiexec/trace/trace_events.c \
+	tools/mpiexec/trace/tracing.c tools/mpiexec/trace/tracing.h
+
+# The page is built into mpiexec: its markup, then its scripts in this order.
+page_folder = $(srcdir)/tools/mpiexec/trace/page
+page_scripts = $(addprefix $(page_folder)/,words.js run.js losses.js drawing.js timeline.js \
+	panels.js main.js)
+
+page_bytes.inc: $(page_folder)/page.html $(page_scripts)
+	$(AM_V_GEN){ cat $<; echo '<script>'; cat $(page_scripts); echo '</script>'; } | \
+	    od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
+
+BUILT_SOURCES += page_bytes.inc
+CLEANFILES += page_bytes.inc
+EXTRA_DIST += tools/mpiexec/trace/page

@@ -1,0 +1,220 @@
+/* --trace FILE.html: the page of page/, followed by the run as JSON. page/run.js reads that, and
+ * must agree with this file on the order of the numbers in the long lists. */
+#include "call_ids.h"
+#include "tools/mpiexec/ending.h"
+#include "tools/mpiexec/json.h"
+#include "tools/mpiexec/options.h"
+#include "tools/mpiexec/report.h"
+#include "tools/mpiexec/trace/run.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define LINES_AROUND 2
+#define LONGEST_LINE 200
+
+static const unsigned char page[] = {
+#include "page_bytes.inc"
+};
+
+#define WRITE_NUMBERS(file, is_first, ...)                                                         \
+    write_numbers((file), (is_first), (const uint64_t[]){__VA_ARGS__},                             \
+                  LENGTH(((const uint64_t[]){__VA_ARGS__})))
+
+/* There are millions, and fprintf would take most of mpiexec's time. */
+static void write_numbers(FILE *file, bool is_first, const uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char digits[24], *start = digits + sizeof digits;
+        for (uint64_t rest = numbers[i]; rest || start == digits + sizeof digits; rest /= 10)
+            *--start = (char)('0' + rest % 10);
+        if (i || !is_first)
+            *--start = ',';
+        fwrite_unlocked(start, 1, (size_t)(digits + sizeof digits - start), file);
+    }
+}
+
+static void write_text(FILE *file, const char *key, const char *text)
+{
+    fprintf(file, ",\"%s\":", key);
+    json_string(file, text);
+}
+
+static void write_job(FILE *file)
+{
+    fprintf(file,
+            "{\"version\":%d,\"status\":%d,\"cores\":%d,\"end\":%" PRIu64 ",\"logEnd\":%" PRIu64
+            ",\"isCut\":%d,\"ranksPerCell\":%d,\"latency\":%g,\"bandwidth\":%g,\"programs\":[",
+            TRACE_VERSION, ending.status, job->cores, run.end_ns, run.cut_ns, run.is_cut,
+            run.lanes.count ? matrix_ranks_per_cell() : 1, job->network.latency_seconds,
+            job->network.bytes_per_second);
+    for (int i = 0; i < options.program_count; i++) {
+        const struct words *words = &options.programs[i].arguments;
+        for (int j = 0; j < (int)words->count; j++) {
+            fputs(j ? "," : i ? ",\":\"," : "", file);
+            json_string(file, words->at[j]);
+        }
+    }
+    fputc(']', file);
+
+    char *text;
+    size_t length;
+    FILE *words = open_memstream(&text, &length);
+    if (!words)
+        die("out of memory");
+    if (ending.cause)
+        fprintf(words, "mpiexec: %s\n", ending.cause);
+    for (const struct report *report = reports; report; report = report->next)
+        report_print(report, report == reports ? "mpiexec" : "\nmpiexec", words);
+    fclose(words);
+    write_text(file, "report", text);
+    free(text);
+}
+
+/* The lines around a place, if its file can still be read. */
+static void write_source(FILE *file, const struct place *place)
+{
+    struct stat status;
+    bool is_there = place->file && stat(place->file, &status) == 0 && S_ISREG(status.st_mode);
+    FILE *source = is_there ? fopen(place->file, "re") : NULL;
+    int first = MAX(place->line - LINES_AROUND, 1);
+    fprintf(file, ",\"line\":%d,\"firstLine\":%d,\"source\":[", place->line, first);
+    char *line = NULL;
+    size_t capacity;
+    for (int number = 1;
+         source && number <= place->line + LINES_AROUND && getline(&line, &capacity, source) > 0;
+         number++) {
+        if (number < first)
+            continue;
+        line[MIN(strcspn(line, "\r\n"), LONGEST_LINE)] = '\0';
+        fputs(number > first ? "," : "", file);
+        json_string(file, line);
+    }
+    fputc(']', file);
+    free(line);
+    if (source)
+        fclose(source);
+}
+
+/* The Nth such call of a team's members is one operation, which they all wait in. */
+static bool is_meeting(call_site site)
+{
+    int flags = site_info(site)->flags & (CALL_COLLECTIVE | CALL_NONBLOCKING | CALL_PERSISTENT);
+    return site_call_id(site) == CALL_ID_FINALIZE ||
+           (flags == CALL_COLLECTIVE && site_call_id(site) != CALL_ID_COMM_CREATE_GROUP);
+}
+
+static void write_spot(FILE *file, const struct spot *spot)
+{
+    const struct call_info *info = site_info(spot->site);
+    fprintf(file, "{\"name\":\"%s\",\"isCollective\":%d,\"isMeeting\":%d,\"parameters\":[",
+            info->name, !!(info->flags & CALL_COLLECTIVE), is_meeting(spot->site));
+    for (int i = 0, count = 0; i < info->parameter_count; i++) {
+        const struct parameter *parameter = &parameter_table[info->first_parameter + i];
+        if (parameter_is_traced(parameter))
+            fprintf(file, "%s\"%s\"", count++ ? "," : "", parameter->name);
+    }
+    fputc(']', file);
+    write_text(file, "place", spot->place->text);
+    write_source(file, spot->place);
+    fputc('}', file);
+}
+
+static void write_events(FILE *file, const struct lane *lane)
+{
+    uint64_t previous_ns = 0;
+    for (int i = 0; i < lane->event_count; i++) {
+        const struct event *event = &run.events.at[lane->first_event + i];
+        unsigned marks = event->failed | event->unfinished << 1 | event->in_vain << 2 |
+                         (event->depth > 0) << 3 | (unsigned)event->repeats << 4;
+        WRITE_NUMBERS(file, !i, event->spot, event->arguments, marks, event->start_ns - previous_ns,
+                      event->end_ns - event->start_ns, event->waiting_ns);
+        previous_ns = event->start_ns;
+    }
+}
+
+static void write_lane(FILE *file, const struct lane *lane)
+{
+    fprintf(file,
+            "{\"process\":%d,\"world\":%d,\"thread\":%d,\"began\":%" PRIu64 ",\"ended\":%" PRIu64
+            ",\"stuckAt\":%d",
+            lane->process, world_of(process_at(lane->process))->first_process, lane->thread,
+            lane->began_ns, lane->ended_ns, lane->stuck_at);
+    write_text(file, "name", name_lane(lane).text);
+    write_text(file, "fate", lane->fate ? lane->fate->kind : NULL);
+    fputs(",\"tallies\":[", file);
+    for (int i = 0; i < lane->tallies.count; i++) {
+        const struct totals *totals = &lane->tallies.at[i].totals;
+        WRITE_NUMBERS(file, !i, lane->tallies.at[i].spot, totals->calls, totals->sent,
+                      totals->received, totals->time, totals->waiting);
+    }
+    fputs("],\"flows\":[", file);
+    for (int flow = 0, count = 0; lane->log && flow < FLOWS; flow++)
+        for (int cell = 0; cell < MATRIX_SIDE; cell++)
+            if (lane->log->flows[flow][cell])
+                WRITE_NUMBERS(file, !count++, flow, cell, lane->log->flows[flow][cell]);
+    fputs("],\"events\":[", file);
+    write_events(file, lane);
+    fputs("]}", file);
+}
+
+/* A text is its number in quotes. */
+static void write_argument_list(FILE *file, const struct table_entry *entry)
+{
+    const struct value *values = entry->bytes;
+    for (size_t i = 0; i < entry->size / sizeof *values; i++)
+        fprintf(file, values[i].is_text ? "%c\"%" PRId64 "\"" : "%c%" PRId64, i ? ',' : '[',
+                values[i].number);
+    fputc(']', file);
+}
+
+static void write_arrow(FILE *file, const struct arrow *arrow, bool is_first)
+{
+    uint64_t delay_ns = arrow->start_ns - run.events.at[arrow->from_event].start_ns;
+    WRITE_NUMBERS(file, is_first, arrow->kind, arrow->from_event, arrow->to_event + 1,
+                  arrow->to_lane, delay_ns, arrow->end_ns - arrow->start_ns, arrow->bytes,
+                  (uint32_t)arrow->tag);
+}
+
+static void write_epoch(FILE *file, const struct epoch *epoch, bool is_first)
+{
+    struct phrase name = name_epoch(epoch);
+    WRITE_NUMBERS(file, is_first, epoch->kind, epoch->opened_by, epoch->end_ns - epoch->start_ns,
+                  table_number(&run.texts, name.text, strlen(name.text) + 1));
+}
+
+void page_write(FILE *file)
+{
+    fwrite(page, 1, sizeof page, file);
+    fputs("<script id=\"run\" type=\"application/json\">\n", file);
+    write_job(file);
+    fputs(",\n\"spots\":[", file);
+    for (int i = 0; i < run.spots.count; i++) {
+        fputs(i ? ",\n" : "", file);
+        write_spot(file, &run.spots.at[i]);
+    }
+    fputs("],\n\"lanes\":[", file);
+    for (int i = 0; i < run.lanes.count; i++) {
+        fputs(i ? ",\n" : "", file);
+        write_lane(file, &run.lanes.at[i]);
+    }
+    fputs("],\n\"arrows\":[", file);
+    for (int i = 0; i < run.arrows.count; i++)
+        write_arrow(file, &run.arrows.at[i], !i);
+    fputs("],\n\"epochs\":[", file);
+    for (int i = 0; i < run.epochs.count; i++)
+        write_epoch(file, &run.epochs.at[i], !i);
+    fputs("],\n\"argumentLists\":[", file);
+    for (int i = 0; i < run.argument_lists.entries.count; i++) {
+        fputs(i ? "," : "", file);
+        write_argument_list(file, run.argument_lists.entries.at[i]);
+    }
+    fputs("],\n\"texts\":[", file);
+    for (int i = 0; i < run.texts.entries.count; i++) {
+        fputs(i ? "," : "", file);
+        json_string(file, run.texts.entries.at[i]->bytes);
+    }
+    fputs("]}\n</script>\n", file);
+}

@@ -1,0 +1,133 @@
+/* A recorded run, as the writers see it. Times are nanoseconds since the first rank started MPI.
+ * Things refer to each other by their indexes in `run`, and -1 is none. */
+#ifndef CHALK_MPIEXEC_RUN_H
+#define CHALK_MPIEXEC_RUN_H
+
+#include "src/shm/report.h"
+#include "src/shm/trace_log.h"
+#include "tools/mpiexec/places.h"
+#include "tools/mpiexec/trace/table.h"
+
+#include <stdio.h>
+
+#define TRACE_VERSION 1
+
+/* One function, called from one line. Many sites may be one spot, as when a loop is unrolled. */
+struct spot {
+    call_site site; /* any of them, with the id of the form without _c */
+    const struct place *place;
+};
+
+struct lane_tally {
+    int spot;
+    struct totals totals; /* with the call that never returned */
+};
+
+struct lane {
+    int process, thread;
+    const struct lane_log *log; /* null if the process never started MPI */
+    uint64_t began_ns, ended_ns;
+    int stuck_at;               /* the spot of a call that never returned */
+    const struct finding *fate; /* that ended the process; only in its first lane */
+    ARRAY_OF(struct lane_tally) tallies;
+    int first_event, event_count;
+};
+
+/* A call. Its arguments are an entry of run.argument_lists. */
+struct event {
+    int lane, spot, arguments;
+    uint16_t repeats;
+    uint8_t depth;
+    bool failed : 1, in_vain : 1, unfinished : 1;
+    uint64_t start_ns, end_ns, waiting_ns;
+};
+
+/* A list of arguments has the number of the call's team, then a value for each traced parameter. */
+struct value {
+    int64_t number; /* of an entry of run.texts, if `is_text` */
+    int64_t is_text;
+};
+
+enum arrow_kind {
+    ARROW_MESSAGE,
+    ARROW_STEP, /* of a collective */
+    ARROW_PUT,
+    ARROW_GET, /* also starts at the caller, though its data goes the other way */
+};
+
+struct arrow {
+    enum arrow_kind kind;
+    int from_event, to_event; /* the latter only for a message that was received */
+    int to_lane, tag;
+    uint64_t start_ns, end_ns, bytes;
+};
+
+enum epoch_kind {
+    EPOCH_EXCLUSIVE_LOCK,
+    EPOCH_SHARED_LOCK,
+    EPOCH_LOCK_ALL,
+    EPOCH_FENCE,
+    EPOCH_ACCESS,
+    EPOCH_EXPOSURE,
+};
+
+struct epoch {
+    enum epoch_kind kind;
+    int opened_by, target; /* an event; and a rank of the window, for a lock */
+    uint64_t start_ns, end_ns;
+};
+
+struct run {
+    uint64_t end_ns;
+    bool is_cut;
+    uint64_t cut_ns; /* where the logs end: the same as end_ns unless they were cut off */
+    ARRAY_OF(struct lane) lanes;
+    ARRAY_OF(int) first_lanes; /* of each process */
+    ARRAY_OF(struct spot) spots;
+
+    /* After read_logs. Events are in the order of their lanes, then of their starts. */
+    ARRAY_OF(struct event) events;
+    ARRAY_OF(struct arrow) arrows;
+    ARRAY_OF(struct epoch) epochs;
+    struct table argument_lists, texts;
+};
+
+extern struct run run;
+
+/* run.c */
+void run_begin(bool keep_logs);
+void run_end(void);
+uint64_t span_ns(uint64_t ticks);
+uint64_t time_ns(uint64_t ticks);
+uint64_t finding_time_ns(const struct finding *finding);
+struct phrase name_duration(uint64_t ns);
+struct phrase name_lane(const struct lane *lane);
+
+/* logs.c */
+void read_logs(void);
+
+/* The value of a traced parameter. */
+struct value event_argument(const struct event *event, int position);
+
+static inline const struct value *event_arguments(const struct event *event)
+{
+    return run.argument_lists.entries.at[event->arguments]->bytes;
+}
+
+static inline const char *value_text(struct value value)
+{
+    return run.texts.entries.at[value.number]->bytes;
+}
+
+/* pairs.c: arrows from sends and receives, and epochs from the calls that open and close them. */
+void note_transfer(const struct transfer_record *record, int event);
+void find_arrows(void);
+void find_epochs(void);
+struct phrase name_epoch(const struct epoch *epoch);
+
+/* The writers. */
+void profile_print(FILE *file);
+void page_write(FILE *file);
+void trace_events_write(FILE *file);
+
+#endif

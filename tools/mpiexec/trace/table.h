@@ -1,0 +1,34 @@
+/* Arrays that grow, and tables that give equal things equal numbers. */
+#ifndef CHALK_MPIEXEC_TABLE_H
+#define CHALK_MPIEXEC_TABLE_H
+
+#include "src/base/support.h"
+
+#define ARRAY_OF(type)                                                                             \
+    struct {                                                                                       \
+        type *at;                                                                                  \
+        int count;                                                                                 \
+    }
+
+/* Evaluates `array` more than once. */
+#define PUSH(array, ...)                                                                           \
+    ((array).at = make_room((array).at, (array).count, sizeof *(array).at),                        \
+     (array).at[(array).count] = (__VA_ARGS__), (array).count++)
+
+void *make_room(void *items, int count, size_t item_bytes) __attribute__((returns_nonnull));
+
+struct table_entry {
+    const void *bytes;
+    size_t size;
+    int number;
+};
+
+struct table {
+    void *tree;
+    ARRAY_OF(struct table_entry *) entries;
+};
+
+/* Numbers count from 0, in the order of first appearance. The table keeps a copy of the bytes. */
+int table_number(struct table *table, const void *bytes, size_t size);
+
+#endif
