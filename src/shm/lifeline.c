@@ -13,7 +13,7 @@ static void arm(int end, pid_t victim)
 {
     fcntl(end, F_SETOWN, victim);
     fcntl(end, F_SETSIG, SIGKILL);
-    fcntl(end, F_SETFL, O_ASYNC);
+    fcntl(end, F_SETFL, O_ASYNC | O_NONBLOCK);
 }
 
 bool lifeline_offer(void)
