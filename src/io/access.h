@@ -2,7 +2,7 @@
  *
  * An access whose runs in the file are long takes a system call for each. Short runs are sieved: a
  * whole stretch of the file is read, and for a write changed and written back. So that this never
- * undoes another's write, every write holds a POSIX record lock on the range that it spans. When
+ * undoes another's write, every write holds a POSIX record lock on the part that it is at. When
  * ranks interleave short runs in a collective call, they assemble the file in shared memory
  * instead.
  */
@@ -27,8 +27,11 @@ int file_access(struct file *file, int how, MPI_Offset offset, const struct buff
 
 /* The rest is private to this folder. */
 
-#define STRETCH_BYTES (256 * 1024) /* for one system call: large enough to pay, and fits a cache   \
-                                    */
+/* For one system call: large enough to pay, and fits a cache. */
+#define STRETCH_BYTES (256 * 1024)
+
+/* A system call costs about as much as moving this many more bytes in one. */
+#define CALL_COST_BYTES 20480
 
 /* Data in the form that the file stores, and its place in the view. */
 struct access {
@@ -60,7 +63,7 @@ int read_to_change(struct file *file, MPI_Offset offset, size_t bytes);
  * False if the file system has no locks. */
 bool lock_stretch(const struct file *file, short kind, MPI_Offset offset, MPI_Offset bytes);
 
-/* STRETCH_BYTES of memory, for use between two waits. */
-char *file_scratch(struct file *file);
+/* Memory for a stretch that starts at `offset`, for use between two waits. */
+char *file_scratch(struct file *file, MPI_Offset offset);
 
 #endif

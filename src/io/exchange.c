@@ -13,7 +13,6 @@
 #include <string.h>
 
 #define MOST_STRETCHES 16
-#define SHORT_RUN_BYTES 8192
 
 /* What each rank tells the others. */
 struct share {
@@ -74,7 +73,7 @@ static bool is_worth_exchanging(const struct share *shares, int count, struct sh
         spans += share->end - share->first;
     }
     double span = all->end - all->first;
-    return !all->unable && runs > 4.0 * count && bytes < runs * SHORT_RUN_BYTES &&
+    return !all->unable && runs > 4.0 * count && bytes < runs * CALL_COST_BYTES &&
            spans > 1.25 * span && bytes > span / 8;
 }
 
@@ -115,7 +114,7 @@ static int write_blended(struct file *file, MPI_Offset offset, const char *data,
                          size_t bytes)
 {
     TRY(read_to_change(file, offset, bytes));
-    char *old = file->scratch;
+    char *old = file_scratch(file, offset);
     size_t at = 0;
     for (uint64_t words[3]; at + sizeof *words <= bytes; at += sizeof *words) {
         memcpy(&words[0], old + at, sizeof *words);

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A system call costs about as much as moving this many more bytes in one. */
-#define CALL_COST_BYTES 4096
+#define PAGE 4096
+#define TO_THE_END 0 /* as the length of a lock */
 
 int read_stretch(const struct file *file, MPI_Offset offset, char *data, size_t bytes, size_t *got)
 {
@@ -38,8 +38,9 @@ int write_stretch(const struct file *file, MPI_Offset offset, const char *data, 
 int read_to_change(struct file *file, MPI_Offset offset, size_t bytes)
 {
     size_t got;
-    TRY(read_stretch(file, offset, file_scratch(file), bytes, &got));
-    memset(file->scratch + got, 0, bytes - got);
+    char *stretch = file_scratch(file, offset);
+    TRY(read_stretch(file, offset, stretch, bytes, &got));
+    memset(stretch + got, 0, bytes - got);
     return MPI_SUCCESS;
 }
 
@@ -52,11 +53,13 @@ bool lock_stretch(const struct file *file, short kind, MPI_Offset offset, MPI_Of
     return true;
 }
 
-char *file_scratch(struct file *file)
+/* A byte has the same place in its page here as in the kernel's cache. Some processors copy
+ * several times more slowly when the two are a few bytes apart, as they are with malloc. */
+char *file_scratch(struct file *file, MPI_Offset offset)
 {
     if (!file->scratch)
-        file->scratch = reallocate(NULL, STRETCH_BYTES, 1);
-    return file->scratch;
+        file->scratch = reallocate(NULL, STRETCH_BYTES + PAGE, 1);
+    return file->scratch + (offset - (uintptr_t)file->scratch) % PAGE;
 }
 
 bool access_ascends(const struct access *access)
@@ -76,19 +79,28 @@ void access_copy(const struct access *access, MPI_Count from, MPI_Count to, char
         buffer_copy_part(&access->memory, from - access->position, &tiles, from, to - from);
 }
 
+/* Where the next `length` bytes are in the user's memory, if they are in a row there; or null. */
+static char *next_in_memory(const struct access *access, size_t length)
+{
+    struct walk walk;
+    walk_start(&walk, &access->memory, access->reached - access->position, length);
+    walk_refill(&walk);
+    return walk.count == 1 ? (char *)((uintptr_t)access->memory.base + walk.runs[0].offset) : NULL;
+}
+
 /* The next `length` bytes are in a row in the file. Reaching the file's end ends the access. */
 static int move_run(struct access *access, MPI_Offset offset, size_t length)
 {
-    bool dense = access->memory.type->dense;
+    char *direct = next_in_memory(access, length);
     for (size_t step, got; length > 0; length -= step, offset += step) {
         size_t done = access->reached - access->position;
-        char *data = dense ? buffer_start(&access->memory) + done : file_scratch(access->file);
-        got = step = dense ? length : MIN(length, STRETCH_BYTES);
-        if (access->writing && !dense)
+        char *data = direct ? direct : file_scratch(access->file, offset);
+        got = step = direct ? length : MIN(length, STRETCH_BYTES);
+        if (access->writing && !direct)
             buffer_pack(&access->memory, done, step, data);
         TRY(access->writing ? write_stretch(access->file, offset, data, step)
                             : read_stretch(access->file, offset, data, step, &got));
-        if (!access->writing && !dense)
+        if (!access->writing && !direct)
             buffer_unpack(&access->memory, done, got, data);
         access->reached += got;
         if (got < step) {
@@ -96,6 +108,14 @@ static int move_run(struct access *access, MPI_Offset offset, size_t length)
             break;
         }
     }
+    return MPI_SUCCESS;
+}
+
+static int move_runs(struct access *access, const struct walk *walk)
+{
+    MPI_Offset displacement = access->file->view.displacement;
+    for (int i = 0; i < walk->count && access->reached < access->end; i++)
+        TRY(move_run(access, displacement + walk->runs[i].offset, walk->runs[i].length));
     return MPI_SUCCESS;
 }
 
@@ -107,38 +127,51 @@ static int sieve(struct access *access, MPI_Offset offset)
     MPI_Count to = view_search(&file->view, offset + MIN(STRETCH_BYTES, INT64_MAX - offset), from,
                                from + MIN(STRETCH_BYTES, access->end - from));
     size_t bytes = view_offset(&file->view, to - 1) + 1 - offset, got;
+    char *stretch = file_scratch(file, offset);
     if (access->writing) {
         TRY(read_to_change(file, offset, bytes));
-        access_copy(access, from, to, file->scratch, offset);
-        TRY(write_stretch(file, offset, file->scratch, bytes));
+        access_copy(access, from, to, stretch, offset);
+        TRY(write_stretch(file, offset, stretch, bytes));
     } else {
-        TRY(read_stretch(file, offset, file_scratch(file), bytes, &got));
+        TRY(read_stretch(file, offset, stretch, bytes, &got));
         if (got < bytes)
             access->end = to = view_search(&file->view, offset + got, from, to);
-        access_copy(access, from, to, file->scratch, offset);
+        access_copy(access, from, to, stretch, offset);
     }
     access->reached = to;
     return MPI_SUCCESS;
 }
 
 /* Looks at the next few dozen runs, and sieves if they are close together. */
-static int move_all(struct access *access, bool may_sieve)
+static int move_some(struct access *access, bool ascends)
 {
-    const struct view *view = &access->file->view;
-    struct buffer tiles = view_buffer(view, access->end, 0);
-    while (access->reached < access->end) {
-        struct walk walk;
-        walk_start(&walk, &tiles, access->reached, access->end - access->reached);
-        walk_refill(&walk);
-        const struct run *runs = walk.runs, *last = &runs[walk.count - 1];
-        MPI_Count span = last->offset + (MPI_Count)last->length - runs->offset;
-        if (may_sieve && span < (walk.count - 1) * CALL_COST_BYTES) {
-            TRY(sieve(access, view->displacement + runs->offset));
-            continue;
-        }
-        for (; runs <= last && access->reached < access->end; runs++)
-            TRY(move_run(access, view->displacement + runs->offset, runs->length));
-    }
+    const struct file *file = access->file;
+    struct buffer tiles = view_buffer(&file->view, access->end, 0);
+    struct walk walk;
+    walk_start(&walk, &tiles, access->reached, access->end - access->reached);
+    walk_refill(&walk);
+    const struct run *last = &walk.runs[walk.count - 1];
+    MPI_Offset first = file->view.displacement + walk.runs[0].offset;
+    MPI_Count span = last->offset + (MPI_Count)last->length - walk.runs[0].offset;
+    bool sieves = ascends && file->readable && span < (walk.count - 1) * CALL_COST_BYTES;
+    if (!access->writing || file->atomic)
+        return sieves ? sieve(access, first) : move_runs(access, &walk);
+
+    /* A shared lock is enough to keep out those who sieve, but needs a readable descriptor. */
+    MPI_Offset start = ascends ? first : 0;
+    MPI_Offset bytes = !ascends ? TO_THE_END
+                       : sieves ? MIN(STRETCH_BYTES, INT64_MAX - first)
+                                : span;
+    bool locked = lock_stretch(file, sieves || !file->readable ? F_WRLCK : F_RDLCK, start, bytes);
+    int error = sieves && locked ? sieve(access, first) : move_runs(access, &walk);
+    lock_stretch(file, F_UNLCK, start, bytes);
+    return error;
+}
+
+static int move_all(struct access *access, bool ascends)
+{
+    while (access->reached < access->end)
+        TRY(move_some(access, ascends));
     return MPI_SUCCESS;
 }
 
@@ -148,16 +181,14 @@ int access_alone(struct access *access)
     if (access->position == access->end)
         return MPI_SUCCESS;
     bool ascends = access_ascends(access);
-    if (!access->writing && !file->atomic)
+    if (!file->atomic)
         return move_all(access, ascends);
 
-    /* To a lock, 0 bytes are the whole file. */
     MPI_Offset first = ascends ? view_offset(&file->view, access->position) : 0;
-    MPI_Offset bytes = ascends ? view_offset(&file->view, access->end - 1) + 1 - first : 0;
-    bool locked = lock_stretch(file, access->writing ? F_WRLCK : F_RDLCK, first, bytes);
-    if (!locked && file->atomic)
+    MPI_Offset bytes = ascends ? view_offset(&file->view, access->end - 1) + 1 - first : TO_THE_END;
+    if (!lock_stretch(file, access->writing ? F_WRLCK : F_RDLCK, first, bytes))
         return system_failure("lock, as atomic mode needs to,", file->path);
-    int error = move_all(access, ascends && locked && file->readable);
+    int error = move_all(access, ascends);
     lock_stretch(file, F_UNLCK, first, bytes);
     return error;
 }
