@@ -4,11 +4,9 @@
  * with each other, for any datatype and alignment, at the price of one atomic instruction. */
 #include "rma/access.h"
 
-#include "rma/epoch.h"
 #include "rma/queue.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static void accumulate(const struct access *access)
 {
@@ -60,7 +58,7 @@ static void update(const struct access *access)
 static inline void copy(const struct buffer *to, const struct buffer *from, size_t bytes)
 {
     if (LIKELY(to->type->dense && from->type->dense))
-        memmove(buffer_start(to), buffer_start(from), bytes);
+        move_bytes(buffer_start(to), buffer_start(from), bytes);
     else
         buffer_copy(to, from, bytes);
 }
@@ -78,6 +76,20 @@ static inline void access_here(struct part *part, const struct access *access)
         update(access);
         spin_unlock(lock);
     }
+}
+
+void access_fetch_and_add(struct part *part, char *target, const void *amount, void *result,
+                          size_t bytes)
+{
+    /* Both processors are little-endian, so a short integer is the start of a long one. */
+    uint64_t before = 0, sum = 0;
+    move_bytes(&sum, amount, bytes);
+    spin_lock(&part->updating);
+    move_bytes(&before, target, bytes);
+    sum += before;
+    move_bytes(target, &sum, bytes);
+    spin_unlock(&part->updating);
+    move_bytes(result, &before, bytes);
 }
 
 /* The attached region that has this address, or null. */

@@ -237,7 +237,8 @@ static inline void lock_one(struct window *window, int target, enum right right,
         (struct lock_note){current_site(), noted};
 }
 
-int epoch_lock(struct window *window, int target, enum right right)
+static __attribute__((noinline)) int lock_carefully(struct window *window, int target,
+                                                    enum right right)
 {
     TRY(check_completed(window));
     TRY(check_fenced(window));
@@ -253,6 +254,15 @@ int epoch_lock(struct window *window, int target, enum right right)
     else
         for (int rank = 0; rank < window->size; rank++)
             lock_one(window, rank, right, EVERY_TARGET);
+    return MPI_SUCCESS;
+}
+
+int epoch_lock(struct window *window, int target, enum right right)
+{
+    if (target == EVERY_TARGET || window->locks || window->started.opened || window->unfenced)
+        return lock_carefully(window, target, right);
+    window->fenced = false;
+    lock_one(window, target, right, target);
     return MPI_SUCCESS;
 }
 
@@ -295,19 +305,23 @@ static inline void unlock_one(struct window *window, int target)
         full_fence();
 }
 
+static __attribute__((noinline)) void unlock_all(struct window *window)
+{
+    for (int rank = 0; rank < window->size; rank++)
+        unlock_one(window, rank);
+    window->locked_all = false;
+}
+
 int epoch_unlock(struct window *window, int target)
 {
     TRY(epoch_check_locked(window, target));
     if (UNLIKELY(window->locked_all != (target == EVERY_TARGET)))
         return refuse_while_locked(window);
     settle(window, target);
-    if (target == EVERY_TARGET) {
-        for (int rank = 0; rank < window->size; rank++)
-            unlock_one(window, rank);
-        window->locked_all = false;
-    } else {
+    if (target == EVERY_TARGET)
+        unlock_all(window);
+    else
         unlock_one(window, target);
-    }
     window->closed = current_site();
     let_others_work();
     return MPI_SUCCESS;

@@ -35,12 +35,15 @@ int epoch_check_locked(const struct window *window, int target);
 
 int epoch_admit_slowly(struct window *window, int target);
 
+static inline bool epoch_is_open(const struct window *window, int target)
+{
+    return right_to(window, target) >= RIGHT_POSTED || window->unfenced;
+}
+
 /* Succeeds once an access to the target may go ahead. May wait for the target's post. */
 static inline int epoch_admit(struct window *window, int target)
 {
-    if (right_to(window, target) >= RIGHT_POSTED || window->unfenced)
-        return MPI_SUCCESS;
-    return epoch_admit_slowly(window, target);
+    return epoch_is_open(window, target) ? MPI_SUCCESS : epoch_admit_slowly(window, target);
 }
 
 #endif

@@ -47,7 +47,7 @@ static bool move_runs(int owner, char *packed, const struct iovec *runs, int cou
 bool errand_run_remotely(struct errand *errand, struct parcel *parcel, int owner)
 {
     struct iovec only_run = {(void *)errand->address, errand->bytes};
-    const struct iovec *runs = errand->runs > 1 ? parcel->runs : &only_run;
+    const struct iovec *runs = parcel && errand->runs > 1 ? parcel->runs : &only_run;
     char *data = parcel ? parcel->data : errand->data;
     if (errand->action == ACTION_PUT || errand->action == ACTION_GET)
         return move_runs(owner, data, runs, errand->runs, errand->action == ACTION_PUT);

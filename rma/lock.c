@@ -10,13 +10,6 @@
 
 #include "rma/waits.h"
 
-/* The word is these two bits below a count of shared holders. */
-enum {
-    WANTED = 1, /* whoever unlocks must wake the waiters */
-    EXCLUSIVE = 2,
-    ONE_SHARER = 4
-};
-
 /* Grows with the window, or a long line of waiters would keep all of them starving. */
 #define PATIENCE_NS_PER_RANK 500000
 
@@ -26,16 +19,6 @@ struct lock_attempt {
     uint64_t since_ns, patience_ns;
     bool taken;
 };
-
-static uint64_t share_of(enum right right)
-{
-    return right == RIGHT_EXCLUSIVE ? EXCLUSIVE : ONE_SHARER;
-}
-
-static bool is_open(uint64_t word, enum right right)
-{
-    return right == RIGHT_EXCLUSIVE ? word <= WANTED : !(word & EXCLUSIVE);
-}
 
 /* Claims the turn for the longest of the starving waiters. True if it is another's just now. */
 static bool must_stand_back(const struct lock_attempt *attempt)
@@ -54,17 +37,17 @@ bool lock_attempt_ends(struct lock_attempt *attempt)
     bool stands_back = must_stand_back(attempt);
     for (;;) {
         uint64_t seen = load_acquire(word);
-        if (!is_open(seen, attempt->right)) {
+        if (!lock_is_open(seen, attempt->right)) {
             if (seen & WANTED || compare_swap(word, seen, seen | WANTED))
                 return false;
-        } else if (stands_back || compare_swap(word, seen, seen + share_of(attempt->right))) {
+        } else if (stands_back || compare_swap(word, seen, seen + lock_share(attempt->right))) {
             attempt->taken = !stands_back;
             return true;
         }
     }
 }
 
-static COLD void wait_for_lock(struct window *window, int target, enum right right)
+void lock_await(struct window *window, int target, enum right right)
 {
     struct lock_attempt attempt = {.lock = &part_of(window, target)->lock,
                                    .right = right,
@@ -79,16 +62,7 @@ static COLD void wait_for_lock(struct window *window, int target, enum right rig
     compare_swap(&attempt.lock->starving_since, attempt.since_ns, 0);
 }
 
-void lock_acquire(struct window *window, int target, enum right right)
-{
-    struct lock *lock = &part_of(window, target)->lock;
-    uint64_t seen = load_relaxed(&lock->word);
-    if (UNLIKELY(!is_open(seen, right) || load_relaxed(&lock->starving_since) ||
-                 !compare_swap(&lock->word, seen, seen + share_of(right))))
-        wait_for_lock(window, target, right);
-}
-
-static COLD void wake_waiters(struct window *window, int target)
+void lock_wake_waiters(struct window *window, int target)
 {
     atomic64 *word = &part_of(window, target)->lock.word;
     uint64_t seen;
@@ -98,10 +72,4 @@ static COLD void wake_waiters(struct window *window, int target)
     for (int rank = 0; rank < window->size; rank++)
         if (load_acquire8(&pair_of(window, rank, target)->right) == RIGHT_AWAITS_LOCK)
             wake_after_fence(window_process(window, rank));
-}
-
-void lock_release(struct window *window, int target, enum right right)
-{
-    if (UNLIKELY(fetch_add(&part_of(window, target)->lock.word, -share_of(right)) & WANTED))
-        wake_waiters(window, target);
 }

@@ -106,7 +106,7 @@ void access_by_queue(struct queue *queue, const struct access *access)
 {
     if (access->bytes >= SKIP_QUEUE_FROM && skip_queue(queue, access))
         return;
-    uint64_t awaited[ANSWERS_IN_FLIGHT], ticket;
+    uint64_t awaited[ANSWERS_IN_FLIGHT] = {0}, ticket;
     unsigned oldest = 0, newest = 0;
     size_t sent = 0, collected = 0;
     while (sent < access->bytes || oldest != newest) {

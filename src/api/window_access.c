@@ -1,16 +1,17 @@
 /* Put, get, the accumulate calls, and their forms with requests. */
 #include "api_calls.h"
 #include "rma/access.h"
-#include "rma/epoch.h"
+#include "src/api/entry.h"
 #include "src/api/window_arguments.h"
 #include "src/p2p/request.h"
 
+#include <limits.h>
+
 /* Nothing is copied to or from MPI_PROC_NULL, and stencil codes pass it null buffers. */
-static inline int resolve_local(const void *base, MPI_Count count, MPI_Datatype datatype,
-                                const struct access *access, struct buffer *buffer)
+static inline int resolve_local(const void *base, MPI_Count count, MPI_Datatype datatype, int rank,
+                                struct buffer *buffer)
 {
-    return resolve_buffer(base, access->rank == MPI_PROC_NULL && count > 0 ? 0 : count, datatype,
-                          buffer);
+    return resolve_buffer(base, rank == MPI_PROC_NULL && count > 0 ? 0 : count, datatype, buffer);
 }
 
 /* Starts an access that has neither a source nor a result yet. */
@@ -28,7 +29,7 @@ static inline int resolve_access(enum action action, int rank, MPI_Aint displace
         return fail(MPI_ERR_DISP, "target_disp is %" PRIdPTR ", but must be 0 or more",
                     displacement);
     /* The target's base is not known yet, and any address will do for the checks. */
-    return resolve_local(access, count, datatype, access, &access->target);
+    return resolve_local(*window, count, datatype, rank, &access->target);
 }
 
 static COLD int refuse_truncation(const struct buffer *from, const char *giver,
@@ -45,7 +46,7 @@ static COLD int refuse_truncation(const struct buffer *from, const char *giver,
 static inline int resolve_source(const void *base, MPI_Count count, MPI_Datatype datatype,
                                  struct access *access)
 {
-    TRY(resolve_local(base, count, datatype, access, &access->source));
+    TRY(resolve_local(base, count, datatype, access->rank, &access->source));
     access->bytes = buffer_bytes(&access->source);
     if (UNLIKELY(access->bytes > buffer_bytes(&access->target)))
         return refuse_truncation(&access->source, "origin", &access->target, "target");
@@ -55,7 +56,7 @@ static inline int resolve_source(const void *base, MPI_Count count, MPI_Datatype
 static inline int resolve_result(void *base, MPI_Count count, MPI_Datatype datatype,
                                  struct access *access)
 {
-    TRY(resolve_local(base, count, datatype, access, &access->result));
+    TRY(resolve_local(base, count, datatype, access->rank, &access->result));
     access->bytes = buffer_bytes(&access->target);
     if (UNLIKELY(access->bytes > buffer_bytes(&access->result)))
         return refuse_truncation(&access->target, "target", &access->result,
@@ -165,10 +166,28 @@ int api_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
     return make(window, &access, request);
 }
 
+/* The short cut for one dense type on both sides: where the target's bytes are, or else null.
+ * Whatever is unusual or wrong takes the long way, which explains it. */
+static inline char *reach(const void *local, MPI_Count count, const struct type *type, int rank,
+                          MPI_Aint displacement, const struct window *window)
+{
+    if (!window || !type || !type->predefined || !type->dense || calls_need_care ||
+        (uint64_t)count > INT_MAX || (uintptr_t)local <= (uintptr_t)MPI_IN_PLACE)
+        return NULL;
+    return window_reach(window, rank, displacement, count * type->size);
+}
+
 int api_put(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
             MPI_Datatype target_datatype, MPI_Win win)
 {
+    const struct type *type = object_find(target_datatype, KIND_DATATYPE);
+    char *target = reach(origin_addr, target_count, type, target_rank, target_disp,
+                         object_find(win, KIND_WIN));
+    if (target && origin_datatype == target_datatype && origin_count == target_count) {
+        move_bytes(target, origin_addr, target_count * type->size);
+        return MPI_SUCCESS;
+    }
     return api_rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                     target_count, target_datatype, win, NULL);
 }
@@ -177,6 +196,13 @@ int api_get(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datat
             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
             MPI_Datatype target_datatype, MPI_Win win)
 {
+    const struct type *type = object_find(target_datatype, KIND_DATATYPE);
+    const char *target = reach(origin_addr, target_count, type, target_rank, target_disp,
+                               object_find(win, KIND_WIN));
+    if (target && origin_datatype == target_datatype && origin_count == target_count) {
+        move_bytes(origin_addr, target, target_count * type->size);
+        return MPI_SUCCESS;
+    }
     return api_rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                     target_count, target_datatype, win, NULL);
 }
@@ -207,8 +233,9 @@ static inline int check_predefined(const struct type *type)
     return MPI_SUCCESS;
 }
 
-int api_fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,
-                     int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win)
+static __attribute__((noinline)) int fetch_and_op(const void *origin_addr, void *result_addr,
+                                                  MPI_Datatype datatype, int target_rank,
+                                                  MPI_Aint target_disp, MPI_Op op, MPI_Win win)
 {
     struct window *window;
     struct access access;
@@ -220,6 +247,21 @@ int api_fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype da
     if (op != MPI_NO_OP)
         TRY(resolve_source(origin_addr, 1, datatype, &access));
     return make(window, &access, NULL);
+}
+
+/* Nearly all of these calls count something. */
+int api_fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,
+                     int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win)
+{
+    const struct window *window = object_find(win, KIND_WIN);
+    const struct type *type = object_find(datatype, KIND_DATATYPE);
+    char *target = reach(result_addr, 1, type, target_rank, target_disp, window);
+    if (!target || op != MPI_SUM || type->family != FAMILY_INTEGER || type->size > 8 ||
+        (uintptr_t)origin_addr <= (uintptr_t)MPI_IN_PLACE)
+        return fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win);
+    access_fetch_and_add(part_of(window, target_rank), target, origin_addr, result_addr,
+                         type->size);
+    return MPI_SUCCESS;
 }
 
 int api_compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr,
@@ -238,7 +280,7 @@ int api_compare_and_swap(const void *origin_addr, const void *compare_addr, void
                     "datatype is %s, but must be an integer type, a logical type or MPI_BYTE",
                     object_label(&type->object));
     TRY(resolve_source(origin_addr, 1, datatype, &access));
-    TRY(resolve_local(compare_addr, 1, datatype, &access, &expected));
+    TRY(resolve_local(compare_addr, 1, datatype, target_rank, &expected));
     TRY(resolve_result(result_addr, 1, datatype, &access));
     access.expected = compare_addr;
     return make(window, &access, NULL);

@@ -26,7 +26,7 @@ static void use_uneven(MPI_Win win, int *own, int flavor)
     MPI_Win_fence(0, win);
     MPI_Put(&rank, count, MPI_INT, right, disp, count, MPI_INT, win);
     MPI_Win_fence(0, win);
-    if (rank % 3 > 0)
+    if (own && rank % 3 > 0)
         CHECK_EQ(own[rank % 3 == 2 ? rank % 2 + 1 : 0], left);
     MPI_Win_free(&win);
 }

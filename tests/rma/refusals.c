@@ -3,16 +3,7 @@
 
 #include <stdint.h>
 
-#define REFUSED(call, error_class, words)                                                          \
-    do {                                                                                           \
-        char text[MPI_MAX_ERROR_STRING];                                                           \
-        int code = (call), length;                                                                 \
-        CHECK_CLASS(code, error_class);                                                            \
-        MPI_Error_string(code, text, &length);                                                     \
-        CHECK_CONTAINS(text, words);                                                               \
-    } while (0)
-
-#define OUT_OF_TURN(call, words) REFUSED(call, MPI_ERR_RMA_SYNC, words)
+#define OUT_OF_TURN(call, words) CHECK_REFUSED(call, MPI_ERR_RMA_SYNC, words)
 
 static MPI_Win win;
 static MPI_Aint start;
@@ -37,10 +28,10 @@ static void outside_epochs(void)
     OUT_OF_TURN(MPI_Win_flush_local_all(win), "passive-target epoch");
     OUT_OF_TURN(MPI_Win_complete(win), "MPI_Win_start");
     OUT_OF_TURN(MPI_Win_wait(win), "MPI_Win_post");
-    REFUSED(MPI_Win_fence(-1, win), MPI_ERR_ASSERT, "assert is -1");
-    REFUSED(MPI_Win_lock(0, right, 0, win), MPI_ERR_LOCKTYPE, "lock_type is 0");
-    REFUSED(MPI_Win_lock(MPI_LOCK_SHARED, size, 0, win), MPI_ERR_RANK, "rank is");
-    REFUSED(MPI_Win_lock_all(MPI_MODE_NOPUT, win), MPI_ERR_ASSERT, "MPI_MODE_NOCHECK");
+    CHECK_REFUSED(MPI_Win_fence(-1, win), MPI_ERR_ASSERT, "assert is -1");
+    CHECK_REFUSED(MPI_Win_lock(0, right, 0, win), MPI_ERR_LOCKTYPE, "lock_type is 0");
+    CHECK_REFUSED(MPI_Win_lock(MPI_LOCK_SHARED, size, 0, win), MPI_ERR_RANK, "rank is");
+    CHECK_REFUSED(MPI_Win_lock_all(MPI_MODE_NOPUT, win), MPI_ERR_ASSERT, "MPI_MODE_NOCHECK");
 }
 
 static void mixed_epochs(void)
@@ -86,13 +77,14 @@ static void out_of_range(const char *words)
     MPI_Type_vector(2, 1, -1, MPI_INT, &backward);
     MPI_Type_commit(&backward);
     CHECK_OK(put_at(12, 1, MPI_INT));
-    REFUSED(put_at(13, 1, MPI_INT), MPI_ERR_RMA_RANGE, words);
-    REFUSED(put_at(0, 5, MPI_INT), MPI_ERR_RMA_RANGE, words);
-    REFUSED(put_at(INTPTR_MAX - start, 1, MPI_INT), MPI_ERR_RMA_RANGE, "target_disp");
-    REFUSED(MPI_Get(seen, 2, MPI_INT, right, start, 1, backward, win), MPI_ERR_RMA_RANGE, words);
-    REFUSED(MPI_Fetch_and_op(data, seen, MPI_INT, right, start + 16, MPI_SUM, win),
-            MPI_ERR_RMA_RANGE, words);
-    REFUSED(put_at(-1 - start, 1, MPI_INT), MPI_ERR_DISP, "target_disp is -1");
+    CHECK_REFUSED(put_at(13, 1, MPI_INT), MPI_ERR_RMA_RANGE, words);
+    CHECK_REFUSED(put_at(0, 5, MPI_INT), MPI_ERR_RMA_RANGE, words);
+    CHECK_REFUSED(put_at(INTPTR_MAX - start, 1, MPI_INT), MPI_ERR_RMA_RANGE, "target_disp");
+    CHECK_REFUSED(MPI_Get(seen, 2, MPI_INT, right, start, 1, backward, win), MPI_ERR_RMA_RANGE,
+                  words);
+    CHECK_REFUSED(MPI_Fetch_and_op(data, seen, MPI_INT, right, start + 16, MPI_SUM, win),
+                  MPI_ERR_RMA_RANGE, words);
+    CHECK_REFUSED(put_at(-1 - start, 1, MPI_INT), MPI_ERR_DISP, "target_disp is -1");
     MPI_Type_free(&backward);
 }
 
@@ -105,27 +97,30 @@ static void bad_accesses(void)
 {
     MPI_Datatype pair;
     MPI_Type_contiguous(2, MPI_INT, &pair);
-    REFUSED(put_at(0, 1, pair), MPI_ERR_TYPE, "MPI_Type_commit");
+    CHECK_REFUSED(put_at(0, 1, pair), MPI_ERR_TYPE, "MPI_Type_commit");
     MPI_Type_commit(&pair);
-    REFUSED(put_at(0, -2, MPI_INT), MPI_ERR_COUNT, "count is -2");
-    REFUSED(MPI_Put(data, 1, MPI_INT, right, start, -3, MPI_INT, win), MPI_ERR_COUNT,
-            "target_count is -3");
-    REFUSED(MPI_Put(data, 1, MPI_INT, right, start, 1, MPI_DATATYPE_NULL, win), MPI_ERR_TYPE,
-            "target_datatype");
-    REFUSED(MPI_Put(NULL, 1, MPI_INT, right, start, 1, MPI_INT, win), MPI_ERR_BUFFER,
-            "origin_addr");
-    REFUSED(MPI_Put(data, 1, MPI_INT, size, start, 1, MPI_INT, win), MPI_ERR_RANK, "target_rank");
-    REFUSED(MPI_Put(data, 2, MPI_INT, right, start, 1, MPI_INT, win), MPI_ERR_TRUNCATE, "8 bytes");
-    REFUSED(MPI_Get(seen, 1, MPI_INT, right, start, 2, MPI_INT, win), MPI_ERR_TRUNCATE, "8 bytes");
-    REFUSED(accumulate(MPI_INT, MPI_INT, MPI_NO_OP), MPI_ERR_OP, "MPI_NO_OP");
-    REFUSED(accumulate(MPI_FLOAT, MPI_FLOAT, MPI_BAND), MPI_ERR_OP, "MPI_FLOAT");
-    REFUSED(accumulate(MPI_FLOAT, MPI_INT, MPI_SUM), MPI_ERR_TYPE, "must agree");
-    REFUSED(MPI_Fetch_and_op(data, seen, pair, right, start, MPI_SUM, win), MPI_ERR_TYPE,
-            "predefined");
-    REFUSED(MPI_Fetch_and_op(data, NULL, MPI_INT, right, start, MPI_SUM, win), MPI_ERR_BUFFER,
-            "result_addr");
-    REFUSED(MPI_Compare_and_swap(data, data + 1, seen, MPI_FLOAT, right, start, win), MPI_ERR_TYPE,
-            "MPI_FLOAT");
+    CHECK_REFUSED(put_at(0, -2, MPI_INT), MPI_ERR_COUNT, "count is -2");
+    CHECK_REFUSED(MPI_Put(data, 1, MPI_INT, right, start, -3, MPI_INT, win), MPI_ERR_COUNT,
+                  "target_count is -3");
+    CHECK_REFUSED(MPI_Put(data, 1, MPI_INT, right, start, 1, MPI_DATATYPE_NULL, win), MPI_ERR_TYPE,
+                  "target_datatype");
+    CHECK_REFUSED(MPI_Put(NULL, 1, MPI_INT, right, start, 1, MPI_INT, win), MPI_ERR_BUFFER,
+                  "origin_addr");
+    CHECK_REFUSED(MPI_Put(data, 1, MPI_INT, size, start, 1, MPI_INT, win), MPI_ERR_RANK,
+                  "target_rank");
+    CHECK_REFUSED(MPI_Put(data, 2, MPI_INT, right, start, 1, MPI_INT, win), MPI_ERR_TRUNCATE,
+                  "8 bytes");
+    CHECK_REFUSED(MPI_Get(seen, 1, MPI_INT, right, start, 2, MPI_INT, win), MPI_ERR_TRUNCATE,
+                  "8 bytes");
+    CHECK_REFUSED(accumulate(MPI_INT, MPI_INT, MPI_NO_OP), MPI_ERR_OP, "MPI_NO_OP");
+    CHECK_REFUSED(accumulate(MPI_FLOAT, MPI_FLOAT, MPI_BAND), MPI_ERR_OP, "MPI_FLOAT");
+    CHECK_REFUSED(accumulate(MPI_FLOAT, MPI_INT, MPI_SUM), MPI_ERR_TYPE, "must agree");
+    CHECK_REFUSED(MPI_Fetch_and_op(data, seen, pair, right, start, MPI_SUM, win), MPI_ERR_TYPE,
+                  "predefined");
+    CHECK_REFUSED(MPI_Fetch_and_op(data, NULL, MPI_INT, right, start, MPI_SUM, win), MPI_ERR_BUFFER,
+                  "result_addr");
+    CHECK_REFUSED(MPI_Compare_and_swap(data, data + 1, seen, MPI_FLOAT, right, start, win),
+                  MPI_ERR_TYPE, "MPI_FLOAT");
     MPI_Type_free(&pair);
 }
 
@@ -133,14 +128,14 @@ static void bad_attachments(const struct window *window)
 {
     char *memory = window->memory;
     if (window->flavor < ATTACHED_MALLOC) {
-        REFUSED(MPI_Win_attach(win, data, 4), MPI_ERR_RMA_FLAVOR, "MPI_Win_create_dynamic");
+        CHECK_REFUSED(MPI_Win_attach(win, data, 4), MPI_ERR_RMA_FLAVOR, "MPI_Win_create_dynamic");
         return;
     }
-    REFUSED(MPI_Win_attach(win, memory + 8, 4), MPI_ERR_RMA_ATTACH, "attached already");
-    REFUSED(MPI_Win_detach(win, memory + 8), MPI_ERR_RMA_ATTACH, "MPI_Win_attach was given");
+    CHECK_REFUSED(MPI_Win_attach(win, memory + 8, 4), MPI_ERR_RMA_ATTACH, "attached already");
+    CHECK_REFUSED(MPI_Win_detach(win, memory + 8), MPI_ERR_RMA_ATTACH, "MPI_Win_attach was given");
     CHECK_OK(MPI_Win_detach(win, memory));
     MPI_Win_fence(0, win);
-    REFUSED(put(), MPI_ERR_RMA_RANGE, "has not attached");
+    CHECK_REFUSED(put(), MPI_ERR_RMA_RANGE, "has not attached");
     MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
 }
 
@@ -150,18 +145,21 @@ static void bad_memory(void)
     MPI_Aint too_much = rank == size - 1 ? (MPI_Aint)1 << 60 : 8;
     char *memory;
     MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
-    REFUSED(MPI_Win_fence(0, win), MPI_ERR_WIN, "freed");
-    REFUSED(MPI_Win_fence(0, MPI_WIN_NULL), MPI_ERR_WIN, "MPI_WIN_NULL");
-    REFUSED(MPI_Win_create(data, -1, 1, MPI_INFO_NULL, world, &win), MPI_ERR_SIZE, "size is -1");
-    REFUSED(MPI_Win_create(data, 4, 0, MPI_INFO_NULL, world, &win), MPI_ERR_DISP, "disp_unit is 0");
-    REFUSED(MPI_Win_create(NULL, 4, 1, MPI_INFO_NULL, world, &win), MPI_ERR_BASE, "null pointer");
-    REFUSED(MPI_Win_allocate(too_much, 1, MPI_INFO_NULL, world, &memory, &win), MPI_ERR_NO_MEM,
-            "memory that is available");
-    REFUSED(MPI_Free_mem(data), MPI_ERR_BASE, "did not give");
+    CHECK_REFUSED(MPI_Win_fence(0, win), MPI_ERR_WIN, "freed");
+    CHECK_REFUSED(MPI_Win_fence(0, MPI_WIN_NULL), MPI_ERR_WIN, "MPI_WIN_NULL");
+    CHECK_REFUSED(MPI_Win_create(data, -1, 1, MPI_INFO_NULL, world, &win), MPI_ERR_SIZE,
+                  "size is -1");
+    CHECK_REFUSED(MPI_Win_create(data, 4, 0, MPI_INFO_NULL, world, &win), MPI_ERR_DISP,
+                  "disp_unit is 0");
+    CHECK_REFUSED(MPI_Win_create(NULL, 4, 1, MPI_INFO_NULL, world, &win), MPI_ERR_BASE,
+                  "null pointer");
+    CHECK_REFUSED(MPI_Win_allocate(too_much, 1, MPI_INFO_NULL, world, &memory, &win),
+                  MPI_ERR_NO_MEM, "memory that is available");
+    CHECK_REFUSED(MPI_Free_mem(data), MPI_ERR_BASE, "did not give");
     CHECK_OK(MPI_Alloc_mem(8, MPI_INFO_NULL, &memory));
-    REFUSED(MPI_Free_mem(memory + 2), MPI_ERR_BASE, "2 bytes into");
+    CHECK_REFUSED(MPI_Free_mem(memory + 2), MPI_ERR_BASE, "2 bytes into");
     CHECK_OK(MPI_Free_mem(memory));
-    REFUSED(MPI_Free_mem(memory), MPI_ERR_BASE, "free already");
+    CHECK_REFUSED(MPI_Free_mem(memory), MPI_ERR_BASE, "free already");
 }
 
 int main(int argc, char **argv)
