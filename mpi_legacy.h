@@ -122,6 +122,11 @@ CHALK_INLINE MPI_Type_ub(MPI_Datatype datatype, MPI_Aint *displacement)
     return error;
 }
 
+/* So that old switches compile. No datatype has these combiners. */
+#define MPI_COMBINER_HVECTOR_INTEGER 125
+#define MPI_COMBINER_HINDEXED_INTEGER 126
+#define MPI_COMBINER_STRUCT_INTEGER 127
+
 /* Markers for MPI_Type_struct alone, which turns them into MPI_Type_create_resized. */
 #define MPI_LB ((MPI_Datatype)0x204)
 #define MPI_UB ((MPI_Datatype)0x205)

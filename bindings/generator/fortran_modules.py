@@ -12,6 +12,7 @@ from .table import HANDLES, STRINGS, Call, Parameter
 NOTICE = "! Generated from bindings/calls by bindings/generator. Do not edit."
 WIDE_INTEGERS = {"MPI_Aint": "MPI_ADDRESS_KIND", "MPI_Count": "MPI_COUNT_KIND",
                  "MPI_Offset": "MPI_OFFSET_KIND"}
+PREFIXES = ("", "P")
 RESULTS = {"double": "double precision", "Aint": "integer(8)"}
 OWN_CONSTANTS = {"MPI_ADDRESS_KIND": 8, "MPI_COUNT_KIND": 8, "MPI_OFFSET_KIND": 8,
                  "MPI_INTEGER_KIND": 4, "MPI_STATUS_SIZE": 8, "MPI_SOURCE": 1, "MPI_TAG": 2,
@@ -98,11 +99,13 @@ def declare(p: Parameter, procedure: Procedure) -> Iterator[str]:
         yield f"{item_type(p, procedure)}{attribute} :: {p.name}{array_shape(p, procedure.f08)}"
 
 
-def interface_body(procedure: Procedure) -> Iterator[str]:
+def interface_body(procedure: Procedure, prefix: str) -> Iterator[str]:
+    """Every name needs a body of its own. For one declared by PROCEDURE(another), gfortran takes
+    the parameters from its first call, and then passes the arrays of later calls wrongly."""
     names = [p.name for p in procedure.parameters] + ["ierror"] * procedure.has_ierror
     unit = "subroutine" if procedure.result == "void" else "function"
-    start = f"{RESULTS.get(procedure.result, '')} {unit} {procedure.name}({', '.join(names)})"
-    yield from wrapped(start.strip())
+    start = f"{unit} {prefix}{procedure.name}({', '.join(names)})"
+    yield from wrapped(f"{RESULTS.get(procedure.result, '')} {start}".strip())
     yield "    import"
     for p in procedure.parameters:
         yield from ("    " + line for line in declare(p, procedure))
@@ -136,8 +139,8 @@ def mpi_declarations(top: Path, calls: list[Call]) -> Iterator[str]:
     yield from declare_constants(top, False)
     yield from (f"external :: {name}" for name in PREDEFINED if not name.endswith("_C"))
     for procedure in (p for call in calls for p in procedures(call) if not p.f08):
-        yield from ("interface", *interface_body(procedure), "end interface")
-        yield f"procedure({procedure.name}) :: P{procedure.name}"
+        for prefix in PREFIXES:
+            yield from ("interface", *interface_body(procedure, prefix), "end interface")
 
 
 def mpi_f08_declarations(top: Path, calls: list[Call]) -> Iterator[str]:
@@ -152,13 +155,10 @@ def mpi_f08_declarations(top: Path, calls: list[Call]) -> Iterator[str]:
         # These two _c forms differ only in a callback's type, which a generic name cannot see.
         generic = "MPI_" + (call.name if call.name in ("Op_create_c", "Register_datarep_c")
                             else call.name.removesuffix("_c"))
-        yield f"interface {generic}"
-        yield from (line for p in specifics for line in interface_body(p))
-        yield "end interface"
-        yield from (f"procedure({p.name}) :: P{p.name}" for p in specifics)
-        yield f"interface P{generic}"
-        yield from (f"    procedure P{p.name}" for p in specifics)
-        yield "end interface"
+        for prefix in PREFIXES:
+            yield f"interface {prefix}{generic}"
+            yield from (line for p in specifics for line in interface_body(p, prefix))
+            yield "end interface"
 
 
 def mpi_module(top: Path, calls: list[Call]) -> list[str]:
@@ -172,22 +172,19 @@ def mpi_f08_module(top: Path, calls: list[Call]) -> list[str]:
 
 def any_buffer_interfaces(calls: list[Call]) -> Iterator[str]:
     """Without these, gfortran refuses a file that passes two types of buffer to one call. They
-    check only how many arguments there are: programs that use mpif.h expect no more."""
-    users: dict[tuple[bool, int], list[str]] = {}
+    check only how many arguments there are: programs that use mpif.h expect no more. The PMPI_
+    names get none, which halves the time that each INCLUDE takes."""
+    yield "interface"
     for p in (p for call in calls for p in procedures(call) if not p.f08 and p.has_buffer):
-        shape = (p.parameters[0].kind == "string", len(p.parameters) + p.has_ierror)
-        users.setdefault(shape, []).append(p.name)
-    for (has_string, count), names in sorted(users.items()):
-        interface = f"MPI_{'TEXT' if has_string else 'ANY'}{count}"
-        letters = string.ascii_lowercase[:count]
+        has_string = p.parameters[0].kind == "string"
+        letters = string.ascii_lowercase[:len(p.parameters) + p.has_ierror]
         unchecked = ",".join(letters[has_string:])
-        yield from ("abstract interface", f"subroutine {interface}({','.join(letters)})")
+        yield f"subroutine {p.name}({','.join(letters)})"
         yield from ["character(len=*) :: a"] * has_string
         yield f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {unchecked}"
         yield f"integer, target, dimension(*) :: {unchecked}"
-        yield from ("end subroutine", "end interface")
-        yield from (f"procedure({interface}) :: {prefix}{name}"
-                    for name in names for prefix in ("", "P"))
+        yield "end subroutine"
+    yield "end interface"
 
 
 def mpif_header(top: Path, calls: list[Call], with_interfaces: bool) -> Iterator[str]:

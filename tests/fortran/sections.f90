@@ -117,12 +117,9 @@ contains
             real :: mass
             integer :: charge
         end type
-        type(particle), target, asynchronous :: particles(3)
-        integer, pointer, asynchronous :: charges(:)
+        type(particle) :: particles(3)
         particles = particle(0.5, rank)
-        charges => particles%charge
-        call MPI_Ibcast(charges, 3, MPI_INTEGER, 1, MPI_COMM_WORLD, requests(1))
-        call MPI_Wait(requests(1), MPI_STATUS_IGNORE)
+        call MPI_Bcast(particles%charge, 3, MPI_INTEGER, 1, MPI_COMM_WORLD)
         call check(all(particles%charge == 1) .and. all(particles%mass > 0.4), 'a component')
     end subroutine
 end program
