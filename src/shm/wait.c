@@ -10,8 +10,10 @@
 #define HOT_POLLS 64
 #define POLLS_PER_CLOCK_READ 32
 
-/* In a crowded job, one yield lets every other rank on this core run. */
-#define CROWDED_YIELDS 4
+/* In a crowded job, one yield gives every other rank on this core a turn. A rank sleeps after this
+ * many turns in all, which cost about as much as a few wake-ups, but not before a few yields. */
+#define TURNS_BEFORE_SLEEP 64
+#define FEWEST_YIELDS 4
 
 /* A yield that takes longer has fed a process that does not yield back. */
 #define TIME_SLICE_NS 1000000
@@ -50,6 +52,11 @@ void progress_all(void)
         continue;
 }
 
+static unsigned ranks_per_core(void)
+{
+    return MAX(load_acquire32(&job->live_count) / (unsigned)job->cores, 1);
+}
+
 /* A sleeper gets its core back from a busy neighbour at once, and one that yields only after a
  * whole time slice. So after such a yield, waits sleep instead, for ten times as long as it took.
  */
@@ -61,9 +68,8 @@ static void yield_core(void)
     threads_unlock();
     sched_yield();
     threads_lock();
-    uint64_t took = now_ns() - start,
-             ranks_per_core = load_acquire32(&job->live_count) / job->cores;
-    if (took > TIME_SLICE_NS + ranks_per_core * TURN_ON_CORE_NS)
+    uint64_t took = now_ns() - start;
+    if (took > TIME_SLICE_NS + (uint64_t)ranks_per_core() * TURN_ON_CORE_NS)
         no_yields_until_ns = start + 10 * took;
 }
 
@@ -163,7 +169,7 @@ static bool should_yield(struct idleness *idle)
     if (UNLIKELY(no_yields_until_ns) && now_ns() < no_yields_until_ns)
         return false;
     no_yields_until_ns = 0;
-    return ++idle->yields <= CROWDED_YIELDS ||
+    return ++idle->yields <= MAX(FEWEST_YIELDS, TURNS_BEFORE_SLEEP / MAX(ranks_per_core(), 4)) ||
            (!others_need_the_cores() && (int64_t)idle_us(idle) < settings.yield_us);
 }
 
