@@ -31,7 +31,7 @@ const struct setting setting_table[] = {
     {"CHALK_CHECK", &settings.check, 0, 0, 1, "Look for more mistakes, as mpiexec --check does."},
     {"CHALK_SEED", &settings.seed, -1, -1, INT64_MAX,
      "Vary what wildcard receives and MPI_Waitany pick, as mpiexec --seed does. -1 is for none."},
-    {"CHALK_TRACE_MEMORY", &settings.trace_memory, 128 * MIB, 0, 4096 * MIB,
+    {"CHALK_TRACE_MEMORY", &settings.trace_memory, 48 * MIB, 0, 1024 * MIB,
      "Bytes that all ranks together may record for mpiexec --trace. Then the trace is cut off."},
 };
 

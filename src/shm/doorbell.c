@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+void (*doorbell_waker)(atomic32 *word) = futex_wake;
+
 void futex_wait(atomic32 *word, uint32_t expected)
 {
     syscall(SYS_futex, word, FUTEX_WAIT, expected, NULL, NULL, 0);
@@ -34,7 +36,7 @@ void doorbell_ring(struct process *process)
     } while (!compare_swap32(&process->doorbell, seen, with_state(seen, AWAKE)));
     if (doorbell_state(seen) != DROWSY) {
         fetch_add(&job->sleepers, (uint64_t)-1);
-        futex_wake(&process->doorbell);
+        doorbell_waker(&process->doorbell);
     }
 }
 

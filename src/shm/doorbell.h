@@ -51,4 +51,7 @@ void doorbell_sleep(uint64_t alarm_ns); /* 0 for no alarm */
 void futex_wait(atomic32 *word, uint32_t expected);
 void futex_wake(atomic32 *word);
 
+/* What wakes a sleeping process: futex_wake, unless the tracer wants to time that. */
+extern void (*doorbell_waker)(atomic32 *word);
+
 #endif

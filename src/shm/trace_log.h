@@ -68,30 +68,45 @@ struct lane_log {
     uint64_t flows[FLOWS][MATRIX_SIDE];
 };
 
-/* Records follow each other, up to a kind of 0. They belong to the latest call before them. */
+/* Fresh memory is most of the cost of tracing, so records are small. Each is a head, whose first
+ * byte has its kind, and then the numbers below, 7 bits to a byte. A kind of 0 ends the chunk. A
+ * time counts from the lane's previous one. Other records belong to the latest call before them. */
 struct chunk {
     shared_offset next;
-    uint64_t records[];
+    uint8_t records[];
 };
 
 enum record_kind {
-    RECORD_CALL = 1,
-    RECORD_ARGUMENT,
-    RECORD_SEND, /* this and the rest are transfer records */
+    RECORD_CALL = 1, /* after a struct call_head: tally, start */
+
+    /* Only for an argument that differs from that of the tally's previous call. The text of an
+     * object is its name, or else its kind, and then the value is the site that made it. */
+    RECORD_NUMBER, /* position, value */
+    RECORD_TEXT,   /* position, value, and a string */
+
+    /* The numbers of a struct transfer_record. */
+    RECORD_SEND,
     RECORD_RECEIVE,
     RECORD_CANCEL,
     RECORD_PUT,
     RECORD_GET,
 };
 
-struct call_record {
-    uint8_t kind;
-    uint8_t depth : 6; /* above 0 in a callback */
-    bool failed : 1;
-    bool in_vain : 1; /* it polled, and found nothing */
-    uint16_t repeats; /* further polls in vain that it stands for */
-    uint32_t tally;
-    uint64_t start, end, waiting; /* `end` is 0 until it returns */
+#define RECORD_KIND_BITS 4
+#define LONGEST_TEXT 127
+#define LONGEST_RECORD (LONGEST_TEXT + 32)
+
+/* What is filled in when the call returns has a fixed size. */
+struct __attribute__((packed)) call_head {
+    uint64_t kind : RECORD_KIND_BITS;
+    uint64_t nested : 1; /* in a callback */
+    uint64_t returned : 1, failed : 1;
+    uint64_t in_vain : 1; /* it polled, and found nothing */
+    uint64_t time : 56;
+    union {
+        float waiting;
+        uint32_t repeats; /* if in vain: further polls that it stands for */
+    };
 };
 
 #define MAX_ARGUMENTS 13
@@ -100,23 +115,31 @@ struct call_record {
  * its members. */
 #define TEAM_POSITION MAX_ARGUMENTS
 
-/* Only for an argument that differs from that of the tally's previous call. An object has a text:
- * its name, or else its kind, and then the value is the site that made it. */
-struct argument_record {
-    uint8_t kind;
-    uint8_t position;
-    uint16_t text_bytes; /* with the padding */
-    int64_t value;
-    char text[];
+struct transfer_record {
+    enum record_kind kind;
+    uint64_t internal; /* a step of a collective */
+    uint64_t peer;     /* its process */
+    uint64_t tag, context, bytes, time;
 };
 
-struct transfer_record {
-    uint8_t kind;
-    bool internal; /* a step of a collective */
-    uint16_t peer; /* its process */
-    int tag;
-    uint64_t context, bytes, time;
-};
+static inline uint8_t *put_number(uint8_t *at, uint64_t number)
+{
+    for (; UNLIKELY(number > 127); number >>= 7)
+        *at++ = (uint8_t)(number | 128);
+    *at = (uint8_t)number;
+    return at + 1;
+}
+
+static inline uint64_t take_number(const uint8_t **at)
+{
+    uint64_t number = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+        number |= (uint64_t)(**at & 127) << shift;
+        if (*(*at)++ < 128)
+            break;
+    }
+    return number;
+}
 
 /* Addresses, arrays, requests and results would tell a reader little. */
 static inline bool parameter_is_traced(const struct parameter *parameter)

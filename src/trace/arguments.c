@@ -6,20 +6,16 @@
 
 #include <string.h>
 
-#define LONGEST_TEXT 127
-
 atomic64 namings = {1};
 
 static void log_argument(struct lane *lane, int position, int64_t value, const char *text)
 {
-    size_t length = text ? strnlen(text, LONGEST_TEXT) : 0;
-    size_t text_bytes = text ? ROUND_UP(length + 1, sizeof value) : 0;
-    struct argument_record *record = lane_append(lane, sizeof *record + text_bytes);
-    if (!record)
+    if (!lane_has_room(lane))
         return;
-    *record = (struct argument_record){RECORD_ARGUMENT, position, text_bytes, value};
+    uint8_t *end = put_number(put_number(lane->room + 1, (uint64_t)position), (uint64_t)value);
     if (text)
-        memcpy(record->text, text, length);
+        end = (uint8_t *)mempcpy(end, text, strnlen(text, LONGEST_TEXT)) + 1;
+    lane_end_record(lane, text ? RECORD_TEXT : RECORD_NUMBER, end);
 }
 
 /* The parts of a split may share an id, but not their first process. */

@@ -5,8 +5,14 @@
 #include "src/trace/lane.h"
 #include "src/trace/trace.h"
 
+#include <string.h>
+
 /* A program that does no more than this between two polls is only waiting. */
 #define POLLING_GAP_US 2
+#define MOST_REPEATS 1000000
+
+/* Longer than the system call itself takes. */
+#define WAKING_US 50
 
 static void show_as_current(struct lane *lane, const struct frame *frame)
 {
@@ -22,35 +28,39 @@ static void before(struct call *call)
         lane->frames = reallocate(lane->frames, (size_t)lane->frame_capacity, sizeof *lane->frames);
     }
     struct site *site = lane_site(lane, call->site);
-    struct call_record *record = lane_append(lane, sizeof *record);
+    bool is_logged = lane_has_room(lane);
     struct frame *frame = &lane->frames[lane->depth];
-    *frame = (struct frame){call, site, record, now_ticks(), .idle_before = this_thread.idle_time};
+    *frame = (struct frame){call, site, .start = now_ticks(), .idle_before = this_thread.idle_time};
     site->tally->totals.calls++;
     show_as_current(lane, frame);
-    if (record) {
-        *record =
-            (struct call_record){RECORD_CALL, .depth = MIN(lane->depth, 63),
-                                 .tally = (uint32_t)site->tally->number, .start = frame->start};
+    if (is_logged) {
+        frame->head = (struct call_head *)lane->room;
+        uint8_t *end = put_number(lane->room + sizeof *frame->head, site->tally->number);
+        lane_end_record(lane, RECORD_CALL, lane_put_time(lane, end, frame->start));
+        frame->record_end = lane->room;
+        if (UNLIKELY(lane->depth))
+            frame->head->nested = true;
         log_arguments(lane, site, call);
     }
     lane->depth++;
 }
 
 /* A loop of polls would fill the log in a moment, so one record stands for a run of them. */
-static void fold_poll(struct lane *lane, struct call_record *poll)
+static void fold_poll(struct lane *lane, const struct frame *poll, uint64_t end)
 {
-    struct call_record *run = lane->latest_poll;
-    if (!run || run + 1 != poll || (char *)(poll + 1) != lane->room || run->tally != poll->tally ||
-        run->repeats == UINT16_MAX ||
-        poll->start - run->end > POLLING_GAP_US * trace->ticks_per_us) {
-        lane->latest_poll = poll;
+    struct frame *run = &lane->poll;
+    uint8_t *record = (uint8_t *)poll->head;
+    if (run->site != poll->site || run->record_end != record || poll->record_end != lane->room ||
+        run->head->repeats == MOST_REPEATS ||
+        poll->start - run->start - run->head->time > POLLING_GAP_US * trace->ticks_per_us) {
+        *run = *poll;
         return;
     }
-    run->repeats++;
-    run->end = poll->end;
-    run->waiting = run->end - run->start;
-    *poll = (struct call_record){0};
-    lane->room = (char *)poll;
+    run->head->repeats++;
+    run->head->time = end - run->start;
+    memset(record, 0, (size_t)(lane->room - record));
+    lane->room = record;
+    lane->clock = run->start;
 }
 
 /* True for a poll that found nothing. */
@@ -87,17 +97,27 @@ static void after(struct call *call, int error)
         show_as_current(lane, &frame[-1]);
     }
 
-    struct call_record *record = frame->record;
-    if (!record)
+    if (!frame->head)
         return;
-    record->waiting = waiting;
-    record->end = end;
-    if (UNLIKELY(error))
-        record->failed = true;
-    if (in_vain) {
-        record->in_vain = true;
-        fold_poll(lane, record);
-    }
+    *frame->head = (struct call_head){RECORD_CALL,
+                                      lane->depth > 0,
+                                      true,
+                                      error != MPI_SUCCESS,
+                                      in_vain,
+                                      time,
+                                      {in_vain ? 0 : (float)waiting}};
+    if (in_vain)
+        fold_poll(lane, frame, end);
+}
+
+/* The rank that is woken may take this one's core. Getting it back is waiting, not communicating.
+ */
+static void wake_and_count(atomic32 *word)
+{
+    uint64_t start = now_ticks();
+    futex_wake(word);
+    uint64_t time = now_ticks() - start;
+    this_thread.idle_time += time > WAKING_US * trace->ticks_per_us ? time : 0;
 }
 
 void trace_init(void)
@@ -107,6 +127,7 @@ void trace_init(void)
         return;
     trace = shared_at(job->trace);
     wait_clock = now_ticks;
+    doorbell_waker = wake_and_count;
     call_observer_add(&observer);
     traffic_listen();
 }

@@ -74,8 +74,8 @@ bool lane_add_chunk(struct lane *lane)
     madvise(chunk, bytes, MADV_POPULATE_WRITE); /* cheaper than a fault for each page */
     *lane->next_chunk = block;
     lane->next_chunk = &chunk->next;
-    lane->room = (char *)chunk->records;
-    lane->room_end = (char *)chunk + bytes - sizeof(uint64_t); /* the kind of 0 that ends it */
+    lane->room = chunk->records;
+    lane->room_end = (uint8_t *)chunk + bytes;
     lane->chunk_bytes = MIN(2 * bytes, LARGEST_CHUNK_BYTES);
     return true;
 }

@@ -31,18 +31,20 @@ struct site {
 struct frame {
     const struct call *call;
     struct site *site;
-    struct call_record *record; /* null if it is not in the log */
+    struct call_head *head; /* null if it is not in the log */
+    const uint8_t *record_end;
     uint64_t start, idle_before;
     uint64_t inner_time, inner_waiting; /* of the calls that its callbacks made */
 };
 
 struct lane {
     struct lane_log *log;
-    char *room, *room_end; /* in the newest chunk; equal if nothing more is logged */
     bool logging;
+    uint8_t *room, *room_end; /* in the newest chunk */
     shared_offset *next_chunk;
     size_t chunk_bytes;
-    struct call_record *latest_poll;
+    uint64_t clock;    /* the latest time in the log */
+    struct frame poll; /* the latest that was in vain */
 
     struct site **sites; /* a hash table */
     size_t site_count, site_mask;
@@ -79,14 +81,26 @@ static inline struct site *lane_site(struct lane *lane, call_site site)
     return LIKELY(known) ? known : lane_add_site(lane, site);
 }
 
-/* Zeroed room for a record, or null if this lane logs no more. */
-static inline void *lane_append(struct lane *lane, size_t bytes)
+/* Whether this lane still logs. If so, any record fits at `room`. */
+static inline bool lane_has_room(struct lane *lane)
 {
-    if (!lane->logging ||
-        (UNLIKELY((size_t)(lane->room_end - lane->room) < bytes) && !lane_add_chunk(lane)))
-        return NULL;
-    lane->room += bytes;
-    return lane->room - bytes;
+    return lane->logging &&
+           (LIKELY(lane->room_end - lane->room > LONGEST_RECORD) || lane_add_chunk(lane));
+}
+
+static inline uint8_t *lane_put_time(struct lane *lane, uint8_t *at, uint64_t time)
+{
+    at = put_number(at, time - lane->clock);
+    lane->clock = time;
+    return at;
+}
+
+/* The kind is written last, so a rank that is killed leaves no half of a record. */
+static inline void lane_end_record(struct lane *lane, enum record_kind kind, uint8_t *end)
+{
+    __asm__ volatile("" ::: "memory");
+    *lane->room = (uint8_t)kind;
+    lane->room = end;
 }
 
 /* arguments.c: logs those that differ from the site's previous call. */

@@ -18,13 +18,14 @@ static void count_flow(struct lane *lane, enum flow flow, int peer, size_t bytes
         lane->log->flows[flow][MIN(cell, MATRIX_SIDE - 1)] += bytes;
 }
 
-static void log_transfer(struct lane *lane, struct transfer_record transfer)
+static inline void log_transfer(struct lane *lane, struct transfer_record transfer)
 {
-    struct transfer_record *record = lane_append(lane, sizeof *record);
-    if (record) {
-        *record = transfer;
-        record->time = transfer.time ? transfer.time : now_ticks();
-    }
+    if (!lane_has_room(lane))
+        return;
+    uint8_t *end = put_number(put_number(lane->room + 1, transfer.internal), transfer.peer);
+    end = put_number(put_number(put_number(end, transfer.tag), transfer.context), transfer.bytes);
+    end = lane_put_time(lane, end, transfer.time ? transfer.time : now_ticks());
+    lane_end_record(lane, transfer.kind, end);
 }
 
 /* ---- Messages ---- */

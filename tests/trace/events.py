@@ -42,7 +42,8 @@ events = trace("-n 2", "messages")
 assert load()["version"] == 1 and load()["otherData"] == {"status": 0, "cut_off": False}
 sends = [each["args"] for each in calls(events, "MPI_Send", 0)]
 assert [each["count"] for each in sends] == [1, 2, 3, 100000, 5]
-assert sends[1] == {"place": place("three sends"), "waiting_us": 0, "count": 2, "dest": 1, "tag": 7,
+del sends[1]["waiting_us"]
+assert sends[1] == {"place": place("three sends"), "count": 2, "dest": 1, "tag": 7,
                     "datatype": "MPI_INT", "comm": "MPI_COMM_WORLD"}
 assert sends[4]["dest"] == "MPI_PROC_NULL"
 assert [(each["args"]["source"], each["args"]["tag"]) for each in calls(events, "MPI_Recv", 1)] == [
@@ -83,7 +84,7 @@ assert {start["name"] for start, _ in flows(events)} == {"step of a collective"}
 
 assert "run.json is cut off" in run("-n 2 --trace run.json -x CHALK_TRACE_MEMORY=64K", "halo 5000")
 events = load()["traceEvents"]
-assert load()["otherData"]["cut_off"] and 0 < len(calls(events, "MPI_Send", 0)) < 1000
+assert load()["otherData"]["cut_off"] and 0 < len(calls(events, "MPI_Send", 0)) < 2000
 assert max(each["ts"] for each in events) == events[-1]["ts"] and "cut off" in events[-1]["name"]
 
 assert unfinished(trace("-n 2", "deadlock", status=120)) == {0: "MPI_Recv", 1: "MPI_Recv"}

@@ -104,7 +104,7 @@ with Browser() as browser:
     assert browser.evaluate("[document.title, document.querySelectorAll('#bold, img, h1').length]"
                             ) == ["./scenes names 0 <h1>", 1]
 
-    show("-n 64 -x CHALK_TRACE_MEMORY=8M", "halo 2000")
+    show("-n 64 -x CHALK_TRACE_MEMORY=4M", "halo 2000")
     check_has(browser.text("#cut"), "cut off")
     check_has(browser.text("#hint"), "Zoom in to see single calls and arrows")
     check_has(browser.text("#sites"), "128,000")

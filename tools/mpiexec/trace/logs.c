@@ -1,5 +1,4 @@
-/* Turns the lanes' logs into events. A rank may have been killed at any instruction, so the last
- * record of a log may be incomplete. */
+/* Turns the lanes' logs into events. src/shm/trace_log.h has their format. */
 #include "tools/mpiexec/trace/run.h"
 
 #include <stdlib.h>
@@ -16,6 +15,8 @@ struct reader {
     struct lane *lane;
     struct known_arguments *tallies, *latest;
     int event;
+    const uint8_t *next;
+    uint64_t clock;
 };
 
 static const struct parameter *parameter_of(const struct event *event, int position)
@@ -58,22 +59,22 @@ static const char *constant_name(const struct parameter *parameter, int64_t numb
     return NULL;
 }
 
-static struct value read_value(const struct event *event, const struct argument_record *record)
+static struct value number_value(const struct event *event, int position, int64_t number)
 {
     static struct table teams;
-    if (record->position == TEAM_POSITION)
-        return (struct value){1 + table_number(&teams, &record->value, sizeof record->value),
-                              false};
-    if (!record->text_bytes) {
-        const char *constant = constant_name(parameter_of(event, record->position), record->value);
-        return constant ? text_value(constant) : (struct value){record->value, false};
-    }
-    int process = run.lanes.at[event->lane].process;
-    const char *made_at = record->value ? place_of(process, (call_site)record->value)->text : "";
+    if (position == TEAM_POSITION)
+        return (struct value){1 + table_number(&teams, &number, sizeof number), false};
+    const char *constant = constant_name(parameter_of(event, position), number);
+    return constant ? text_value(constant) : (struct value){number, false};
+}
+
+static struct value object_value(int process, const char *name, call_site made)
+{
+    const char *made_at = made ? place_of(process, made)->text : "";
     if (!*made_at)
-        return text_value(record->text);
+        return text_value(name);
     struct phrase text = {""};
-    APPEND(text.text, "%s from %s", record->text, made_at);
+    APPEND(text.text, "%s from %s", name, made_at);
     return text_value(text.text);
 }
 
@@ -96,57 +97,81 @@ static void list_arguments(const struct reader *reader)
     event->arguments = known->list;
 }
 
-static bool read_call(struct reader *reader, const struct call_record *record)
+/* This and the next two return whether the rest of the lane is to be read. */
+static bool read_call(struct reader *reader)
 {
     const struct lane *lane = reader->lane;
-    uint64_t start_ns = time_ns(record->start);
-    if (!record->start || start_ns > run.cut_ns || record->tally >= (uint32_t)lane->tallies.count)
+    const struct call_head *head = (const struct call_head *)reader->next;
+    reader->next += sizeof *head;
+    uint64_t tally = take_number(&reader->next);
+    uint64_t start_ns = time_ns(reader->clock += take_number(&reader->next));
+    if (start_ns > run.cut_ns || tally >= (uint64_t)lane->tallies.count)
         return false;
     list_arguments(reader);
     if (reader->latest)
         start_ns = MAX(start_ns, run.events.at[reader->event].start_ns);
-    uint64_t end_ns = MAX(start_ns, record->end ? time_ns(record->end) : lane->ended_ns);
-    uint64_t waiting_ns = record->end ? span_ns(record->waiting) : UINT64_MAX;
-    reader->latest = &reader->tallies[record->tally];
-    reader->event =
-        PUSH(run.events,
-             (struct event){(int)(lane - run.lanes.at), lane->tallies.at[record->tally].spot, 0,
-                            record->repeats, record->depth, record->failed, record->in_vain,
-                            !record->end, start_ns, end_ns, MIN(waiting_ns, end_ns - start_ns)});
+    uint64_t end_ns = head->returned ? time_ns(reader->clock + head->time) : lane->ended_ns;
+    struct event event = {(int)(lane - run.lanes.at),
+                          lane->tallies.at[tally].spot,
+                          .repeats = head->in_vain ? head->repeats : 0,
+                          .nested = head->nested,
+                          .failed = head->failed,
+                          .in_vain = head->in_vain,
+                          .unfinished = !head->returned,
+                          .start_ns = start_ns,
+                          .end_ns = MAX(start_ns, end_ns)};
+    event.waiting_ns = event.end_ns - start_ns;
+    if (head->returned && !head->in_vain)
+        event.waiting_ns = MIN(event.waiting_ns, span_ns((uint64_t)head->waiting));
+    reader->latest = &reader->tallies[tally];
+    reader->event = PUSH(run.events, event);
     return true;
 }
 
-/* Returns the record's size, or 0 if the rest of the lane is not to be read. */
-static size_t read_record(struct reader *reader, const void *record)
+static bool read_argument(struct reader *reader, enum record_kind kind)
 {
-    uint8_t kind = *(const uint8_t *)record;
-    if (kind == RECORD_CALL)
-        return read_call(reader, record) ? sizeof(struct call_record) : 0;
-    if (!reader->latest)
-        return 0;
-    if (kind != RECORD_ARGUMENT) {
-        note_transfer(record, reader->event);
-        return sizeof(struct transfer_record);
-    }
-    const struct argument_record *argument = record;
-    if (argument->position > TEAM_POSITION)
-        return 0;
-    reader->latest->values[argument->position] =
-        read_value(&run.events.at[reader->event], argument);
+    uint64_t position = take_number(&reader->next), number = take_number(&reader->next);
+    if (position > TEAM_POSITION)
+        return false;
+    const char *text = (const char *)reader->next;
+    reader->next += kind == RECORD_TEXT ? strlen(text) + 1 : 0;
     reader->latest->are_listed = false;
-    return sizeof *argument + argument->text_bytes;
+    reader->latest->values[position] =
+        kind == RECORD_TEXT
+            ? object_value(reader->lane->process, text, number)
+            : number_value(&run.events.at[reader->event], (int)position, (int64_t)number);
+    return true;
+}
+
+static bool read_record(struct reader *reader)
+{
+    enum record_kind kind = *reader->next % (1 << RECORD_KIND_BITS);
+    if (kind == RECORD_CALL)
+        return read_call(reader);
+    reader->next++;
+    if (kind < RECORD_SEND || !reader->latest)
+        return reader->latest && read_argument(reader, kind);
+    struct transfer_record transfer = {.kind = kind};
+    transfer.internal = take_number(&reader->next);
+    transfer.peer = take_number(&reader->next);
+    transfer.tag = take_number(&reader->next);
+    transfer.context = take_number(&reader->next);
+    transfer.bytes = take_number(&reader->next);
+    transfer.time = reader->clock += take_number(&reader->next);
+    note_transfer(&transfer, reader->event);
+    return true;
 }
 
 static void read_lane(struct lane *lane)
 {
     struct reader reader = {
         lane, .tallies = allocate((size_t)lane->tallies.count + 1, sizeof *reader.tallies)};
-    size_t size = 1;
-    for (shared_offset next = lane->log->first_chunk; next && size;) {
+    bool goes_on = true;
+    for (shared_offset next = lane->log->first_chunk; next && goes_on;) {
         const struct chunk *chunk = shared_at(next);
         next = chunk->next;
-        for (const char *record = (const char *)chunk->records; size && *record; record += size)
-            size = read_record(&reader, record);
+        for (reader.next = chunk->records; goes_on && *reader.next;)
+            goes_on = read_record(&reader);
     }
     list_arguments(&reader);
     free(reader.tallies);

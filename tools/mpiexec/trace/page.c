@@ -128,7 +128,7 @@ static void write_events(FILE *file, const struct lane *lane)
     for (int i = 0; i < lane->event_count; i++) {
         const struct event *event = &run.events.at[lane->first_event + i];
         unsigned marks = event->failed | event->unfinished << 1 | event->in_vain << 2 |
-                         (event->depth > 0) << 3 | (unsigned)event->repeats << 4;
+                         event->nested << 3 | (unsigned)event->repeats << 4;
         WRITE_NUMBERS(file, !i, event->spot, event->arguments, marks, event->start_ns - previous_ns,
                       event->end_ns - event->start_ns, event->waiting_ns);
         previous_ns = event->start_ns;

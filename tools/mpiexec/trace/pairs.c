@@ -58,7 +58,7 @@ void note_transfer(const struct transfer_record *record, int event)
 {
     const struct event *call = &run.events.at[event];
     uint64_t when_ns = MAX(time_ns(record->time), call->start_ns);
-    if (record->peer >= run.first_lanes.count || when_ns > run.cut_ns)
+    if (record->peer >= (uint64_t)run.first_lanes.count || when_ns > run.cut_ns)
         return;
     if (record->kind == RECORD_PUT || record->kind == RECORD_GET) {
         PUSH(run.arrows, (struct arrow){record->kind == RECORD_PUT ? ARROW_PUT : ARROW_GET, event,
@@ -66,7 +66,7 @@ void note_transfer(const struct transfer_record *record, int event)
                                         call->end_ns, record->bytes});
         return;
     }
-    int here = run.lanes.at[call->lane].process;
+    uint64_t here = (uint64_t)run.lanes.at[call->lane].process;
     bool arrives = record->kind == RECORD_RECEIVE;
     struct channel channel = {record->context, record->tag, arrives ? record->peer : here,
                               arrives ? here : record->peer};

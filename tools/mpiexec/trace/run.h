@@ -36,9 +36,8 @@ struct lane {
 /* A call. Its arguments are an entry of run.argument_lists. */
 struct event {
     int lane, spot, arguments;
-    uint16_t repeats;
-    uint8_t depth;
-    bool failed : 1, in_vain : 1, unfinished : 1;
+    unsigned repeats : 24;
+    bool nested : 1, failed : 1, in_vain : 1, unfinished : 1;
     uint64_t start_ns, end_ns, waiting_ns;
 };
 

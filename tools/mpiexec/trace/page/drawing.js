@@ -139,17 +139,17 @@ function drawLanes(pen, view, run, lanes) {
 }
 
 function epochBox(view, lane, epoch) {
-    const left = view.clampedX(epoch.start), height = view.epochHeight / lane.epochRows.length;
+    const left = view.clampedX(epoch.start), height = view.epochHeight / lane.rowsInView;
     return [left, view.barTop(lane.index) + view.barHeight + 1 + epoch.row * height,
             Math.max(view.clampedX(epoch.end) - left - 1, 1), Math.max(height - 1, 1)];
 }
 
 function drawEpochs(pen, view, lane) {
-    const drawnTo = [];
-    for (const epoch of lane.epochs) {
-        if (epoch.start > view.to)
-            break;
-        if (epoch.end < view.from || view.x(epoch.end) < drawnTo[epoch.row])
+    const inView = lane.epochs.filter(epoch => epoch.start <= view.to && epoch.end >= view.from);
+    const isWide = epoch => view.x(epoch.end) - view.x(epoch.start) > 2, drawnTo = [];
+    lane.rowsInView = inView.reduce((rows, each) => isWide(each) ? Math.max(rows, each.row + 1) : rows, 1);
+    for (const epoch of inView) {
+        if (epoch.row >= lane.rowsInView || view.x(epoch.end) < drawnTo[epoch.row])
             continue;
         const [left, top, width, height] = epochBox(view, lane, epoch);
         drawnTo[epoch.row] = left + width + view.epochGap;
@@ -170,7 +170,7 @@ function drawArrow(pen, view, run, arrow, width) {
     const kind = run.arrows.kind[arrow], isLost = kind <= STEP && run.arrows.to[arrow] < 0;
     const [x0, y0, x1, y1] = arrowLine(view, run, arrow), angle = Math.atan2(y1 - y0, x1 - x0);
     const head = Math.min(view.laneHeight / 2, 5) + 2 * width;
-    pen.strokeStyle = pen.fillStyle = isLost ? colour.trouble : kind === STEP ? "#8a3a68" :
+    pen.strokeStyle = pen.fillStyle = isLost ? colour.trouble : kind === STEP ? "#8a3a6880" :
         kind === MESSAGE ? colour.ink : "#00664a";
     pen.lineWidth = isLost ? 2 : width;
     pen.setLineDash(isLost ? [3, 3] : []);

@@ -1,6 +1,7 @@
 // Finds whom each waiting call waited for, and says in a few sentences what cost the most.
 "use strict";
-/* global callAt, firstWhere, duration, percent, nameLanes, nameSpot, IN_VAIN, UNFINISHED, MESSAGE */
+/* global callAt, firstWhere, duration, percent, nameLanes, nameSpot,
+   IN_VAIN, UNFINISHED, MESSAGE */
 /* exported findCauses, describeLosses, LATE_SENDER, LATE_RECEIVER, LATE_MEMBER */
 
 const LATE_SENDER = 1, LATE_RECEIVER = 2, LATE_MEMBER = 3;
@@ -8,7 +9,7 @@ const EAGER_LIMIT = 65536;
 const SHORTEST_CHAIN = 3; // in messages
 const LEAST_SHARE = 0.01, MOST_LOSSES = 3;
 
-// For each call: the kind of its wait, and the other rank's call that ended it.
+// For each call: the kind of its wait, and the other rank's call that ended it, and when.
 function findCauses(run) {
     const {calls, arrows, lanes, spots} = run;
     const kind = new Int8Array(calls.count), culprit = new Int32Array(calls.count).fill(-1);
@@ -19,15 +20,16 @@ function findCauses(run) {
             [kind[call], culprit[call], endedAt[call]] = [cause, other, time];
     };
     const isSynchronous = spots.map(spot => /ssend/i.test(spot.name));
+    const isProbe = spots.map(spot => /probe/i.test(spot.name));
     for (let arrow = 0; arrow < arrows.count; arrow++) {
         const from = arrows.from[arrow], to = arrows.to[arrow], end = arrows.end[arrow];
         if (arrows.kind[arrow] !== MESSAGE || to < 0)
             continue;
         blame(to, LATE_SENDER, from, arrows.start[arrow]);
-        // The wait may have been in a probe just before the receive.
-        if (to > 0 && calls.lane[to - 1] === calls.lane[to] && arrows.start[arrow] < calls.start[to])
-            blame(callAt(run, lanes[calls.lane[to]], arrows.start[arrow]), LATE_SENDER, from,
-                  arrows.start[arrow]);
+        // The wait may have been in a probe, shortly before the receive.
+        for (let probe = to - 1; probe > to - 4; probe--)
+            if (isProbe[calls.spot[probe]] && calls.lane[probe] === calls.lane[to])
+                blame(probe, LATE_SENDER, from, arrows.start[arrow]);
         if (calls.start[to] > arrows.start[arrow] &&
             (arrows.bytes[arrow] > EAGER_LIMIT || isSynchronous[calls.spot[from]]))
             blame(callAt(run, lanes[calls.lane[from]], end), LATE_RECEIVER, to, end);
@@ -39,48 +41,71 @@ function findCauses(run) {
             blame(call, LATE_MEMBER, last, calls.start[last]);
         }
     }
-    return {kind, culprit};
+    return {kind, culprit, endedAt};
 }
 
-// How many messages had to be passed on, one after the other, before this call's could come.
+// How many ranks had to pass a message on, one after the other, before this call's could come.
 function chainLength({calls, causes}, call, enough) {
-    let length = 1;
-    for (let link = call; length < enough; length++) {
+    const lanes = new Set([calls.lane[call]]);
+    for (let link = call; lanes.size <= enough && !lanes.has(calls.lane[causes.culprit[link]]);) {
         const send = causes.culprit[link];
         const isRecent = other => calls.lane[other] === calls.lane[send] && send - other < 8 &&
                                   calls.end[other] > calls.start[call];
+        lanes.add(calls.lane[send]);
         for (link = send - 1; isRecent(link) && causes.kind[link] !== LATE_SENDER;)
             link--;
         if (!isRecent(link))
             break;
     }
-    return length;
+    return lanes.size - 1;
 }
 
-// Waits with the same cause on the same lines. Waiting for a rank to start MPI is nobody's fault.
+// The sender came straight from a send to another rank, in a loop.
+function isQueued({calls, causes}, call) {
+    const send = causes.culprit[call], last = send - 1;
+    return calls.lane[last] === calls.lane[send] && calls.spot[last] === calls.spot[send] &&
+           calls.arguments[last] !== calls.arguments[send] && causes.kind[last] !== LATE_SENDER &&
+           calls.start[send] - calls.end[last] < calls.end[last] - calls.start[last];
+}
+
+function addToGroup(run, group, call, time) {
+    const {calls, causes} = run, culprit = calls.lane[causes.culprit[call]];
+    group.time += time;
+    group.lanes.add(run.lanes[calls.lane[call]]);
+    if (time > group.most)
+        Object.assign(group, {most: time, worst: call});
+    if (group.kind)
+        group.culprits.set(culprit, (group.culprits.get(culprit) || 0) + time);
+    if (group.kind === LATE_SENDER && isQueued(run, call))
+        group.queued += time;
+    else if (group.kind === LATE_SENDER && chainLength(run, call, 2) === 2)
+        group.chained += time;
+}
+
+// Waits with the same cause on the same line. A culprit answers only for the time between its own
+// start and its call. What comes after that is `unexplained`.
 function groupWaits(run) {
     const {calls, lanes, causes} = run, groups = new Map();
+    const hasOwnReason = run.spots.map(spot => /^MPI_Win_(lock|start|complete|wait)/.test(spot.name));
+    let unexplained = 0;
     for (let call = 0; call < calls.count; call++) {
-        const culprit = causes.culprit[call], kind = causes.kind[call];
-        const begins = culprit < 0 ? 0 : calls.end[lanes[calls.lane[culprit]].first];
-        const time = calls.waiting[call] - Math.max(begins - calls.start[call], 0);
-        if (time <= 0 || calls.marks[call] & UNFINISHED)
+        const kind = causes.kind[call], start = calls.start[call], waiting = calls.waiting[call];
+        if (!waiting || calls.marks[call] & UNFINISHED)
             continue;
+        let time = hasOwnReason[calls.spot[call]] || calls.marks[call] & IN_VAIN ? waiting : 0;
+        if (kind)
+            time = Math.min(causes.endedAt[call] - start, waiting);
+        unexplained += waiting - time;
+        if (kind)
+            time -= Math.max(calls.end[lanes[calls.lane[causes.culprit[call]]].first] - start, 0);
         const key = calls.spot[call] * 4 + kind;
-        if (!groups.has(key))
-            groups.set(key, {kind, spot: run.spots[calls.spot[call]], time: 0, chained: 0, most: 0,
-                             lanes: new Set(), culprits: new Map()});
-        const group = groups.get(key);
-        group.time += time;
-        group.lanes.add(lanes[calls.lane[call]]);
-        if (time > group.most)
-            Object.assign(group, {most: time, worst: call});
-        if (culprit >= 0)
-            group.culprits.set(calls.lane[culprit], (group.culprits.get(calls.lane[culprit]) || 0) + time);
-        if (kind === LATE_SENDER && chainLength(run, call, 2) === 2)
-            group.chained += time;
+        if (time > 0 && !groups.has(key))
+            groups.set(key, {kind, spot: run.spots[calls.spot[call]], lanes: new Set(),
+                             culprits: new Map(), time: 0, chained: 0, queued: 0, most: 0});
+        if (time > 0)
+            addToGroup(run, groups.get(key), call, time);
     }
-    return [...groups.values()];
+    return {groups: [...groups.values()], unexplained};
 }
 
 // "rank 3", or "mostly rank 3", if one stands out.
@@ -88,7 +113,7 @@ function nameCulprits(run, group) {
     const [lane, time] = [...group.culprits].reduce((a, b) => b[1] > a[1] ? b : a);
     if (group.culprits.size > 1 && time > 0.7 * group.time)
         return `mostly ${run.lanes[lane].name}`;
-    return group.culprits.size > 1 ? "another rank each time" : run.lanes[lane].name;
+    return group.culprits.size > 1 ? "not always the same rank" : run.lanes[lane].name;
 }
 
 // A title, what the ranks waited for, and what to try.
@@ -101,6 +126,9 @@ function explain(run, group) {
         return ["A serialised chain", `, for senders that were themselves waiting: ${chain} ` +
                 "messages went one after the other", "Let each rank send before it waits, with " +
                 "nonblocking calls, or use a tree or a collective."];
+    if (group.queued > group.time / 2)
+        return ["A loop of sends", `, while the sender (${who}) served others first, with ${other}`,
+                "A tree, or a collective such as MPI_Bcast, lets several ranks send at once."];
     if (kind === LATE_SENDER)
         return ["A late sender", `, until the sender (${who}) reached ${other}`,
                 "Send earlier, give the sender less to do first, or compute while an MPI_Irecv waits."];
@@ -115,17 +143,24 @@ function explain(run, group) {
                 "use a shared lock and an atomic call such as MPI_Fetch_and_op."];
     if (run.calls.marks[worst] & IN_VAIN)
         return ["Polling", ", which found nothing", "Do useful work between the polls."];
-    return ["Waiting", ", for other ranks", ""];
+    return ["A late partner", ", for the other side of the epoch", "Post and complete it earlier."];
 }
 
 function describeWaits(run, whole) {
-    return groupWaits(run).filter(group => group.time >= LEAST_SHARE * whole).map(group => {
+    const {groups, unexplained} = groupWaits(run);
+    const amount = time => `${duration(time)} (${percent(time, whole)} of all ranks' time)`;
+    const losses = groups.filter(group => group.time >= LEAST_SHARE * whole).map(group => {
         const [title, reason, advice] = explain(run, group), who = nameLanes([...group.lanes]);
         return {title, time: group.time, call: group.worst,
-                text: `${who[0].toUpperCase()}${who.slice(1)} waited ${duration(group.time)} ` +
-                      `(${percent(group.time, whole)} of all ranks' time) in ` +
+                text: `${who[0].toUpperCase()}${who.slice(1)} waited ${amount(group.time)} in ` +
                       `${nameSpot(group.spot)}${reason}. ${advice}`};
     });
+    const isCrowded = run.ranks > run.cores;
+    if (unexplained > whole / 10)
+        losses.push({title: isCrowded ? "Too few cores" : "Other waiting", time: unexplained,
+                     text: `Ranks waited ${amount(unexplained)} with no late rank to blame. ` +
+                           "The call sites below show where."});
+    return losses;
 }
 
 function describeTraffic({spots, totals}) {

@@ -35,8 +35,8 @@ function sourceOf(spot) {
         return faint(spot.line ? "The source file was not found." : "Compile with -g to see the line.");
     const indent = Math.min(...spot.source.map(line => line.search(/\S/)).filter(at => at >= 0));
     return element("pre", ...spot.source.map((text, i) => {
-        const line = `${String(spot.firstLine + i).padStart(3)}  ${text.slice(indent)}\n`;
-        return spot.firstLine + i === spot.line ? element("mark", line) : line;
+        const line = `${String(spot.firstLine + i).padStart(3)}  ${text.slice(indent)}`;
+        return element(spot.firstLine + i === spot.line ? "mark" : "span", line);
     }));
 }
 
@@ -94,9 +94,9 @@ function showLosses(run, timeline) {
         paragraphs.push(element("p", run.lanes.some(lane => lane.stuckAt >= 0) ?
             "Some calls never returned. Before that, little time was lost." :
             "No line lost much time once the ranks had started."));
-    if (run.ranks > run.cores)
-        paragraphs.push(faint(`With ${run.ranks} ranks on ${counted(run.cores, "core")}, ranks also ` +
-                              "wait for their turn on a core, which lengthens all of these times."));
+    if (run.ranks > run.cores && !run.bandwidth)
+        paragraphs.unshift(faint(`${run.ranks} ranks take turns on ${counted(run.cores, "core")} here, ` +
+                                 "so a late rank may only have been waiting for a core."));
     byId("losses").replaceChildren(...paragraphs);
 }
 
@@ -146,7 +146,7 @@ function drawMatrix(pen, cells, side, margin, nameCell) {
         pen.fillStyle = `hsl(202, 80%, ${lightness}%)`;
         pen.fillRect(x, y, inner, inner);
         pen.fillStyle = lightness < 50 ? "#fff" : colour.ink;
-        if (step > 36)
+        if (step > 44)
             pen.fillText(size(bytes), x + step / 2, y + step / 2);
     });
     pen.fillStyle = colour.faint;
@@ -169,10 +169,12 @@ function showMatrix(run) {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const most = drawMatrix(pen, cells, side, margin, cell => cell * ranksPerCell);
     const caption = most ? `From the row's rank to the column's. The darkest is ${size(most)}.` :
-        "No data of this kind went between ranks.";
+        `No data${run.flows.length ? " of this kind" : ""} went between ranks.`;
     const nameCell = cell => ranksPerCell === 1 ? `rank ${cell}` :
         `ranks ${cell * ranksPerCell}\u2013${(cell + 1) * ranksPerCell - 1}`;
     note.textContent = caption;
+    canvas.hidden = !most;
+    byId("flow").hidden = !run.flows.length;
     canvas.onpointerleave = () => note.textContent = caption;
     canvas.onpointermove = ({offsetX, offsetY}) => {
         const [to, from] = [offsetX, offsetY].map(at => Math.floor((at - margin) / MATRIX_PIXELS * side));

@@ -42,7 +42,7 @@ function readCalls(lanes) {
     let call = 0;
     lanes.forEach((lane, index) => {
         const numbers = lane.events;
-        Object.assign(lane, {index, first: call, events: null, epochs: [], epochRows: []});
+        Object.assign(lane, {index, first: call, events: null, epochs: []});
         for (let at = 0, start = 0; at < numbers.length; at += 6, call++) {
             calls.lane[call] = index;
             calls.spot[call] = numbers[at];
@@ -81,7 +81,8 @@ function readEpochs(run) {
         run.lanes[run.calls.lane[call]].epochs.push(
             {call, start, end: start + length, name: run.texts[name], isExclusive: kind === 0});
     });
-    for (const {epochs, epochRows} of run.lanes) {
+    for (const {epochs} of run.lanes) {
+        const epochRows = [];
         for (const epoch of epochs.sort((a, b) => a.start - b.start)) {
             const free = epochRows.findIndex(end => end <= epoch.start);
             epoch.row = free >= 0 ? free : Math.min(epochRows.length, MOST_EPOCH_ROWS - 1);
@@ -137,6 +138,18 @@ function readFlows(run) {
     return flows;
 }
 
+// A small program may spend most of its run waiting for its last rank to start. Returns when that
+// did, or 0 if the time before it is worth showing.
+function endOfStartUp(run) {
+    const lanes = run.lanes.filter(lane => !lane.world && !lane.thread);
+    const time = lanes.reduce((latest, lane) => Math.max(latest, lane.began), 0);
+    const isIdle = lane => {
+        const call = callAt(run, lane, time);
+        return call < 0 || (call - lane.first < 10 && run.calls.start[call] - lane.began < time / 4);
+    };
+    return !run.status && time > run.logEnd / 3 && time < run.logEnd && lanes.every(isIdle) ? time : 0;
+}
+
 function readRun(json) {
     const run = JSON.parse(json);
     run.ranks = run.lanes.filter(lane => !lane.thread).length;
@@ -146,6 +159,7 @@ function readRun(json) {
     run.flows = readFlows(run);
     readEpochs(run);
     sumTallies(run);
+    run.started = endOfStartUp(run);
     return run;
 }
 

@@ -10,7 +10,8 @@ const clamp = (value, least, most) => Math.max(Math.min(value, most), least);
 
 class View {
     constructor(run) {
-        Object.assign(this, {run, from: 0, to: run.logEnd, top: 0, laneHeight: 0});
+        Object.assign(this, {run, from: Math.max(run.started - (run.logEnd - run.started) / 20, 0),
+                             to: run.logEnd, top: 0, laneHeight: 0});
         this.left = 12 + 6.2 * run.lanes.reduce((most, lane) => Math.max(most, lane.name.length), 0) | 0;
     }
 
@@ -86,7 +87,8 @@ class Timeline {
         this.drawn = drawTimeline(pen, view, this.run, this.selection, byId("show-arrows").checked);
         const hidden = [this.drawn.hasShares && "single calls", this.drawn.lacksArrows && "arrows"];
         byId("hint").textContent =
-            hidden.some(Boolean) ? `Zoom in to see ${hidden.filter(Boolean).join(" and ")}.` : "";
+            hidden.some(Boolean) ? `Zoom in to see ${hidden.filter(Boolean).join(" and ")}.` :
+                view.from > 0 || view.to < this.run.logEnd ? "This is a part of the run." : "";
     }
 
     change(changes) {

@@ -37,7 +37,8 @@ function nameLanes(lanes) {
     }
     if (runs.length > 4 || lanes.some(lane => lane.world))
         return counted(ranks.length, "rank");
-    const list = runs.map(([first, last]) => first === last ? first : `${first}\u2013${last}`);
+    const list = runs.map(([first, last]) =>
+        first === last ? first : `${first}${last > first + 1 ? "\u2013" : ", "}${last}`);
     return `${ranks.length === 1 ? "threads of rank" : "ranks"} ${list.join(", ")}`;
 }
 
