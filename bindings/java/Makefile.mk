@@ -15,7 +15,7 @@ generated/Calls.java generated/java_calls.c: generated/java.stamp
 if JAVA
 lib_LTLIBRARIES += libmpi_java.la
 libmpi_java_la_SOURCES = bindings/java/native.c bindings/java/native.h bindings/java/sites.c \
-	generated/java_calls.c
+	bindings/java/threads.c generated/java_calls.c
 libmpi_java_la_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
 libmpi_java_la_LDFLAGS = -avoid-version $(link_to_neighbour)
 EXTRA_libmpi_java_la_DEPENDENCIES = libmpi_abi.la

@@ -26,6 +26,7 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *machine, void *reserved)
     apply_method =
         (*env)->GetStaticMethodID(env, native_class, "apply", "(Ljava/lang/Object;JJIJ)V");
     sites_start(machine);
+    threads_start(machine);
     return JNI_VERSION_1_8;
 }
 

@@ -24,4 +24,7 @@ jlongArray long_array(JNIEnv *env, int length, const jlong *values);
 void sites_start(JavaVM *machine);
 void set_call_site(JNIEnv *env);
 
+/* threads.c */
+void threads_start(JavaVM *machine);
+
 #endif

@@ -53,6 +53,11 @@ void chalk_set_text_site(uint64_t interned)
     this_thread.next_site = interned ? SITE_IS_TEXT | interned : 0;
 }
 
+void chalk_set_thread_counter(int (*count)(void))
+{
+    count_program_threads = count;
+}
+
 int chalk_create_keyval(enum chalk_kind kind, enum chalk_form form, chalk_copy_function *copy,
                         chalk_delete_function *discard, void *context, void (*release)(void *),
                         int *keyval)

@@ -5,3 +5,4 @@
 /* Some calls are safe from any thread while MPI is not running, so they take the lock then too. */
 bool threads_multiple = true;
 pthread_mutex_t library_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+int (*count_program_threads)(void);

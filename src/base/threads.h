@@ -32,4 +32,7 @@ static inline void threads_unlock(void)
         threads_lock();                                                                            \
     } while (0)
 
+/* Set where the language's runtime has threads of its own, which never call MPI. */
+extern int (*count_program_threads)(void);
+
 #endif

@@ -248,6 +248,8 @@ static void list_teams(struct statement *statement)
 static int count_other_threads(void)
 {
     struct stat threads;
+    if (threads_multiple && count_program_threads)
+        return count_program_threads() - (int)load_acquire32(&self->threads_waiting);
     if (!threads_multiple || stat("/proc/self/task", &threads))
         return threads_multiple;
     return (int)(threads.st_nlink - 2 - load_acquire32(&self->threads_waiting) -
