@@ -4,7 +4,7 @@ source "$TOP_SRCDIR/tests/check.sh"
 
 mpicc -I"$TOP_SRCDIR" "$SRCDIR/settings_rows.c" -o settings_rows
 (unset "${!CHALK_@}" && ./settings_rows) >rows
-diff rows <(grep -E '^\| `CHALK_[A-Z_]+` \| -?[0-9]' "$TOP_SRCDIR/docs/settings.md")
+diff rows <(grep -E '^\| .CHALK_[A-Z_]+. \| -?[0-9]' "$TOP_SRCDIR/docs/settings.md")
 
 cp "$TOP_SRCDIR/examples/swap.c" .
 mpicc swap.c -o swap
