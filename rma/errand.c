@@ -47,21 +47,22 @@ static bool move_runs(int owner, char *packed, const struct iovec *runs, int cou
 bool errand_run_remotely(struct errand *errand, struct parcel *parcel, int owner)
 {
     struct iovec only_run = {(void *)errand->address, errand->bytes};
-    const struct iovec *runs = parcel && errand->runs > 1 ? parcel->runs : &only_run;
+    bool is_scattered = parcel && errand->runs > 1;
+    const struct iovec *runs = is_scattered ? parcel->runs : &only_run;
+    int count = is_scattered ? errand->runs : 1;
     char *data = parcel ? parcel->data : errand->data;
     if (errand->action == ACTION_PUT || errand->action == ACTION_GET)
-        return move_runs(owner, data, runs, errand->runs, errand->action == ACTION_PUT);
+        return move_runs(owner, data, runs, count, errand->action == ACTION_PUT);
 
     char before[PARCEL_BYTES], after[PARCEL_BYTES];
-    if (!move_runs(owner, before, runs, errand->runs, false))
+    if (!move_runs(owner, before, runs, count, false))
         return false;
     if (errand->action == ACTION_COMPARE_AND_SWAP)
         memcpy(after, memcmp(before, data + errand->bytes, errand->bytes) ? before : data,
                errand->bytes);
     else
         kernel_run(errand->kernel, data, before, after, errand->bytes / errand->kernel.size);
-    if (memcmp(before, after, errand->bytes) != 0 &&
-        !move_runs(owner, after, runs, errand->runs, true))
+    if (memcmp(before, after, errand->bytes) != 0 && !move_runs(owner, after, runs, count, true))
         return false;
     if (action_answers(errand->action))
         memcpy(data, before, errand->bytes);

@@ -34,23 +34,24 @@ static int code_in_status(const struct call *call)
     return status->MPI_ERROR;
 }
 
-static void run_handler(struct call *call, const struct errhandler *handler, void *handle,
-                        int error)
+/* Returns the code for the call to return, which a handler of the user's may change. */
+static int run_handler(struct call *call, const struct errhandler *handler, void *handle, int error)
 {
     if (handler->object.handle == MPI_ERRORS_RETURN)
-        return;
+        return error;
     if (object_is_predefined(&handler->object))
         end_with_error(call, error);
 
     struct errhandler_spec spec = handler->spec;
-    int code = error == MPI_ERR_IN_STATUS ? code_in_status(call) : error;
+    int given = error == MPI_ERR_IN_STATUS ? code_in_status(call) : error, code = given;
     if (spec.with_context)
         RUN_CALLBACK(spec.with_context(handle, code, spec.context));
     else
         RUN_CALLBACK(spec.function(&handle, &code));
+    return code == given ? error : code;
 }
 
-void raise_on(struct call *call, struct object *object, int error)
+int raise_on(struct call *call, struct object *object, int error)
 {
     /* The user may have freed the object already, and the handler may replace itself. */
     struct errhandler *handler = handler_of(object);
@@ -58,10 +59,11 @@ void raise_on(struct call *call, struct object *object, int error)
     bool lent = object->handles == 0;
     if (lent)
         object_publish(object);
-    run_handler(call, handler, object->handle, error);
+    error = run_handler(call, handler, object->handle, error);
     if (lent)
         object_withdraw(object);
     object_release(&handler->object);
+    return error;
 }
 
 /* The handle in an argument that the call reads, given by value or by address. */
@@ -118,7 +120,7 @@ static struct object *default_subject(void)
 }
 
 /* MPI_Session_init and the constructors from groups are given a handler for their own errors. */
-static bool raise_on_given_handler(struct call *call, int error)
+static bool raise_on_given_handler(struct call *call, int *error)
 {
     bool is_session = name_starts(call, "MPI_Session_init");
     if (!is_session && position_of(call, PARAMETER_GROUP) < 0)
@@ -127,19 +129,19 @@ static bool raise_on_given_handler(struct call *call, int error)
     enum object_kind kind = is_session ? KIND_SESSION : KIND_COMM;
     if (!handler || (handler->spec.kind != KIND_NONE && handler->spec.kind != kind))
         return false;
-    run_handler(call, handler, is_session ? (void *)MPI_SESSION_NULL : MPI_COMM_NULL, error);
+    *error =
+        run_handler(call, handler, is_session ? (void *)MPI_SESSION_NULL : MPI_COMM_NULL, *error);
     return true;
 }
 
 int raise_error(struct call *call, int error)
 {
     struct object *subject = subject_of(call, error);
-    if (!subject && raise_on_given_handler(call, error))
+    if (!subject && raise_on_given_handler(call, &error))
         return error;
     if (!subject)
         subject = default_subject();
     if (!subject)
         end_with_error(call, error);
-    raise_on(call, subject, error);
-    return error;
+    return raise_on(call, subject, error);
 }

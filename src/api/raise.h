@@ -10,7 +10,7 @@
 int raise_error(struct call *call, int error);
 
 /* Runs an object's handler on behalf of `call`. */
-void raise_on(struct call *call, struct object *object, int error);
+int raise_on(struct call *call, struct object *object, int error);
 
 /* The handler in force on an object, also if none was ever set. */
 struct errhandler *handler_of(const struct object *object);

@@ -67,6 +67,9 @@ static inline int resolve_result(void *base, MPI_Count count, MPI_Datatype datat
 static inline int resolve_operator(MPI_Op op, struct access *access)
 {
     TRY(RESOLVE(op, KIND_OP, &access->op));
+    /* mpi4py pairs any operator with an empty buffer of bytes. */
+    if (UNLIKELY(access->target.count == 0) && access->op->operation != OP_USER)
+        return MPI_SUCCESS;
     return op_check_accumulate(access->op, access->target.type);
 }
 

@@ -3,7 +3,18 @@
 
 #include <inttypes.h>
 
-static int check_tile(const struct type *tile, MPI_Count etype_size, bool writable)
+static bool goes_backwards(struct type *tile)
+{
+    struct walk walk;
+    MPI_Count last = INT64_MIN;
+    walk_start(&walk, &(struct buffer){NULL, 1, tile}, 0, tile->size);
+    for (struct run run; walk_next(&walk, &run); last = run.offset)
+        if (run.offset < last)
+            return true;
+    return false;
+}
+
+static int check_tile(struct type *tile, MPI_Count etype_size, bool writable)
 {
     if (etype_size == 0)
         return fail(MPI_ERR_TYPE, "etype has no data, but must have at least one byte");
@@ -13,13 +24,16 @@ static int check_tile(const struct type *tile, MPI_Count etype_size, bool writab
                     " bytes of data, but must consist of etypes, of %" PRId64 " bytes each",
                     tile->size, etype_size);
     if (tile->size > 0 && (tile->true_lb < 0 || tile->extent <= 0))
-        return fail(MPI_ERR_TYPE,
+        return fail(MPI_ERR_IO,
                     "filetype starts at displacement %" PRId64 " and has extent %" PRId64
                     ", but must start at 0 or later and have a positive extent",
                     tile->true_lb, tile->extent);
-    if (writable && !tile->ascending)
-        return fail(MPI_ERR_TYPE, "filetype has displacements that overlap or go backwards, but "
-                                  "they must increase in a file that is open for writing");
+    if (!tile->ascending && goes_backwards(tile))
+        return fail(MPI_ERR_IO, "filetype has displacements that go backwards, but a view must "
+                                "list them in order; reorder the data with the datatype in memory");
+    if (!tile->ascending && writable)
+        return fail(MPI_ERR_IO, "filetype has displacements that overlap, which is allowed only "
+                                "in a file that is opened with MPI_MODE_RDONLY");
     return MPI_SUCCESS;
 }
 

@@ -39,6 +39,24 @@ static const char *string_of(int code)
     return text;
 }
 
+static void forgive(MPI_Comm *comm, int *code, ...)
+{
+    note_error(comm, code);
+    *code = MPI_SUCCESS;
+}
+
+static void handler_changes_the_code(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm comm;
+    MPI_Comm_dup(MPI_COMM_SELF, &comm);
+    MPI_Comm_create_errhandler(forgive, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    CHECK_RAISES(CHECK_OK(MPI_Send(NULL, 0, MPI_INT, 5, 0, comm)), comm, MPI_ERR_RANK);
+    MPI_Errhandler_free(&handler);
+    MPI_Comm_free(&comm);
+}
+
 static void communicators(void)
 {
     MPI_Errhandler handler, got;
@@ -166,6 +184,7 @@ int main(void)
 {
     MPI_Init(NULL, NULL);
     communicators();
+    handler_changes_the_code();
     windows_and_files();
     classes_and_codes();
     bad_info();

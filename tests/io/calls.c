@@ -99,9 +99,18 @@ static void check_modes(void)
     CHECK_OK(MPI_File_read_all(file, (char[30]){0}, 30, MPI_CHAR, &status));
     MPI_Get_count(&status, MPI_CHAR, &count);
     CHECK_EQ(count, 19);
+    for (int last = -1; last <= 0; last++) {
+        MPI_Datatype reversed;
+        MPI_Type_create_indexed_block(2, 1, (int[]){2, last}, MPI_CHAR, &reversed);
+        MPI_Type_commit(&reversed);
+        CHECK_REFUSED(MPI_File_set_view(file, 0, MPI_CHAR, reversed, "native", MPI_INFO_NULL),
+                      MPI_ERR_IO, last ? "displacement -1" : "backwards");
+        MPI_Type_free(&reversed);
+    }
     CHECK_OK(MPI_File_close(&file));
     file = open_file("modes", SCRATCH);
-    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_CHAR, twice, "native", MPI_INFO_NULL), MPI_ERR_TYPE);
+    CHECK_REFUSED(MPI_File_set_view(file, 0, MPI_CHAR, twice, "native", MPI_INFO_NULL), MPI_ERR_IO,
+                  "overlap");
     CHECK_OK(MPI_File_close(&file));
     MPI_Type_free(&twice);
 }

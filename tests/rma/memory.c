@@ -61,6 +61,8 @@ static void empty_windows(void)
         struct window window = open_window(flavor, 0);
         MPI_Win_lock_all(0, window.win);
         MPI_Get(NULL, 0, MPI_INT, right, window.starts[right], 0, MPI_INT, window.win);
+        MPI_Accumulate(NULL, 0, MPI_BYTE, right, window.starts[right], 0, MPI_BYTE, MPI_SUM,
+                       window.win);
         MPI_Win_unlock_all(window.win);
         close_window(&window);
     }
