@@ -1,4 +1,5 @@
-/* rma/lock.c: an exclusive holder is alone, and nobody sleeps for ever on a lock that is free. */
+/* rma/lock.h and lock.c: an exclusive holder is alone, and nobody sleeps for ever on a free lock.
+ * A rank may stand back for a starving one at any attempt; it then stays awake and tries again. */
 #define RANKS 3
 #include "steps.inc"
 #include "bells.inc"
@@ -16,23 +17,35 @@ inline attempt() {
     atomic {
         if
         :: is_open(word) || removed("test the word") -> word = word + share; taken = true
+        :: is_open(word) && patience > 0 -> patience--; stood_back = true
         :: else -> STEP("say that it is wanted", word = word | WANTED)
         fi
     }
 }
 
-inline acquire() {
+inline await_lock() {
     STEP("say who waits", awaits[_pid] = true);
     do
-    :: attempt();
+    :: stood_back = false;
+        attempt();
         if :: taken -> break :: else fi;
         grow_drowsy(_pid);
         STEP("try again when drowsy", attempt());
         if :: taken -> wake(_pid); break :: else fi;
-        fall_asleep(_pid);
-        state(doorbell[_pid]) == AWAKE
+        if
+        :: stood_back -> wake(_pid)
+        :: else -> fall_asleep(_pid); state(doorbell[_pid]) == AWAKE
+        fi
     od;
     awaits[_pid] = false
+}
+
+inline acquire() {
+    /* The short cut of lock_acquire may fail even on an open lock. */
+    if
+    :: atomic { is_open(word) -> word = word + share; taken = true }
+    :: await_lock()
+    fi
 }
 
 inline release() {
@@ -49,8 +62,8 @@ inline release() {
 }
 
 active [RANKS] proctype origin() {
-    byte share, other;
-    bool taken, was_wanted;
+    byte share, other, patience = 1;
+    bool taken, stood_back, was_wanted;
     if :: share = EXCLUSIVE :: share = ONE_SHARER fi;
     acquire();
     if
