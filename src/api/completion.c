@@ -2,6 +2,9 @@
 #include "api_calls.h"
 #include "src/api/arguments.h"
 #include "src/base/error_codes.h"
+#include "src/base/settings.h"
+#include "src/check/buffers.h"
+#include "src/check/wildcards.h"
 #include "src/p2p/request.h"
 #include "src/p2p/status.h"
 #include "src/shm/wait.h"
@@ -60,6 +63,8 @@ static inline int collect(MPI_Request *handle, MPI_Status *status, enum manner m
         give_empty_status(status);
         return MPI_SUCCESS;
     }
+    if (UNLIKELY(settings.check))
+        buffers_release(request);
     int error = MPI_SUCCESS;
     if (request->kind->result)
         error = request->kind->result(request, status);
@@ -146,7 +151,7 @@ static int complete_any(int count, MPI_Request handles[], int *index, int *flag,
     *flag = reach(some_request_is_complete, count, handles, manner);
     if (!*flag)
         return MPI_SUCCESS;
-    for (int i = 0; i < count; i++) {
+    for (int i = settings.seed >= 0 ? wildcards_pick_request(count, handles) : 0; i < count; i++) {
         if (is_complete(handles[i])) {
             *index = i;
             return collect(&handles[i], status, manner);

@@ -29,8 +29,8 @@ static const struct {
     {MPI_ERR_REQUEST, "ever set",
      "Only a nonblocking call makes a request. Check the count and the indexes, or first fill the "
      "array with MPI_REQUEST_NULL."},
-    {MPI_ERR_RMA_RANGE, "",
-     "target_disp counts in the target's disp_unit, while a window's size is in bytes."},
+    {MPI_ERR_RMA_RANGE, "disp_unit",
+     "A displacement counts in the target's disp_unit, while a window's size is in bytes."},
 };
 
 static const char *usual_fix(int error_class, const char *sentence)

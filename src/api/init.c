@@ -7,9 +7,11 @@
 #include "src/api/lifetime.h"
 #include "src/base/observer.h"
 #include "src/base/threads.h"
+#include "src/check/check.h"
 #include "src/check/finding.h"
 #include "src/check/last_words.h"
 #include "src/check/statement.h"
+#include "src/check/wildcards.h"
 #include "src/p2p/network.h"
 #include "src/p2p/send_buffer.h"
 #include "src/shm/exit_status.h"
@@ -50,6 +52,8 @@ static void start_layers(void)
     collectives_use_messages |= network_is_slow;
     last_words_prepare();
     statement_listen();
+    if (settings.check || settings.seed >= 0)
+        wildcards_start();
 }
 
 void library_open(int thread_level)
@@ -64,6 +68,8 @@ void library_open(int thread_level)
         trace_opening();
     }
     lifetime.thread_level = MAX(lifetime.thread_level, thread_level);
+    if (settings.check)
+        check_open(lifetime.thread_level);
     use_lock(lifetime.thread_level == MPI_THREAD_MULTIPLE);
 }
 
@@ -72,6 +78,9 @@ void library_close(void)
     p2p_flush();
     if (--lifetime.users > 0)
         return;
+    if (settings.check)
+        check_close();
+    publish_modules();
     lifetime.finalized = current_site();
     trace_closing();
     store_release32(&self->stage, STAGE_FINALIZED);
@@ -138,6 +147,8 @@ int api_finalize(void)
     /* A rank that has left may at once open a session, and send on a newer communicator. */
     uint64_t first_newer_id = job_take_context_ids(0);
     meet_in_finalize();
+    if (settings.check && lifetime.users == 1)
+        leaks_of_messages(first_newer_id);
     comms_finalize();
     if (lifetime.users == 1)
         p2p_finalize(first_newer_id);

@@ -238,7 +238,7 @@ int object_refuse(const void *handle, enum object_kind kind)
 }
 
 /* So that a leak checker shows the program's own leaks, and none of ours. */
-__attribute__((destructor)) static void free_pools(void)
+__attribute__((destructor(200))) static void free_pools(void)
 {
     if (this_thread.call)
         return;

@@ -12,7 +12,7 @@ struct call_observer {
     void (*after)(struct call *call, int error);
 };
 
-#define MAX_OBSERVERS 4
+#define MAX_OBSERVERS 8
 
 extern const struct call_observer *call_observers[MAX_OBSERVERS];
 extern int call_observer_count;

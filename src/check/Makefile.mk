@@ -1,4 +1,10 @@
 libmpi_abi_la_SOURCES += src/shm/report.c src/shm/report.h \
+	src/check/buffers.c src/check/buffers.h \
+	src/check/check.c src/check/check.h \
+	src/check/collectives.c src/check/leaks.c src/check/messages.c \
+	src/check/contents.c src/check/contents.h \
+	src/check/footprint.c src/check/footprint.h \
+	src/check/wildcards.c src/check/wildcards.h \
 	src/check/describe.c src/check/describe.h \
 	src/check/finding.c src/check/finding.h \
 	src/check/last_words.c src/check/last_words.h \

@@ -117,9 +117,9 @@ static struct phrase describe_argument(const struct parameter *parameter, union 
 
     if (parameter_object_kind(parameter) && !parameter->is_written)
         return describe_handle(parameter, argument.pointer);
-    /* The call may have set a request to null already. */
+    /* The call may have set it to null already. */
     if (parameter_object_kind(parameter) && running && argument.pointer &&
-        *(void *const *)argument.pointer != MPI_REQUEST_NULL)
+        *(void *const *)argument.pointer != handle_parameters[parameter->kind].null_handle)
         return describe_handle(parameter, *(void *const *)argument.pointer);
     if (parameter->is_written)
         return words;

@@ -42,6 +42,12 @@ static inline enum object_kind kind_of_object(const struct object *object)
     return handle_table[(uintptr_t)object->handle & HANDLE_INDEX_MASK].kind;
 }
 
+/* Null unless the object is a communicator. */
+static inline struct comm *comm_of(const struct object *object)
+{
+    return object && kind_of_object(object) == KIND_COMM ? (struct comm *)object : NULL;
+}
+
 /* The same on all members. With the context's id, it tells a communicator from all others. */
 static inline int first_process_of(const struct comm *comm)
 {

@@ -5,6 +5,7 @@
  */
 #include "src/check/last_words.h"
 
+#include "src/check/check.h"
 #include "src/check/finding.h"
 #include "src/check/statement.h"
 #include "src/shm/exit_status.h"
@@ -142,6 +143,8 @@ __attribute__((destructor(1000))) static void look_back(void)
     uint32_t stage = load_acquire32(&self->stage);
     if (stage == STAGE_RUNNING || stage == STAGE_FINALIZING)
         report_early_exit();
+    else if (settings.check && stage == STAGE_FINALIZED)
+        leaks_of_objects(true);
     shared_offset latest = load_acquire(&self->findings);
     if (!latest || job->launcher_pid)
         return;

@@ -51,10 +51,43 @@ static enum miss miss_of(const struct packet *message, const struct context *con
     return right_sender ? MISS_TAG : right_tag ? MISS_SOURCE : MISS_FAR;
 }
 
+/* The latest messages that wildcard receives have taken, by their senders. */
+static struct theft {
+    struct envelope envelope;
+    call_site receive, send;
+} thefts[64];
+
+void near_miss_note_wildcard(const struct transfer *receive, const struct envelope *message)
+{
+    thefts[message->source % LENGTH(thefts)] =
+        (struct theft){*message, receive->site, receive->sender_site};
+}
+
+/* Likely, if another sender's message is left over, which the wildcard was meant for. */
+static bool explain_theft(struct finding *account, const struct context *context,
+                          const struct envelope *pattern)
+{
+    const struct theft *theft = &thefts[MAX(pattern->source, 0) % LENGTH(thefts)];
+    if (pattern->source < 0 || !theft->receive || !envelopes_match(pattern, &theft->envelope) ||
+        !match_find(&unmatched_messages,
+                    &(struct envelope){pattern->context, MPI_ANY_SOURCE, MPI_ANY_TAG}))
+        return false;
+    int sender = context->processes[pattern->source];
+    APPEND(account->explanation,
+           "%s's wildcard receive at %s took a message of %s (%s), and now it waits for another. "
+           "Which sender a wildcard gets differs from run to run.",
+           own_name().text, place_phrase(self->index, theft->receive).text,
+           process_name(sender).text, place_phrase(sender, theft->send).text);
+    APPEND(account->advice,
+           "Name the source in both receives, or give the messages different tags.");
+    return true;
+}
+
 void near_miss_of_receive(struct finding *account, const struct context *context,
                           const struct envelope *pattern)
 {
-    if (account->explanation[0] || !is_users_context(pattern->context))
+    if (account->explanation[0] || !is_users_context(pattern->context) ||
+        explain_theft(account, context, pattern))
         return;
     const struct packet *nearest = NULL;
     enum miss miss = MISS_FAR;

@@ -9,15 +9,13 @@
 void near_miss_of_receive(struct finding *account, const struct context *context,
                           const struct envelope *pattern);
 
+/* Under --check: a receive from MPI_ANY_SOURCE has taken this message. */
+void near_miss_note_wildcard(const struct transfer *receive, const struct envelope *message);
+
 /* For all else that is unmatched on this rank. */
 void near_miss_of_rank(struct finding *account, enum obstacle obstacle);
 
 /* "MPI_COMM_WORLD", "the communicator from grid.c:12", or else "another communicator". */
 struct phrase describe_context(uint64_t id);
-
-static inline bool is_users_context(uint64_t id)
-{
-    return id % CONTEXT_IDS == 0;
-}
 
 #endif

@@ -26,11 +26,6 @@ static bool meet(struct statement *statement, enum obstacle obstacle)
     return first;
 }
 
-static struct comm *comm_of(const struct object *object)
-{
-    return object && kind_of_object(object) == KIND_COMM ? (struct comm *)object : NULL;
-}
-
 static struct team_progress progress_of(const struct comm *comm)
 {
     struct team_progress progress = {
@@ -86,10 +81,9 @@ static void await_message(struct statement *statement, const struct context *con
 static void explain_standard_send(struct statement *statement, const struct transfer *send)
 {
     if (settings.check)
-        APPEND(
-            statement->reason,
-            "--check does not buffer standard sends. MPI may buffer them but need not, so without "
-            "--check this program works only by luck, and hangs once its messages are larger.");
+        APPEND(statement->reason, "With --check, standard sends are not buffered. MPI may buffer "
+                                  "them but need not, so without --check this program works only "
+                                  "by luck, and hangs once its messages are larger.");
     else if (send->message_bytes > (size_t)settings.eager_limit && settings.eager_limit)
         APPEND(
             statement->reason,
@@ -125,8 +119,8 @@ static void await_collective(struct statement *statement, const struct comm *com
     statement->number = number_begun_by(comm, site);
     if (settings.check && may_return_early(site))
         APPEND(statement->reason,
-               "--check makes every collective wait for all its ranks. MPI may do so but need not, "
-               "so if this program works without --check, that is luck.");
+               "With --check, every collective waits for all its ranks. MPI allows that, so if "
+               "this program works without --check, it does so only by luck.");
     await_group(statement, comm->group);
     await_group(statement, comm->remote);
 }
@@ -199,7 +193,9 @@ static void await_pending_sends(struct statement *statement)
     int shown = 0;
     LIST_EACH (link, &pending_sends) {
         const struct transfer *send = CONTAINER_OF(link, struct transfer, entry.link);
-        meet(statement, OBSTACLE_SEND);
+        if (meet(statement, OBSTACLE_SEND) && strcasestr(site_info(send->site)->name, "bsend"))
+            APPEND(statement->reason, "Detaching or flushing a buffer waits until its messages "
+                                      "have left, which may be only once they are received.");
         await_rank(statement, send->context, send->peer);
         if (shown++ < REQUESTS_SHOWN)
             finding_mention(&statement->account, THIS_PROCESS, send->site, "stuck on %s",

@@ -9,6 +9,7 @@
 
 bool collectives_use_messages;
 void (*collective_listener)(const struct collective *collective);
+void (*collective_observer)(const struct collective *collective);
 
 int refuse_amount(int sender, size_t sent, size_t expected)
 {
@@ -49,6 +50,13 @@ static void plan(struct schedule *schedule, const struct collective *collective)
 {
     struct team *team = collective->team;
     const struct blocks *send = &collective->send, *receive = &collective->receive;
+    if (UNLIKELY(collective_observer)) {
+        collective_observer(collective);
+        if (collective->kind != BARRIER && (collective->kind != ALLREDUCE || team->local)) {
+            plan_allreduce(schedule, team, byte_buffer(NULL, 0), byte_buffer(NULL, 0), NULL);
+            schedule_wait(schedule);
+        }
+    }
     switch ((enum collective_kind)collective->kind) {
     case BARRIER:
         plan_allreduce(schedule, team, byte_buffer(NULL, 0), byte_buffer(NULL, 0), NULL);

@@ -91,6 +91,10 @@ int collective_request(const struct collective *collective, bool persistent,
 extern void (*collective_listener)(const struct collective *collective);
 bool is_of_persistent_collective(uint64_t context_id, int tag);
 
+/* While this is set, it sees each operation as it is begun or prepared, and none is complete on any
+ * rank before all have begun it. */
+extern void (*collective_observer)(const struct collective *collective);
+
 static inline bool team_has_root_here(const struct team *team, int root)
 {
     return team->local ? root == MPI_ROOT : root == team->context.rank;

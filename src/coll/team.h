@@ -14,6 +14,7 @@ struct team {
     struct context context; /* of an intercommunicator: towards the remote group */
     struct team *local;     /* an intercommunicator's own group; null otherwise */
     uint64_t begun;         /* operations so far: a member with fewer has not reached our latest */
+    uint64_t claims;        /* operations that --check has compared so far */
     uint32_t prepared;      /* persistent operations so far */
     uint32_t blocking_runs; /* counted until the team has earned a board */
     struct board *board;    /* its shared area, or null */

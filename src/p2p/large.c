@@ -83,7 +83,8 @@ static void read_range(struct transfer *receive, const struct packet *offer, siz
 
 static void copy_once(struct transfer *receive, const struct packet *offer, size_t bytes)
 {
-    bool worth_sharing = bytes >= SMALLEST_SHARED_COPY && !job_is_crowded();
+    /* An observer relies on receive buffers changing only while their rank is in MPI. */
+    bool worth_sharing = bytes >= SMALLEST_SHARED_COPY && !job_is_crowded() && !p2p_observer;
     shared_offset claim = worth_sharing ? cell_take(0) : 0;
     size_t half = claim ? ROUND_UP(bytes / 2, CACHE_LINE) : bytes;
     if (claim) {

@@ -7,7 +7,7 @@
 #define CHALK_P2P_PACKET_H
 
 #include "src/base/call.h"
-#include "src/p2p/match.h"
+#include "src/p2p/transfer.h"
 #include "src/shm/job.h"
 
 #define INLINE_BYTES 32
@@ -83,13 +83,19 @@ struct message {
 };
 
 /* The observers' way in. While it is set, each message carries a note of CELL_NOTE_BYTES from
- * `sending` to `matched`, unless shared memory is short: then `note` is null. */
+ * `sending` to `matched`, unless shared memory is short: then `note` is null. And none of the
+ * program's own messages is buffered. A receive's `mode` is SEND_STANDARD. */
 struct p2p_observer {
+    void (*starting)(const struct transfer *transfer, enum send_mode mode);
     void (*sending)(const struct transfer *send, void *note);
     void (*matched)(struct transfer *receive, const struct packet *message, const void *note);
 };
 
 extern const struct p2p_observer *p2p_observer;
+
+/* If this is set and says yes, it has copied the packet, and gives it to handle_packet later. */
+extern bool (*p2p_holds)(const struct packet *packet);
+void handle_packet(const struct packet *packet);
 
 /* For an observer that only listens, and so leaves messages on their fast ways. */
 struct p2p_listener {

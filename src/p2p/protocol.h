@@ -36,7 +36,6 @@ void accept_offer(struct transfer *receive, const struct packet *offer);
 void handle_follow_up(const struct packet *packet);
 
 /* receive.c */
-void handle_packet(const struct packet *packet);
 bool drop_offer(const struct packet *cancel);
 
 /* Counts a message that this process holds against CHALK_UNMATCHED_BUDGET, and ends that. */

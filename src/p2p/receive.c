@@ -9,6 +9,8 @@
 #define SLOTS_PER_WAKE_UP (INBOX_SLOTS / 4)
 #define SPARE_MESSAGES 64
 
+bool (*p2p_holds)(const struct packet *packet);
+
 static size_t unmatched_budget;
 
 /* Saves malloc in the usual case that a message comes just before its receive. */
@@ -141,6 +143,8 @@ static void handle_message(const struct packet *message)
 
 void handle_packet(const struct packet *packet)
 {
+    if (UNLIKELY(p2p_holds) && p2p_holds(packet))
+        return;
     if (LIKELY(packet->kind <= PACKET_OFFER))
         handle_message(packet);
     else
@@ -205,6 +209,8 @@ static inline void prepare(struct transfer *receive, const struct buffer *buffer
     receive->message_bytes = 0;
     receive->site = current_site();
     receive->when_done = NULL;
+    if (UNLIKELY(p2p_observer))
+        p2p_observer->starting(receive, SEND_STANDARD);
 }
 
 void receive_start(struct transfer *receive, const struct buffer *buffer, int source, int tag,
@@ -281,6 +287,7 @@ int receive_and_wait(const struct buffer *buffer, int source, int tag,
     struct transfer receive;
     receive_start(&receive, buffer, source, tag, context);
     transfer_wait(&receive);
+    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): a match has taken it off its queue
     return transfer_result(&receive, status);
 }
 

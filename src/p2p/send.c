@@ -69,7 +69,8 @@ static bool attempt_message(struct errand *errand)
     struct packet packet = {.envelope = send->entry.envelope, .site = send->site, .bytes = bytes};
     if (!inbox_has_room(&process_at(send->process)->inbox))
         return false;
-    if (send->synchronous || !may_buffer(send->process, bytes))
+    if (send->synchronous || !may_buffer(send->process, bytes) ||
+        (p2p_observer && is_users_context(send->context->id)))
         return post_offer(send, &packet);
 
     bool posted;
@@ -110,6 +111,8 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
 
     send->process = context->processes[dest];
     send->entry.envelope = (struct envelope){context->id, context->rank, tag};
+    if (UNLIKELY(p2p_observer))
+        p2p_observer->starting(send, mode);
     list_append(&pending_sends, &send->entry.link);
     if (UNLIKELY(p2p_listener))
         p2p_listener->sent(send->process, &send->entry.envelope, send->message_bytes);

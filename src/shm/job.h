@@ -13,6 +13,12 @@
 /* Each communicator takes this many context ids in a row, to keep its kinds of traffic apart. */
 #define CONTEXT_IDS 4
 
+/* The first of them carries the program's own messages. */
+static inline bool is_users_context(uint64_t id)
+{
+    return id % CONTEXT_IDS == 0;
+}
+
 /* MPI_COMM_SELF never talks to another process, so all of them can use the same ids. */
 #define SELF_CONTEXT_ID CONTEXT_IDS
 

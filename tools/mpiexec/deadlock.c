@@ -109,6 +109,10 @@ static bool explain_receive_of_collective(struct report *report, int process, in
                  process_name(process).text);
     ADD_SENTENCE(report->advice, "Every rank must call %s, those that get the data too.",
                  name_of(site));
+    if (statement_of(sender)->collective == site)
+        ADD_SENTENCE(report->advice,
+                     "If %s does so later, put the send and its receive on the same side of it.",
+                     process_name(process).text);
     return true;
 }
 
@@ -228,6 +232,15 @@ static bool explain_mismatch(struct report *report, const struct process_set *ev
 
 #define ONLY(obstacle) (1U << OBSTACLE_##obstacle)
 
+/* Such a rank has sent before it waits to receive. */
+static bool is_in_exchange(const struct process_set *members)
+{
+    EACH_RANK (process, members)
+        if (strstr(name_of(statement_of(process)->account.mentions[0].site), "Sendrecv"))
+            return true;
+    return false;
+}
+
 static void explain_cycle(struct report *report, unsigned obstacles)
 {
     bool alone = count_ranks(&report->ranks) == 1;
@@ -236,6 +249,10 @@ static void explain_cycle(struct report *report, unsigned obstacles)
         cause = "It is its own partner here, and cannot make the matching call while it waits.";
         fix = "Check the source or dest; a loop over the other ranks should skip the rank itself. "
               "To send to itself, a rank needs MPI_Sendrecv or a nonblocking call.";
+    } else if (obstacles == ONLY(RECEIVE) && is_in_exchange(&report->ranks)) {
+        cause = "Each waits for a message that is not on its way.";
+        fix = "Check that each source names the rank whose dest is this one, that the tags agree, "
+              "and that no earlier receive with a wildcard takes the message.";
     } else if (obstacles == ONLY(RECEIVE)) {
         cause = "Each waits to receive before it has sent, so no message is on its way.";
         fix = "Use MPI_Sendrecv, or let one rank send first, or start the receives with MPI_Irecv "

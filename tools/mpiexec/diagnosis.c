@@ -226,12 +226,23 @@ static void keep_finding(const struct finding *finding, int process)
     while (report && report->likeness != likeness)
         report = report->next;
     if (!report) {
-        report = report_new(finding->kind, spell_out_places(finding->headline));
+        report = report_new(finding->kind, NULL);
         report->likeness = likeness;
+        report_keep(report);
+    }
+    /* The lowest rank speaks for all, so that every run reads alike. */
+    int lowest = 0;
+    while (lowest <= process && !process_set_has(&report->ranks, lowest))
+        lowest++;
+    if (lowest > process) {
+        free(report->headline);
+        rows_free(&report->rows);
+        report->headline = spell_out_places(finding->headline);
+        report->rows = (struct rows){0};
+        report->explanation[0] = report->advice[0] = '\0';
         rows_add_finding(&report->rows, finding);
         ADD_SENTENCE(report->explanation, "%s", finding->explanation);
         ADD_SENTENCE(report->advice, "%s", finding->advice);
-        report_keep(report);
     }
     process_set_add(&report->ranks, process);
 }

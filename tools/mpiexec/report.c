@@ -118,7 +118,6 @@ static void add_stack(struct rows *rows, const struct mention *first, const stru
     bool any_line = first->site;
     for (int i = 0; i < frames.count; i++)
         any_line |= has_users_line(frames.at[i]);
-    rows->lack_lines |= !any_line && frames.count;
 
     int shown = 0;
     for (int i = 0; i < frames.count && shown < (first->site ? CALLERS_SHOWN : FRAMES_SHOWN); i++) {
@@ -134,6 +133,7 @@ static void add_stack(struct rows *rows, const struct mention *first, const stru
         else
             text = format_string("in %s", function);
         add_row(rows, first->process, frame, text);
+        rows->lack_lines |= !any_line;
         shown++;
     }
 }

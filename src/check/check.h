@@ -1,0 +1,26 @@
+/* mpiexec --check. The layers above call into it only if settings.check is set. */
+#ifndef CHALK_CHECK_CHECK_H
+#define CHALK_CHECK_CHECK_H
+
+#include "src/base/call.h"
+#include "src/base/settings.h"
+#include "src/p2p/match.h"
+
+/* Each time that the library is opened, with the highest level of threads so far. */
+void check_open(int thread_level);
+
+/* When its last user closes it. */
+void check_close(void);
+
+/* In MPI_Finalize, once the ranks have met. Contexts from this id on belong to later sessions. */
+void leaks_of_messages(uint64_t first_kept_id);
+void leaks_of_objects(bool at_exit);
+
+/* Within this folder. */
+void messages_start(void);
+void messages_after(void);
+void collectives_start(void);
+bool is_between_neighbors(const struct envelope *envelope);
+void leaks_after(const struct call *call);
+
+#endif
