@@ -10,6 +10,8 @@
 #include "src/base/call.h"
 #include "src/shm/job.h"
 
+#include <string.h>
+
 /* The processor's own counter, which all cores share. It is read twice in every call, and
  * clock_gettime would double the cost of tracing. */
 static inline uint64_t now_ticks(void)
@@ -158,7 +160,7 @@ static inline int parameter_position(call_site site, const char *name)
 {
     const struct call_info *info = site_info(site);
     for (int i = 0; i < info->parameter_count; i++)
-        if (__builtin_strcmp(parameter_table[info->first_parameter + i].name, name) == 0)
+        if (strcmp(parameter_table[info->first_parameter + i].name, name) == 0)
             return i;
     return -1;
 }

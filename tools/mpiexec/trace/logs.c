@@ -17,6 +17,7 @@ struct reader {
     int event;
     const uint8_t *next;
     uint64_t clock;
+    bool is_left_out; /* the latest call record */
 };
 
 static const struct parameter *parameter_of(const struct event *event, int position)
@@ -71,6 +72,8 @@ static struct value number_value(const struct event *event, int position, int64_
 static struct value object_value(int process, const char *name, call_site made)
 {
     const char *made_at = made ? place_of(process, made)->text : "";
+    if (made && is_made_by_bindings(place_of(process, made), made))
+        return text_value("(an array section)");
     if (!*made_at)
         return text_value(name);
     struct phrase text = {""};
@@ -107,6 +110,9 @@ static bool read_call(struct reader *reader)
     uint64_t start_ns = time_ns(reader->clock += take_number(&reader->next));
     if (start_ns > run.cut_ns || tally >= (uint64_t)lane->tallies.count)
         return false;
+    reader->is_left_out = lane->tallies.at[tally].spot < 0;
+    if (reader->is_left_out)
+        return true;
     list_arguments(reader);
     if (reader->latest)
         start_ns = MAX(start_ns, run.events.at[reader->event].start_ns);
@@ -135,6 +141,8 @@ static bool read_argument(struct reader *reader, enum record_kind kind)
         return false;
     const char *text = (const char *)reader->next;
     reader->next += kind == RECORD_TEXT ? strlen(text) + 1 : 0;
+    if (reader->is_left_out)
+        return true;
     reader->latest->are_listed = false;
     reader->latest->values[position] =
         kind == RECORD_TEXT

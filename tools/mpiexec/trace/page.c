@@ -145,10 +145,11 @@ static void write_lane(FILE *file, const struct lane *lane)
     write_text(file, "name", name_lane(lane).text);
     write_text(file, "fate", lane->fate ? lane->fate->kind : NULL);
     fputs(",\"tallies\":[", file);
-    for (int i = 0; i < lane->tallies.count; i++) {
+    for (int i = 0, count = 0; i < lane->tallies.count; i++) {
         const struct totals *totals = &lane->tallies.at[i].totals;
-        WRITE_NUMBERS(file, !i, lane->tallies.at[i].spot, totals->calls, totals->sent,
-                      totals->received, totals->time, totals->waiting);
+        if (lane->tallies.at[i].spot >= 0)
+            WRITE_NUMBERS(file, !count++, lane->tallies.at[i].spot, totals->calls, totals->sent,
+                          totals->received, totals->time, totals->waiting);
     }
     fputs("],\"flows\":[", file);
     for (int flow = 0, count = 0; lane->log && flow < FLOWS; flow++)

@@ -50,6 +50,8 @@ static const struct profile *profile_of(int process)
         uint64_t outside_ns = lane->ended_ns - lane->began_ns;
         for (int j = 0; j < lane->tallies.count; j++) {
             const struct lane_tally *tally = &lane->tallies.at[j];
+            if (tally->spot < 0)
+                continue;
             int id = site_call_id(run.spots.at[tally->spot].site);
             profile.functions[id].name = call_table[id].name;
             add_totals(&profile.functions[id].totals, &tally->totals);

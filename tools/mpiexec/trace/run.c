@@ -4,6 +4,7 @@
 #include "tools/mpiexec/ending.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 struct run run;
@@ -82,14 +83,22 @@ struct phrase name_lane(const struct lane *lane)
     return name;
 }
 
+bool is_made_by_bindings(const struct place *place, call_site site)
+{
+    return place->module && strstr(place->module, "/libmpifort_abi.") &&
+           strstr(site_info(site)->name, "MPI_Type_");
+}
+
 static int spot_of(int process, call_site site)
 {
     static struct table known;
     const struct place *place = place_of(process, site);
+    if (is_made_by_bindings(place, site))
+        return -1;
     site = (call_site)site_info(site)->base_id << SITE_ADDRESS_BITS;
     char *key = format_string("%s %s %s", site_info(site)->name, place->text,
                               place->file ? place->file : "");
-    int spot = table_number(&known, key, __builtin_strlen(key));
+    int spot = table_number(&known, key, strlen(key));
     free(key);
     return spot < run.spots.count ? spot : PUSH(run.spots, (struct spot){site, place});
 }

@@ -19,7 +19,7 @@ struct spot {
 };
 
 struct lane_tally {
-    int spot;
+    int spot; /* none for calls that are left out */
     struct totals totals; /* with the call that never returned */
 };
 
@@ -101,6 +101,9 @@ uint64_t time_ns(uint64_t ticks);
 uint64_t finding_time_ns(const struct finding *finding);
 struct phrase name_duration(uint64_t ns);
 struct phrase name_lane(const struct lane *lane);
+
+/* The Fortran bindings make datatypes for array sections, which the program knows nothing of. */
+bool is_made_by_bindings(const struct place *place, call_site site);
 
 /* logs.c */
 void read_logs(void);

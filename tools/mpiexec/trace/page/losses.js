@@ -82,10 +82,10 @@ function addToGroup(run, group, call, time) {
         group.chained += time;
 }
 
-// Waits with the same cause on the same line. A culprit answers only for the time between its own
-// start and its call. What comes after that is `unexplained`.
+// Waits with the same cause on the same line. A culprit answers only for the time between the start
+// of the last rank and its own call. What comes after that is `unexplained`.
 function groupWaits(run) {
-    const {calls, lanes, causes} = run, groups = new Map();
+    const {calls, causes} = run, groups = new Map();
     const hasOwnReason = run.spots.map(spot => /^MPI_Win_(lock|start|complete|wait)/.test(spot.name));
     let unexplained = 0;
     for (let call = 0; call < calls.count; call++) {
@@ -96,8 +96,7 @@ function groupWaits(run) {
         if (kind)
             time = Math.min(causes.endedAt[call] - start, waiting);
         unexplained += waiting - time;
-        if (kind)
-            time -= Math.max(calls.end[lanes[calls.lane[causes.culprit[call]]].first] - start, 0);
+        time -= Math.max(run.allStarted - start, 0);
         const key = calls.spot[call] * 4 + kind;
         if (time > 0 && !groups.has(key))
             groups.set(key, {kind, spot: run.spots[calls.spot[call]], lanes: new Set(),

@@ -138,16 +138,18 @@ function readFlows(run) {
     return flows;
 }
 
-// A small program may spend most of its run waiting for its last rank to start. Returns when that
-// did, or 0 if the time before it is worth showing.
-function endOfStartUp(run) {
-    const lanes = run.lanes.filter(lane => !lane.world && !lane.thread);
-    const time = lanes.reduce((latest, lane) => Math.max(latest, lane.began), 0);
+// A small program may spend most of its run waiting for its last rank to start.
+function findStartUp(run) {
+    const lanes = run.lanes.filter(lane => !lane.world && !lane.thread && lane.outer.length);
+    const time = lanes.reduce((latest, lane) => Math.max(latest, run.calls.end[lane.first]), 0);
     const isIdle = lane => {
-        const call = callAt(run, lane, time);
-        return call < 0 || (call - lane.first < 10 && run.calls.start[call] - lane.began < time / 4);
+        const call = callAt(run, lane, time), index = lane.outer.indexOf(call);
+        const waited = lane.waitingBefore[index] +
+                       Math.min(run.calls.waiting[call], time - run.calls.start[call]);
+        return time - lane.began - waited < time / 5;
     };
-    return !run.status && time > run.logEnd / 3 && time < run.logEnd && lanes.every(isIdle) ? time : 0;
+    run.allStarted = time;
+    run.startIsDull = !run.status && time > run.logEnd / 3 && time < run.logEnd && lanes.every(isIdle);
 }
 
 function readRun(json) {
@@ -159,7 +161,7 @@ function readRun(json) {
     run.flows = readFlows(run);
     readEpochs(run);
     sumTallies(run);
-    run.started = endOfStartUp(run);
+    findStartUp(run);
     return run;
 }
 

@@ -10,8 +10,8 @@ const clamp = (value, least, most) => Math.max(Math.min(value, most), least);
 
 class View {
     constructor(run) {
-        Object.assign(this, {run, from: Math.max(run.started - (run.logEnd - run.started) / 20, 0),
-                             to: run.logEnd, top: 0, laneHeight: 0});
+        const from = run.startIsDull ? run.allStarted - (run.logEnd - run.allStarted) / 20 : 0;
+        Object.assign(this, {run, from, to: run.logEnd, top: 0, laneHeight: 0});
         this.left = 12 + 6.2 * run.lanes.reduce((most, lane) => Math.max(most, lane.name.length), 0) | 0;
     }
 
