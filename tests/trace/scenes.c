@@ -97,6 +97,7 @@ static void windows(void)
 
 static void late_sender(void)
 {
+    MPI_Barrier(WORLD);
     if (rank == 0) {
         usleep(NAP_US);
         MPI_Send(data, 4, MPI_INT, 1, 42, WORLD); /* late send */
@@ -107,6 +108,7 @@ static void late_sender(void)
 
 static void late_receiver(void)
 {
+    MPI_Barrier(WORLD);
     if (rank == 0) {
         MPI_Ssend(data, 4, MPI_INT, 1, 0, WORLD);
     } else {
@@ -117,6 +119,7 @@ static void late_receiver(void)
 
 static void imbalance(void)
 {
+    MPI_Barrier(WORLD);
     usleep(rank == 2 ? NAP_US : 0);
     MPI_Allreduce(data, more, 1, MPI_INT, MPI_SUM, WORLD); /* sum */
 }
