@@ -8,6 +8,8 @@
 #include "comm/spawn.h"
 #include "src/api/comm_arguments.h"
 #include "src/api/entry.h"
+#include "src/api/raise.h"
+#include "src/base/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -129,13 +131,22 @@ int api_close_port(const char *port_name)
     return port_close(port_name);
 }
 
+/* The standard has an unanswered MPI_Comm_connect time out. Where that error would end the job, it
+ * is better to wait: for a slow server, or for the deadlock report. */
+static double default_timeout(const struct comm *comm, bool accepts)
+{
+    MPI_Errhandler handler = handler_of(&comm->object)->object.handle;
+    bool fatal = handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_ABORT;
+    return accepts || fatal ? -1 : (double)settings.connect_timeout;
+}
+
 static int read_timeout(MPI_Info info, double *seconds)
 {
     struct info *hints;
     TRY(resolve_hints(info, &hints));
     const char *text = info_get(hints, "timeout");
     char *end;
-    *seconds = text ? strtod(text, &end) : -1;
+    *seconds = text ? strtod(text, &end) : *seconds;
     if (text && (end == text || *end || !(*seconds >= 0)))
         return fail(MPI_ERR_INFO_VALUE, "info's timeout is \"%s\", but must be a number of seconds",
                     text);
@@ -150,7 +161,7 @@ static int meet_at_port(const char *port_name, MPI_Info info, int root, MPI_Comm
     TRY(resolve_root(comm, root, &local));
     shared_offset remote = 0;
     if (local->group->rank == root) {
-        double seconds;
+        double seconds = default_timeout(local, accepts);
         int error = port_name ? read_timeout(info, &seconds) : failure(refuse_null("port_name"));
         remote = error ? roster_of_error(error, 0) : port_meet(port_name, local, accepts, seconds);
     }

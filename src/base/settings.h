@@ -14,6 +14,7 @@ struct settings {
     int64_t trace_memory;
     int64_t check;
     int64_t seed; /* negative if there is none */
+    int64_t connect_timeout;
 };
 
 struct setting {
