@@ -63,7 +63,7 @@ int api_request_free(MPI_Request *handle)
 {
     struct request *request;
     TRY(resolve_request(*handle, &request));
-    if (request->active && !request->kind->cancel)
+    if (request->active && !request->complete && !request->kind->cancel)
         return refuse_request(request, "is of a kind that cannot be freed while it is active; "
                                        "wait for it");
     error_blame(NULL);

@@ -33,13 +33,22 @@ static void bad_arguments(void)
         CHECK_REFUSED(MPI_Reduce(MPI_IN_PLACE, out, 1, MPI_INT, MPI_SUM, 0, WORLD), MPI_ERR_BUFFER,
                       "only the root");
 
+    /* Rank 0 starts first, so its request cannot be complete. */
+    if (rank == 1)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
     MPI_Ibarrier(WORLD, &request);
     CHECK_CLASS(MPI_Cancel(&request), MPI_ERR_REQUEST);
-    CHECK_CLASS(MPI_Request_free(&request), MPI_ERR_REQUEST);
-    CHECK_OK(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    if (rank == 0 && size > 1) {
+        CHECK_CLASS(MPI_Request_free(&request), MPI_ERR_REQUEST);
+        MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
+    }
+    for (int complete = 0; !complete;)
+        MPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE);
+    CHECK_OK(MPI_Request_free(&request));
 }
 
-/* The last rank brings `odd` integers where the others bring `usual`. */
+/* The last rank brings `odd` integers where the others bring `usual`. Amounts so far apart that
+ * they choose different algorithms end in a deadlock report instead. */
 static void amounts_disagree(int usual, int odd)
 {
     int count = rank == size - 1 ? odd : usual;
@@ -72,8 +81,8 @@ int main(int argc, char **argv)
     /* The first collectives are messages, and later ones take short cuts. */
     for (int round = 0; size > 1 && round < 3; round++) {
         amounts_disagree(2, 1);
-        amounts_disagree(1, 300);
-        amounts_disagree(200, 0);
+        amounts_disagree(1, 100);
+        amounts_disagree(120, 0);
     }
     MPI_Finalize();
 }
