@@ -95,7 +95,13 @@ static bool name_starts(const struct call *call, const char *prefix)
     return strncmp(site_info(call->site)->name, prefix, strlen(prefix)) == 0;
 }
 
-/* The object that a call's errors are tied to, or null. */
+static bool follows_world(const struct object *comm)
+{
+    return !comm->errhandler && !object_is_predefined(comm);
+}
+
+/* The object that a call's errors are tied to, or null. A bad keyval or pointer is hardly the fault
+ * of a window or communicator, so one that never got a handler leaves it to MPI_COMM_WORLD's. */
 static struct object *subject_of(const struct call *call, int error)
 {
     if (call->blamed)
@@ -108,7 +114,9 @@ static struct object *subject_of(const struct call *call, int error)
     if (window)
         return error == MPI_ERR_KEYVAL && !window->errhandler ? NULL : window;
     struct object *comm = argument_object(call, PARAMETER_COMM, KIND_COMM);
-    return comm ? comm : argument_object(call, PARAMETER_SESSION, KIND_SESSION);
+    if (comm)
+        return error == MPI_ERR_ARG && follows_world(comm) ? NULL : comm;
+    return argument_object(call, PARAMETER_SESSION, KIND_SESSION);
 }
 
 /* MPI-4 moved errors tied to no object from MPI_COMM_WORLD to MPI_COMM_SELF. Programs of either

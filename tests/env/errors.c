@@ -60,8 +60,9 @@ static void handler_changes_the_code(void)
 static void communicators(void)
 {
     MPI_Errhandler handler, got;
-    MPI_Comm child;
+    MPI_Comm child, older;
     int size;
+    MPI_Comm_dup(MPI_COMM_WORLD, &older);
     MPI_Comm_get_errhandler(MPI_COMM_WORLD, &got);
     CHECK_EQ(got, MPI_ERRORS_ARE_FATAL);
     CHECK_OK(MPI_Errhandler_free(&got));
@@ -69,6 +70,10 @@ static void communicators(void)
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     MPI_Errhandler_free(&handler);
     CHECK_EQ(handler, MPI_ERRHANDLER_NULL);
+    CHECK_RAISES(MPI_Comm_size(older, NULL), MPI_COMM_WORLD, MPI_ERR_ARG);
+    MPI_Comm_get_errhandler(older, &got);
+    CHECK_EQ(got, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_free(&older);
 
     MPI_Comm_dup(MPI_COMM_WORLD, &child);
     CHECK_RAISES(MPI_Send(NULL, 0, MPI_INT, 5, 0, child), child, MPI_ERR_RANK);
