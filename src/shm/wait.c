@@ -15,6 +15,10 @@
 #define TURNS_BEFORE_SLEEP 64
 #define FEWEST_YIELDS 4
 
+/* Two ranks on one core yield to each other. Now and then one sleeps instead, because the kernel
+ * wakes a sleeper on an idle core if there is one. */
+#define MEETINGS_PER_MOVE 64
+
 /* A yield that takes longer has fed a process that does not yield back. */
 #define TIME_SLICE_NS 1000000
 #define TURN_ON_CORE_NS 20000
@@ -134,6 +138,7 @@ static void sleep_unless_there_is_news(void)
 /* How long nothing has happened. */
 struct idleness {
     unsigned polls, yields;
+    bool moves_away;
     uint64_t since_ns;
     uint64_t counted_until; /* by wait_clock */
 };
@@ -158,15 +163,18 @@ static bool should_spin(struct idleness *idle)
         return false;
     if (++idle->polls <= HOT_POLLS)
         return true;
-    if (idle->polls == HOT_POLLS + 1 && another_rank_waited_here())
+    if (idle->polls == HOT_POLLS + 1 && another_rank_waited_here()) {
+        static unsigned meetings;
+        idle->moves_away = ++meetings % MEETINGS_PER_MOVE == 0;
         return false;
+    }
     cpu_relax();
     return idle->polls % POLLS_PER_CLOCK_READ || (int64_t)idle_us(idle) < settings.spin_us;
 }
 
 static bool should_yield(struct idleness *idle)
 {
-    if (UNLIKELY(no_yields_until_ns) && now_ns() < no_yields_until_ns)
+    if (idle->moves_away || (UNLIKELY(no_yields_until_ns) && now_ns() < no_yields_until_ns))
         return false;
     no_yields_until_ns = 0;
     return ++idle->yields <= MAX(FEWEST_YIELDS, TURNS_BEFORE_SLEEP / MAX(ranks_per_core(), 4)) ||
