@@ -5,6 +5,7 @@
 #include "rma/waits.h"
 #include "src/base/settings.h"
 #include "src/base/threads.h"
+#include "src/check/buffers.h"
 #include "src/check/finding.h"
 #include "src/check/near_miss.h"
 #include "src/io/file.h"
@@ -69,9 +70,18 @@ static void await_rank(struct statement *statement, const struct context *contex
     }
 }
 
+/* Reports name ranks as MPI_COMM_WORLD does, but a call's arguments may not. */
+static void translate_rank(struct statement *statement, const struct context *context, int rank)
+{
+    if (statement->obstacle == OBSTACLE_NONE && rank >= 0 && context->processes[rank] != world_of(self)->first_process + rank)
+        finding_mention(&statement->account, THIS_PROCESS, 0, "(rank %d of that communicator is %s)",
+                        rank, process_name(context->processes[rank]).text);
+}
+
 static void await_message(struct statement *statement, const struct context *context,
                           const struct envelope *pattern)
 {
+    translate_rank(statement, context, pattern->source);
     if (meet(statement, OBSTACLE_RECEIVE) && comm_of(context->owner))
         statement->team = progress_of(comm_of(context->owner));
     await_rank(statement, context, pattern->source);
@@ -98,6 +108,7 @@ static void await_transfer(struct statement *statement, const struct transfer *t
         await_message(statement, transfer->context, &transfer->entry.envelope);
         return;
     }
+    translate_rank(statement, transfer->context, transfer->peer);
     if (meet(statement, OBSTACLE_SEND) && !transfer->synchronous)
         explain_standard_send(statement, transfer);
     await_rank(statement, transfer->context, transfer->peer);
@@ -129,26 +140,25 @@ static void await_request(struct statement *statement, const struct request *req
                           const char *label)
 {
     call_site site = request->object.created;
-    struct phrase call = {""};
     const struct context *context = NULL;
     int rank = request->kind->awaited ? request->kind->awaited(request, &context) : MPI_UNDEFINED;
-    if (request->kind->awaited == request_transfer_awaited) {
-        call = describe_transfer(&request->transfer, site);
-        await_transfer(statement, &request->transfer);
-    } else {
-        APPEND(call.text, "%s", site_info(site)->name);
-        if (request->owner)
-            APPEND(call.text, "(%s)", describe_object(request->owner).text);
-        if (site_info(site)->flags & CALL_COLLECTIVE && !request->persistent &&
-            comm_of(request->owner))
-            await_collective(statement, comm_of(request->owner), site);
-        meet(statement,
-             site_info(site)->flags & CALL_COLLECTIVE ? OBSTACLE_COLLECTIVE : OBSTACLE_OTHER);
-        if (rank != MPI_UNDEFINED && statement->collective != site)
-            await_rank(statement, context, rank);
-    }
+    bool is_transfer = request->kind->awaited == request_transfer_awaited;
+    struct phrase call = is_transfer ? describe_transfer(&request->transfer, site) : describe_request(request);
+    if (!strchr(call.text, '(') && request->owner)
+        APPEND(call.text, "(%s)", describe_object(request->owner).text);
     if (label)
         finding_mention(&statement->account, THIS_PROCESS, site, "%s %s", label, call.text);
+
+    bool is_collective = site_info(site)->flags & CALL_COLLECTIVE;
+    if (is_transfer) {
+        await_transfer(statement, &request->transfer);
+        return;
+    }
+    if (is_collective && !request->persistent && comm_of(request->owner))
+        await_collective(statement, comm_of(request->owner), site);
+    meet(statement, is_collective ? OBSTACLE_COLLECTIVE : OBSTACLE_OTHER);
+    if (rank != MPI_UNDEFINED && statement->collective != site)
+        await_rank(statement, context, rank);
 }
 
 static void await_requests(struct statement *statement, const struct request_set *set, bool any)

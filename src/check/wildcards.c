@@ -98,7 +98,7 @@ static bool release(void)
 
 static bool release_if_overdue(void)
 {
-    return held_count && now_ns() - held_since_ns > PATIENCE_NS / 2 &&
+    return held_count && now_ns() - held_since_ns > PATIENCE_NS &&
            inbox_is_empty(&self->inbox) && release();
 }
 

@@ -99,6 +99,17 @@ static void messages(void)
             MPI_Send(numbers, 1, MPI_INT, 0, tag, WORLD);
         MPI_Waitall(rank == 0 ? 2 : 0, requests, MPI_STATUSES_IGNORE); // b
     }
+    /* -n 2: 120
+     * rank 0 waits for itself
+     * (rank 1 of that communicator is rank 0)
+     */
+    CASE (other_numbering) {
+        MPI_Comm reversed;
+        MPI_Comm_split(WORLD, 0, -rank, &reversed);
+        if (wrong && rank == 0)
+            MPI_Recv(more, 1, MPI_INT, 1, 0, reversed, IGNORE);
+        MPI_Comm_free(&reversed);
+    }
     /* alone: 120
      * Chalk MPI: deadlock: rank 0 waits for itself
      * rank 0 {a} MPI_Recv(
