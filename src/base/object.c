@@ -2,6 +2,7 @@
 #include "src/base/object.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -191,6 +192,16 @@ void *handle_from_int(int number)
     return entry && handle_to_int(entry->object->handle) == number ? entry->object->handle : handle;
 }
 
+static const char *item_holding(const void *handle, const MPI_Request *requests, int64_t count)
+{
+    static char name[48];
+    int index = 0;
+    while (index < count - 1 && requests[index] != handle)
+        index++;
+    snprintf(name, sizeof name, "array_of_requests[%d]", index);
+    return name;
+}
+
 /* The name of the current call's argument that holds this handle, or points to it. */
 static const char *argument_holding(const void *handle, enum object_kind kind)
 {
@@ -198,6 +209,8 @@ static const char *argument_holding(const void *handle, enum object_kind kind)
     for (int i = 0; call && i < site_info(call->site)->parameter_count; i++) {
         const struct parameter *parameter = call_parameter(call, i);
         const void *value = call->arguments[i].pointer;
+        if (parameter->kind == PARAMETER_REQUEST && parameter->is_array && kind == KIND_REQUEST)
+            return item_holding(handle, value, call->arguments[0].number);
         if (parameter->kind < PARAMETER_COMM || !parameter->is_read || parameter->is_array)
             continue;
         if (parameter->is_written && value)

@@ -30,6 +30,10 @@ static struct operation **by_request; /* by the handle's index */
 static size_t by_request_count;
 static call_site last_call;
 
+/* An overlap is often the lesser of two mistakes, so the program gets a moment to show the other. */
+#define GRACE_NS UINT64_C(500000000)
+static struct finding *overlap;
+
 /* What this thread's call has used so far. */
 static _Thread_local struct operation *current;
 
@@ -85,8 +89,10 @@ static void mention(struct finding *finding, const char *label, const struct ope
 
 /* ---- Overlap ---- */
 
-static _Noreturn void refuse_overlap(const struct operation *earlier, bool writes, bool was_written)
+static void refuse_overlap(const struct operation *earlier, bool writes, bool was_written)
 {
+    if (overlap)
+        return;
     struct finding *finding =
         finding_new("buffer in use", "%s %s memory that a pending %s is still %s", own_name().text,
                     writes ? "receives into" : "sends from", site_info(earlier->call.site)->name,
@@ -98,13 +104,13 @@ static _Noreturn void refuse_overlap(const struct operation *earlier, bool write
            "completed it, so the data here is undefined.");
     APPEND(finding->advice, "Wait for the earlier request first, or give each call a buffer of its "
                             "own. If they are meant to be apart, check the offsets and counts.");
-    finding_end_job(finding);
+    overlap = finding;
 }
 
 static void compare_with_pending(struct operation *operation)
 {
     struct operation *earlier = NULL;
-    for (int i = 0; i < COMPARED && (earlier = older_than(earlier)); i++) {
+    for (int i = 0; i < COMPARED && !overlap && (earlier = older_than(earlier)); i++) {
         if (footprints_overlap(&operation->writes, &earlier->writes))
             refuse_overlap(earlier, true, true);
         if (footprints_overlap(&operation->writes, &earlier->reads))
@@ -208,7 +214,7 @@ void buffers_release(const struct request *request)
     if (!operation)
         return;
     if (operation->is_pending) {
-        if (footprint_checksum(&operation->reads) != operation->reads_sum)
+        if (!overlap && footprint_checksum(&operation->reads) != operation->reads_sum)
             refuse_change(operation, true);
         list_remove(&operation->link);
         operation->is_pending = false;
@@ -219,10 +225,12 @@ void buffers_release(const struct request *request)
 
 void buffers_before(void)
 {
+    if (overlap && now_ns() - overlap->found_ns > GRACE_NS)
+        finding_end_job(overlap);
     /* Among threads, another may be in MPI between any two calls of this one. */
     struct operation *operation = NULL;
     for (int i = 0; i < WATCHED && !threads_multiple && (operation = older_than(operation)); i++)
-        if (footprint_glance(&operation->writes) != operation->writes_glance)
+        if (!overlap && footprint_glance(&operation->writes) != operation->writes_glance)
             refuse_change(operation, false);
 }
 

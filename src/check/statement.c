@@ -91,9 +91,7 @@ static void await_message(struct statement *statement, const struct context *con
 static void explain_standard_send(struct statement *statement, const struct transfer *send)
 {
     if (settings.check)
-        APPEND(statement->reason, "With --check, standard sends are not buffered. MPI may buffer "
-                                  "them but need not, so without --check this program works only "
-                                  "by luck, and hangs once its messages are larger.");
+        APPEND(statement->reason, "With --check, standard sends are not buffered, as MPI allows. If this program works without --check, it does so only by luck, and hangs once its messages are larger.");
     else if (send->message_bytes > (size_t)settings.eager_limit && settings.eager_limit)
         APPEND(
             statement->reason,
@@ -130,8 +128,7 @@ static void await_collective(struct statement *statement, const struct comm *com
     statement->number = number_begun_by(comm, site);
     if (settings.check && may_return_early(site))
         APPEND(statement->reason,
-               "With --check, every collective waits for all its ranks. MPI allows that, so if "
-               "this program works without --check, it does so only by luck.");
+               "With --check, every collective waits for all its ranks, as MPI allows. If this program works without --check, it does so only by luck.");
     await_group(statement, comm->group);
     await_group(statement, comm->remote);
 }

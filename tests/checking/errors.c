@@ -59,6 +59,13 @@ static void errors(void)
         MPI_Comm_free(&comm);              // a
         MPI_Barrier(wrong ? copy : WORLD); // b
     }
+    /* -n 1: 121
+     * array_of_requests[1] is 0x0, which is not the handle of any request; was it ever set?
+     */
+    CASE (unset_request) {
+        requests[0] = MPI_REQUEST_NULL;
+        MPI_Waitall(1 + wrong, requests, MPI_STATUSES_IGNORE);
+    }
     /* alone: 121
      * Chalk MPI: error: MPI_Barrier failed on rank 0
      * {a} it was shut down by MPI_Finalize

@@ -37,7 +37,7 @@ static void luck(void)
 {
     /* --check -n 2: 120
      * rank 0 {a} MPI_Send(count=1, MPI_INT, dest=1, tag=0, MPI_COMM_WORLD)
-     * this program works only by luck
+     * it does so only by luck
      */
     CASE (needs_buffering) {
         if (rank == 1 && !wrong)

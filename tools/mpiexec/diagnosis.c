@@ -33,6 +33,23 @@ char *diagnosis_prepare(void)
     return NULL;
 }
 
+static const struct finding *latest_finding(int process)
+{
+    shared_offset latest = load_acquire(&process_at(process)->findings);
+    return latest ? shared_at(latest) : NULL;
+}
+
+static const struct finding *first_finding(void)
+{
+    const struct finding *first = NULL;
+    for (int index = 0; index < rank_count; index++)
+        for (const struct finding *finding = latest_finding(index); finding;
+             finding = finding->next ? shared_at(finding->next) : NULL)
+            if (!first || finding->found_ns < first->found_ns)
+                first = finding;
+    return first;
+}
+
 /* ---- Deadlock ---- */
 
 bool all_ranks_sleep(void)
@@ -95,7 +112,7 @@ static void warn_once(void)
 
 static void end_in_deadlock(void)
 {
-    fail_job(EXIT_DEADLOCK, NULL);
+    fail_job(first_finding() ? first_finding()->status : EXIT_DEADLOCK, NULL);
     report_keep(explain_deadlock());
 }
 
@@ -149,23 +166,6 @@ bool diagnosis_interrupt(int status, const char *kind, char *headline)
 }
 
 /* ---- Findings ---- */
-
-static const struct finding *latest_finding(int process)
-{
-    shared_offset latest = load_acquire(&process_at(process)->findings);
-    return latest ? shared_at(latest) : NULL;
-}
-
-static const struct finding *first_finding(void)
-{
-    const struct finding *first = NULL;
-    for (int index = 0; index < rank_count; index++)
-        for (const struct finding *finding = latest_finding(index); finding;
-             finding = finding->next ? shared_at(finding->next) : NULL)
-            if (!first || finding->found_ns < first->found_ns)
-                first = finding;
-    return first;
-}
 
 bool diagnosis_has_last_words(int process)
 {
