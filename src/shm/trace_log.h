@@ -122,6 +122,7 @@ struct transfer_record {
     uint64_t internal; /* a step of a collective */
     uint64_t peer;     /* its process */
     uint64_t tag, context, bytes, time;
+    uint64_t tally; /* only for a receive: of the call that started it */
 };
 
 static inline uint8_t *put_number(uint8_t *at, uint64_t number)

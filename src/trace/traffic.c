@@ -25,6 +25,8 @@ static inline void log_transfer(struct lane *lane, struct transfer_record transf
     uint8_t *end = put_number(put_number(lane->room + 1, transfer.internal), transfer.peer);
     end = put_number(put_number(put_number(end, transfer.tag), transfer.context), transfer.bytes);
     end = lane_put_time(lane, end, transfer.time ? transfer.time : now_ticks());
+    if (transfer.kind == RECORD_RECEIVE)
+        end = put_number(end, transfer.tally);
     lane_end_record(lane, transfer.kind, end);
 }
 
@@ -50,7 +52,9 @@ static void log_message(struct lane *lane, enum record_kind kind, int peer, uint
         return;
     /* By now the receiver may have taken the message, and this rank's core with it. */
     uint64_t time = kind == RECORD_SEND && !internal ? lane->log->inside_since : 0;
-    log_transfer(lane, (struct transfer_record){kind, internal, peer, tag, context, bytes, time});
+    uint64_t tally = kind == RECORD_RECEIVE ? lane_site(lane, site)->tally->number : 0;
+    log_transfer(lane,
+                 (struct transfer_record){kind, internal, peer, tag, context, bytes, time, tally});
 }
 
 static void sent(int process, const struct envelope *envelope, size_t bytes)

@@ -78,12 +78,16 @@ with Browser() as browser:
     assert matrix_at(0, 1, 2) == "From rank 0 to rank 1: 16 B"
     assert matrix_at(1, 0, 2) == "From rank 1 to rank 0: 0 B"
 
+    show("-n 2", "messages")
+    check_has(inspect("MPI_Startall", 0), "8 B to rank 1, tag 9, taken by MPI_Startall")
     show("-n 2", "receiver")
     check_has(browser.text("#losses"), "A late receiver. Rank 0 waited", "(rank 1)")
     show("-n 4", "imbalance")
     check_has(browser.text("#losses"), "Imbalance before a collective", place("sum"), "rank 2)")
     inspect("MPI_Allreduce", 0)
     assert browser.evaluate("new Set(timeline.selection.calls).size") == 4
+    show("-n 5 --network 50ms,1GB/s", "loop")
+    check_has(browser.text("#losses"), "A loop of sends", "(rank 0)")
     show("-n 5", "chain")
     check_has(browser.text("#losses"), "A serialised chain")
 

@@ -132,6 +132,14 @@ static void chain(void)
     MPI_Send(data, 1, MPI_INT, next ? next : MPI_PROC_NULL, 0, WORLD);
 }
 
+static void loop(void)
+{
+    MPI_Barrier(WORLD);
+    receive(1, rank ? 0 : MPI_PROC_NULL, 0);
+    for (int dest = 1; rank == 0 && dest < size; dest++)
+        MPI_Send(data, 1, MPI_INT, dest, 0, WORLD);
+}
+
 static void polling(void)
 {
     for (int i = 0, found; i < number; i++)
@@ -247,6 +255,7 @@ int main(int argc, char **argv)
                   {"receiver", late_receiver},
                   {"imbalance", imbalance},
                   {"chain", chain},
+                  {"loop", loop},
                   {"polling", polling},
                   {"halo", halo},
                   {"deadlock", deadlock},

@@ -185,7 +185,7 @@ static const struct option table[] = {
     {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto",
      .text = &options.trace},
     {"profile", NULL, "print calls, bytes and time by function and rank", .flag = &options.profile},
-    {"network", "LATENCY,BANDWIDTH", "delay messages as a network would, such as 50us,1GB/s",
+    {"network", "MODEL", "delay messages by a latency and a bandwidth, such as 50us,1GB/s",
      .take = take_network},
     {"gdb", "RANK", "run this rank under gdb, in this terminal", .take = take_debugged},
     {"timeout", "SECONDS", "end the job after this long", .take = take_timeout},

@@ -166,6 +166,7 @@ static bool read_record(struct reader *reader)
     transfer.context = take_number(&reader->next);
     transfer.bytes = take_number(&reader->next);
     transfer.time = reader->clock += take_number(&reader->next);
+    transfer.tally = kind == RECORD_RECEIVE ? take_number(&reader->next) : 0;
     note_transfer(&transfer, reader->event);
     return true;
 }

@@ -176,7 +176,7 @@ static void write_arrow(FILE *file, const struct arrow *arrow, bool is_first)
     uint64_t delay_ns = arrow->start_ns - run.events.at[arrow->from_event].start_ns;
     WRITE_NUMBERS(file, is_first, arrow->kind, arrow->from_event, arrow->to_event + 1,
                   arrow->to_lane, delay_ns, arrow->end_ns - arrow->start_ns, arrow->bytes,
-                  (uint32_t)arrow->tag);
+                  (uint32_t)arrow->tag, arrow->receive_spot);
 }
 
 static void write_epoch(FILE *file, const struct epoch *epoch, bool is_first)

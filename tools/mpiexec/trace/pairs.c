@@ -18,7 +18,9 @@ struct end {
     } channel;
     uint64_t time_ns, bytes;
     int event, order;
-    bool opens, closes, internal; /* one that does neither takes back the latest that opened */
+    bool opens, closes; /* one that does neither takes back the latest that opened */
+    bool internal;
+    int spot; /* of a receive */
 };
 
 static ARRAY_OF(struct end) ends;
@@ -57,21 +59,24 @@ static void each_channel(void (*pair)(struct end *first, struct end *limit))
 void note_transfer(const struct transfer_record *record, int event)
 {
     const struct event *call = &run.events.at[event];
+    const struct lane *lane = &run.lanes.at[call->lane];
     uint64_t when_ns = MAX(time_ns(record->time), call->start_ns);
-    if (record->peer >= (uint64_t)run.first_lanes.count || when_ns > run.cut_ns)
+    if (record->peer >= (uint64_t)run.first_lanes.count ||
+        record->tally >= (uint64_t)lane->tallies.count || when_ns > run.cut_ns)
         return;
     if (record->kind == RECORD_PUT || record->kind == RECORD_GET) {
         PUSH(run.arrows, (struct arrow){record->kind == RECORD_PUT ? ARROW_PUT : ARROW_GET, event,
                                         -1, run.first_lanes.at[record->peer], 0, when_ns,
-                                        call->end_ns, record->bytes});
+                                        call->end_ns, record->bytes, 0});
         return;
     }
-    uint64_t here = (uint64_t)run.lanes.at[call->lane].process;
+    uint64_t here = (uint64_t)lane->process;
     bool arrives = record->kind == RECORD_RECEIVE;
     struct channel channel = {record->context, record->tag, arrives ? record->peer : here,
                               arrives ? here : record->peer};
     PUSH(ends, (struct end){channel, when_ns, record->bytes, event, ends.count,
-                            record->kind == RECORD_SEND, arrives, record->internal});
+                            record->kind == RECORD_SEND, arrives, record->internal,
+                            lane->tallies.at[record->tally].spot});
 }
 
 static void drop_cancelled(struct end *first, struct end *limit)
@@ -104,9 +109,11 @@ static void pair_messages(struct end *first, struct end *limit)
                               send->channel.tag,
                               send->time_ns,
                               send->time_ns,
-                              send->bytes};
+                              send->bytes,
+                              0};
         if (receive < limit) {
             arrow.to_event = receive->event;
+            arrow.receive_spot = receive->spot;
             arrow.to_lane = run.events.at[receive->event].lane;
             arrow.end_ns = MAX(receive->time_ns, send->time_ns);
             receive++;
@@ -137,7 +144,7 @@ static void note_edge(int index, enum epoch_kind kind, bool opens, bool closes)
         return; /* MPI_PROC_NULL */
     struct channel channel = {(uint64_t)event_arguments(event)->number, kind,
                               run.lanes.at[event->lane].process, target.number};
-    PUSH(ends, (struct end){channel, event->end_ns, 0, index, ends.count, opens, closes, false});
+    PUSH(ends, (struct end){channel, event->end_ns, 0, index, ends.count, opens, closes, false, 0});
 }
 
 static void note_edges(int index)

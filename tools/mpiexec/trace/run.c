@@ -158,7 +158,7 @@ static void find_end(uint64_t stopped_ns)
         cause_is_known |= lane->fate != NULL;
     }
     if (!all_finalized)
-        run.end_ns = cause_is_known ? run.end_ns + run.end_ns / 3 : stopped_ns;
+        run.end_ns = cause_is_known ? MIN(run.end_ns + run.end_ns / 3, stopped_ns) : stopped_ns;
 }
 
 static void end_lane(struct lane *lane)

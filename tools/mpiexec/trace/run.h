@@ -19,7 +19,7 @@ struct spot {
 };
 
 struct lane_tally {
-    int spot; /* none for calls that are left out */
+    int spot;             /* none for calls that are left out */
     struct totals totals; /* with the call that never returned */
 };
 
@@ -59,6 +59,7 @@ struct arrow {
     int from_event, to_event; /* the latter only for a message that was received */
     int to_lane, tag;
     uint64_t start_ns, end_ns, bytes;
+    int receive_spot; /* which took the message; `to_event` is only where that happened */
 };
 
 enum epoch_kind {

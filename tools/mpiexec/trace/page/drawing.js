@@ -204,8 +204,12 @@ function drawFate(pen, view, run, lane) {
     const end = Math.min(lane.ended, run.logEnd), y = view.barMiddle(lane.index);
     if (!(lane.fate || stuck) || end < view.from || end > view.to || !(lane.fate || view.barHeight >= 13))
         return;
-    const text = `${lane.fate ? `\u2715 ${lane.fate}` : "stuck"}${stuck ? ` in ${stuck}` : ""}` +
-                 (lane.ended > run.logEnd ? ", later" : "");
+    // The words must not hide what came before.
+    const since = lane.ended > run.logEnd ? end : run.calls.start[lane.limit - 1];
+    const fits = words => pen.measureText(words).width + 12 < view.x(end) - view.x(since);
+    const text = lane.fate ? `\u2715 ${lane.fate}${stuck ? ` in ${stuck}` : ""}` :
+        [`stuck in ${stuck}`, `stuck in ${run.spots[lane.stuckAt].name}`].find(fits) ||
+        (lane.ended > run.logEnd ? "stuck later" : "stuck");
     const width = pen.measureText(text).width + 10;
     const left = Math.min(view.x(end), view.left + view.width - width);
     fill(pen, colour.trouble, left, y - 8, width, 16);

@@ -125,7 +125,7 @@ function explain(run, group) {
         return ["A serialised chain", `, for senders that were themselves waiting: ${chain} ` +
                 "messages went one after the other", "Let each rank send before it waits, with " +
                 "nonblocking calls, or use a tree or a collective."];
-    if (group.queued > group.time / 2)
+    if (group.queued > group.time / 2 && group.culprits.size === 1)
         return ["A loop of sends", `, while the sender (${who}) served others first, with ${other}`,
                 "A tree, or a collective such as MPI_Bcast, lets several ranks send at once."];
     if (kind === LATE_SENDER)

@@ -45,11 +45,15 @@ function arrowRow({arrows, calls, lanes, spots}, call, arrow) {
     const target = lanes[arrows.toLane[arrow]].name;
     if (kind === PUT || kind === GET)
         return kind === PUT ? ["wrote", `${bytes} to ${target}`] : ["read", `${bytes} from ${target}`];
-    const isSend = arrows.from[arrow] === call, other = isSend ? arrows.to[arrow] : arrows.from[arrow];
-    const tag = kind === STEP ? "" : `, tag ${arrows.tag[arrow]}`;
-    const where = other < 0 ? "never received" : nameSpot(spots[calls.spot[other]]);
-    return isSend ? ["sent", `${bytes} to ${target}${tag} (${where})`] :
-        ["received", `${bytes} from ${lanes[calls.lane[other]].name}${tag} (${where})`];
+    const tag = kind === STEP ? "" : `, tag ${arrows.tag[arrow]}`, send = arrows.from[arrow];
+    const receive = nameSpot(spots[arrows.receiveSpot[arrow]]);
+    const fate = arrows.to[arrow] < 0 ? "never received" : `taken by ${receive}`;
+    if (send === call)
+        return ["sent", `${bytes} to ${target}${tag}, ${fate}`];
+    const origin = `${bytes} from ${lanes[calls.lane[send]].name}${tag}, ` +
+                   `sent by ${nameSpot(spots[calls.spot[send]])}`;
+    return arrows.receiveSpot[arrow] === calls.spot[call] ? ["received", origin] :
+        ["arrived", `${origin}, ${fate}`];
 }
 
 function timeRows({calls, lanes, causes}, call) {

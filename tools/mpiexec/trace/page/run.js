@@ -59,9 +59,9 @@ function readCalls(lanes) {
 }
 
 function readArrows(numbers, calls) {
-    const arrows = columns(numbers.length / 8, ["kind", "from", "to", "toLane", "tag"],
+    const arrows = columns(numbers.length / 9, ["kind", "from", "to", "toLane", "tag", "receiveSpot"],
                            ["start", "end", "bytes"]);
-    for (let arrow = 0, at = 0; at < numbers.length; at += 8, arrow++) {
+    for (let arrow = 0, at = 0; at < numbers.length; at += 9, arrow++) {
         arrows.kind[arrow] = numbers[at];
         arrows.from[arrow] = numbers[at + 1];
         arrows.to[arrow] = numbers[at + 2] - 1;
@@ -70,6 +70,7 @@ function readArrows(numbers, calls) {
         arrows.end[arrow] = arrows.start[arrow] + numbers[at + 5];
         arrows.bytes[arrow] = numbers[at + 6];
         arrows.tag[arrow] = numbers[at + 7];
+        arrows.receiveSpot[arrow] = numbers[at + 8];
     }
     return arrows;
 }
