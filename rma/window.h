@@ -29,6 +29,7 @@ struct part {
     OWN_LINES struct lock lock;
     atomic64 updating; /* makes accumulates atomic; if there is a queue, its lock does instead */
     struct region_tree attached;
+    shared_offset log; /* for --check */
 
     OWN_LINES atomic64 meetings[2]; /* how many of each kind the rank has reached */
 
@@ -106,6 +107,7 @@ struct window {
     struct info *hints;          /* see hints.h */
     struct region_cache *recent; /* of a dynamic window */
     size_t empty_attachments;
+    struct watch *watch; /* for --check */
 };
 
 /* What one rank asks for. */

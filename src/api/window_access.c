@@ -3,6 +3,7 @@
 #include "rma/access.h"
 #include "src/api/entry.h"
 #include "src/api/window_arguments.h"
+#include "src/check/window_check.h"
 #include "src/p2p/request.h"
 
 #include <limits.h>
@@ -87,17 +88,28 @@ static inline int check_elements(const struct buffer *local, const char *argumen
                 argument, object_label(&ours->object), object_label(&theirs->object));
 }
 
+static inline int make_now(struct window *window, struct access *access, MPI_Request request)
+{
+    if (access->rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    return UNLIKELY(window->watch) ? window_check_access(window, access, request)
+                                   : window_access(window, access);
+}
+
 /* The forms with a request are over when they return, like the others. */
 static inline int make(struct window *window, struct access *access, MPI_Request *request)
 {
-    if (access->rank != MPI_PROC_NULL) {
-        if (request)
-            TRY(epoch_check_locked(window, access->rank));
-        TRY(window_access(window, access));
-    }
-    if (request)
-        *request = request_new_complete(&window->object)->object.handle;
-    return MPI_SUCCESS;
+    if (!request)
+        return make_now(window, access, NULL);
+    if (access->rank != MPI_PROC_NULL)
+        TRY(epoch_check_locked(window, access->rank));
+    struct object *made = &request_new_complete(&window->object)->object;
+    int error = make_now(window, access, made->handle);
+    if (error)
+        object_withdraw(made);
+    else
+        *request = made->handle;
+    return error;
 }
 
 int api_rput(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,

@@ -8,6 +8,7 @@
 #include "src/base/threads.h"
 #include "src/check/finding.h"
 #include "src/check/footprint.h"
+#include "src/check/window_check.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,6 +110,7 @@ static void refuse_overlap(const struct operation *earlier, bool writes, bool wa
 
 static void compare_with_pending(struct operation *operation)
 {
+    window_buffers_compare(&operation->reads, &operation->writes);
     struct operation *earlier = NULL;
     for (int i = 0; i < COMPARED && !overlap && (earlier = older_than(earlier)); i++) {
         if (footprints_overlap(&operation->writes, &earlier->writes))
@@ -210,6 +212,7 @@ void buffers_restart(const struct request *request)
 
 void buffers_release(const struct request *request)
 {
+    window_check_request(request->owner, request->object.handle);
     struct operation *operation = operation_of(request);
     if (!operation)
         return;

@@ -6,6 +6,7 @@
 #include "src/base/threads.h"
 #include "src/check/buffers.h"
 #include "src/check/finding.h"
+#include "src/check/window_check.h"
 
 static int level;
 static pthread_t main_thread;
@@ -84,6 +85,7 @@ void check_open(int thread_level)
         call_observer_add(&observer);
         messages_start();
         collectives_start();
+        window_checks_start();
     }
     started = true;
     if (!opened_by || site_call_id(current_site()) != CALL_ID_SESSION_INIT) {
