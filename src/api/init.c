@@ -10,6 +10,7 @@
 #include "src/check/check.h"
 #include "src/check/finding.h"
 #include "src/check/last_words.h"
+#include "src/check/python.h"
 #include "src/check/statement.h"
 #include "src/check/wildcards.h"
 #include "src/p2p/network.h"
@@ -52,6 +53,7 @@ static void start_layers(void)
     collectives_use_messages |= network_is_slow;
     last_words_prepare();
     statement_listen();
+    python_watch();
     if (settings.check || settings.seed >= 0)
         wildcards_start();
 }
@@ -140,6 +142,7 @@ int api_finalize(void)
 {
     if (!lifetime.initialized || load_acquire32(&world_finalized))
         return fail(MPI_ERR_OTHER, "there is no MPI_Init that is still open");
+    python_end_if_failed();
     TRY(attr_delete_all(&comm_self.object));
     TRY(attr_delete_all(&comm_world.object));
     send_buffers_detach_all();

@@ -2,6 +2,7 @@
  * Signal handlers use this file, so it calls no malloc and takes no lock of the library's. */
 #include "src/check/finding.h"
 
+#include "src/check/python.h"
 #include "src/shm/exit_status.h"
 #include "src/shm/spawn.h"
 
@@ -177,7 +178,7 @@ void finding_mention(struct finding *finding, int process, call_site site, const
     va_end(arguments);
 }
 
-void finding_mention_this_call(struct finding *finding, const char *label)
+static void mention_call(struct finding *finding, const char *label)
 {
     const struct call *call = this_thread.call;
     finding_mention(finding, THIS_PROCESS, call->site, "%s%s%s", label, *label ? " " : "",
@@ -186,10 +187,17 @@ void finding_mention_this_call(struct finding *finding, const char *label)
         take_stack(&finding->stack, call->site);
 }
 
+void finding_mention_this_call(struct finding *finding, const char *label)
+{
+    mention_call(finding, label);
+    if (finding->mention_count == 1)
+        python_locate(finding);
+}
+
 uintptr_t finding_mention_this_thread(struct finding *finding)
 {
     if (this_thread.call) {
-        finding_mention_this_call(finding, "");
+        mention_call(finding, "");
         return 0;
     }
     finding_mention(finding, THIS_PROCESS, 0, "%s", "");

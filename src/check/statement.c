@@ -8,6 +8,7 @@
 #include "src/check/buffers.h"
 #include "src/check/finding.h"
 #include "src/check/near_miss.h"
+#include "src/check/python.h"
 #include "src/io/file.h"
 #include "src/p2p/request.h"
 #include "src/shm/exit_status.h"
@@ -251,6 +252,8 @@ static void list_teams(struct statement *statement)
 static int count_other_threads(void)
 {
     struct stat threads;
+    if (python_is_alone())
+        return 0;
     if (threads_multiple && count_program_threads)
         return count_program_threads() - (int)load_acquire32(&self->threads_waiting);
     if (!threads_multiple || stat("/proc/self/task", &threads))

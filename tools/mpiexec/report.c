@@ -72,8 +72,10 @@ void rows_free(struct rows *rows)
 
 static bool is_in_chalk(const struct place *place)
 {
-    return !place->module || strstr(place->module, "/libmpi_abi.") ||
-           strstr(place->module, "/libmpifort_abi.") || strstr(place->module, "/libmpijava.");
+    if (!place->module)
+        return !place->file;
+    return strstr(place->module, "/libmpi_abi.") || strstr(place->module, "/libmpifort_abi.") ||
+           strstr(place->module, "/libmpijava.");
 }
 
 static bool has_users_line(const struct place *place)
