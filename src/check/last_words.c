@@ -60,6 +60,7 @@ static void on_crash(int number, siginfo_t *details, void *context)
         else if (number == SIGFPE && details->si_code == FPE_INTDIV)
             APPEND(finding->explanation, "it divided an integer by zero.");
         report_if_alone();
+        heap_before_exit();
     }
     /* This is held back until the handler returns, so a core file shows the crash itself. */
     signal(number, SIG_DFL);

@@ -8,6 +8,8 @@
  */
 #include "src/io/access.h"
 
+#include "src/shm/memcheck.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -140,10 +142,12 @@ static int flush(struct file *file, struct round stretch)
     const char *data = stretch.window + skipped;
 
     bool locked = lock_stretch(file, F_WRLCK, offset, bytes);
+    memcheck_show(data, bytes);
     int error = !memchr(mask, 0, bytes) ? write_stretch(file, offset, data, bytes)
                 : locked                ? write_blended(file, offset, data, mask, bytes)
                                         : write_marked(file, offset, data, mask, bytes);
     lock_stretch(file, F_UNLCK, offset, bytes);
+    memcheck_hide(data, bytes);
     memset(mask, 0, bytes);
     return error;
 }
@@ -155,7 +159,9 @@ static int load(struct file *file, struct round stretch, const struct share *all
     if (first >= end)
         return MPI_SUCCESS;
     size_t got;
+    memcheck_show(stretch.window, STRETCH_BYTES);
     TRY(read_stretch(file, first, stretch.window + (first - stretch.offset), end - first, &got));
+    memcheck_hide(stretch.window, STRETCH_BYTES);
     if (got < (size_t)(end - first))
         return fail(MPI_ERR_IO, "\"%s\" became shorter while it was being read", file->path);
     return MPI_SUCCESS;

@@ -2,6 +2,7 @@
 #include "src/shm/doorbell.h"
 
 #include "src/base/threads.h"
+#include "src/shm/memcheck.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -11,14 +12,20 @@
 
 void (*doorbell_waker)(atomic32 *word) = futex_wake;
 
+static void futex(atomic32 *word, int operation, uint32_t value, const struct timespec *alarm)
+{
+    memcheck_show(word, sizeof *word);
+    syscall(SYS_futex, word, operation, value, alarm, NULL, FUTEX_BITSET_MATCH_ANY);
+}
+
 void futex_wait(atomic32 *word, uint32_t expected)
 {
-    syscall(SYS_futex, word, FUTEX_WAIT, expected, NULL, NULL, 0);
+    futex(word, FUTEX_WAIT, expected, NULL);
 }
 
 void futex_wake(atomic32 *word)
 {
-    syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+    futex(word, FUTEX_WAKE, INT_MAX, NULL);
 }
 
 static uint32_t with_state(uint32_t doorbell, enum doorbell_state state)
@@ -62,8 +69,7 @@ void doorbell_sleep(uint64_t alarm_ns)
     threads_unlock();
     if (alarm_ns) {
         struct timespec alarm = {(time_t)(alarm_ns / 1000000000), (long)(alarm_ns % 1000000000)};
-        syscall(SYS_futex, &self->doorbell, FUTEX_WAIT_BITSET, asleep, &alarm, NULL,
-                FUTEX_BITSET_MATCH_ANY);
+        futex(&self->doorbell, FUTEX_WAIT_BITSET, asleep, &alarm);
         doorbell_ring(self);
     }
     while (load_acquire32(&self->doorbell) == asleep)

@@ -4,29 +4,28 @@
 #include "src/shm/heap.h"
 
 #include "src/shm/machine.h"
+#include "src/shm/memcheck.h"
+#include "src/shm/volumes.h"
+#include "layout.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define MIB ((size_t)1 << 20)
 #define PAGE 4096
-#define GRAIN ((size_t)64 * 1024) /* of extents: a multiple of every Linux page size */
 #define LARGEST_SMALL_BLOCK MIB
 #define LARGEST_BLOCK ((size_t)1 << 46)
 #define FIRST_EXTENT_BYTES (2 * MIB)
 #define LARGEST_COMMON_EXTENT (64 * MIB)
 #define CLASSES 192
 
-/* The layout of shared records may change with any release, so all processes must run the same. */
-#define BUILD_NAME "Chalk MPI " PACKAGE_VERSION
+/* The layout of shared records may change with any build, so all processes must run the same. */
+#define BUILD_NAME "Chalk MPI " PACKAGE_VERSION " (layout " LAYOUT_CHECKSUM ")"
 
 struct extent {
     uint32_t first_grain, grains;
@@ -35,7 +34,10 @@ struct extent {
 
 /* At the start of the file, and of extent 0. */
 struct heap {
-    char build[64];
+    struct label {
+        char build[64];
+        struct volumes volumes;
+    } label;
     shared_offset root;
     atomic64 lock;
     size_t file_bytes;
@@ -49,14 +51,18 @@ struct heap {
 
 atomic64 extent_addresses[MAX_EXTENTS];
 static struct heap *heap;
-static int heap_file = -1;
+static struct volumes volumes;
 static char shortage[200];
+
+void (*spin_lock_is_slow)(void);
 
 void spin_lock(atomic64 *lock)
 {
-    for (int tries = 0; load_relaxed(lock) || !compare_swap(lock, 0, 1); tries++) {
+    for (unsigned tries = 0; load_relaxed(lock) || !compare_swap(lock, 0, 1); tries++) {
         if (tries < 32)
             cpu_relax();
+        else if (spin_lock_is_slow && tries % 64 == 0)
+            spin_lock_is_slow();
         else
             sched_yield();
     }
@@ -64,65 +70,92 @@ void spin_lock(atomic64 *lock)
 
 size_t heap_limit(void)
 {
-    struct rlimit limit;
-    getrlimit(RLIMIT_FSIZE, &limit);
-    return MIN(limit.rlim_cur, LARGEST_BLOCK);
+    return volumes_capacity(&volumes);
 }
 
-static bool map_header(int file)
+const char *heap_problem(int error)
 {
-    void *start = mmap(NULL, FIRST_EXTENT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (start == MAP_FAILED)
-        return false;
-    heap = start;
-    heap_file = file;
-    store_release(&extent_addresses[0], (uintptr_t)start);
-    return true;
+    return error == EFBIG    ? "it counts against the file size limit (see ulimit -f)"
+           : error == ENOMEM ? "the address space is full (see ulimit -v)"
+           : error == EMFILE ? "too many files are open (see ulimit -n)"
+                             : strerror(error);
+}
+
+static char *map_extent(size_t number, struct extent extent)
+{
+    char *start = volumes_map(&volumes, extent.first_grain * GRAIN, extent.grains * GRAIN);
+    if (start)
+        memcheck_look_away(start, extent.grains * GRAIN);
+    store_release(&extent_addresses[number], (uintptr_t)start);
+    return start;
+}
+
+static void unmap_extent(size_t extent)
+{
+    void *start = (void *)exchange(&extent_addresses[extent], 0);
+    if (!start)
+        return;
+    size_t bytes = heap->extents[extent].grains * GRAIN;
+    memcheck_look_again(start, bytes);
+    munmap(start, bytes);
+}
+
+/* After the other destructors. valgrind warns of reports that are still turned off at the end. */
+__attribute__((destructor(101))) void heap_before_exit(void)
+{
+    if (!heap || !memcheck_is_running())
+        return;
+    for (size_t extent = 0; extent < heap->extent_count; extent++) {
+        void *start = (void *)load_acquire(&extent_addresses[extent]);
+        if (start)
+            memcheck_look_again(start, heap->extents[extent].grains * GRAIN);
+    }
+}
+
+static bool map_header(void)
+{
+    heap = (struct heap *)map_extent(0, (struct extent){.grains = FIRST_EXTENT_BYTES / GRAIN});
+    return heap;
 }
 
 int heap_create(void)
 {
-    /* Going past the limit would be a signal, not an error. */
-    if (heap_limit() < FIRST_EXTENT_BYTES) {
-        errno = EFBIG;
+    if (!volumes_create(&volumes) || !volumes_grow(&volumes, FIRST_EXTENT_BYTES) || !map_header())
         return -1;
-    }
-    int file = memfd_create("chalk-mpi", MFD_CLOEXEC);
-    if (file < 0 || fchmod(file, S_IRUSR | S_IWUSR) || ftruncate(file, FIRST_EXTENT_BYTES) ||
-        !map_header(file))
-        return -1;
-    strcpy(heap->build, BUILD_NAME);
+    heap->label = (struct label){BUILD_NAME, volumes};
     heap->file_bytes = heap->common_bytes = FIRST_EXTENT_BYTES;
     heap->extents[heap->extent_count++].grains = FIRST_EXTENT_BYTES / GRAIN;
     heap->uncut = ROUND_UP(sizeof *heap, PAGE);
     heap->uncut_bytes = FIRST_EXTENT_BYTES - heap->uncut;
-    return file;
+    return first_volume;
 }
 
 const char *heap_attach(int file)
 {
-    if (!map_header(file))
+    struct label label = {0};
+    if (pread(file, &label, sizeof label, 0) < 0)
         return strerror(errno);
-    if (strncmp(heap->build, BUILD_NAME, sizeof heap->build) == 0)
-        return NULL;
-    snprintf(shortage, sizeof shortage, "mpiexec is from %.64s, but the library is from %s",
-             heap->build, BUILD_NAME);
-    return shortage;
+    if (strncmp(label.build, BUILD_NAME, sizeof label.build) != 0) {
+        snprintf(shortage, sizeof shortage, "mpiexec is from %.64s, but the library is from %s",
+                 label.build, BUILD_NAME);
+        return shortage;
+    }
+    first_volume = file;
+    volumes = label.volumes;
+    return map_header() ? NULL : heap_problem(errno);
 }
 
 void heap_detach(void)
 {
-    for (uint32_t extent = heap->extent_count; extent-- > 0;) {
-        void *start = (void *)exchange(&extent_addresses[extent], 0);
-        if (start)
-            munmap(start, heap->extents[extent].grains * GRAIN);
-    }
-    close(heap_file);
+    for (uint32_t extent = heap->extent_count; extent-- > 0;)
+        unmap_extent(extent);
+    heap = NULL;
+    close(first_volume);
 }
 
 int heap_descriptor(void)
 {
-    return heap_file;
+    return first_volume;
 }
 
 shared_offset *heap_root(void)
@@ -151,21 +184,13 @@ void *shared_map(shared_offset block)
 {
     /* A window's service thread maps too, without the library's lock. */
     static pthread_mutex_t mapping = PTHREAD_MUTEX_INITIALIZER;
-    atomic64 *address = &extent_addresses[block >> EXTENT_SHIFT];
-    const struct extent *extent = extent_of(block);
-
+    size_t number = block >> EXTENT_SHIFT;
     pthread_mutex_lock(&mapping);
-    char *start = (char *)load_acquire(address);
-    if (!start) {
-        start = mmap(NULL, extent->grains * GRAIN, PROT_READ | PROT_WRITE, MAP_SHARED, heap_file,
-                     (off_t)(extent->first_grain * GRAIN));
-        if (start != MAP_FAILED)
-            store_release(address, (uintptr_t)start);
-        else
-            run_short(extent->grains * GRAIN, "the address space is full (see ulimit -v)");
-    }
+    char *start = (char *)load_acquire(&extent_addresses[number]);
+    if (!start && !(start = map_extent(number, *extent_of(block))))
+        run_short(extent_of(block)->grains * GRAIN, heap_problem(errno));
     pthread_mutex_unlock(&mapping);
-    return start == MAP_FAILED ? NULL : start + (uint32_t)block;
+    return start ? start + (uint32_t)block : NULL;
 }
 
 void *shared_map_or_die(shared_offset block)
@@ -178,11 +203,10 @@ void *shared_map_or_die(shared_offset block)
 
 void shared_unmap(shared_offset block, size_t bytes)
 {
-    if (bytes <= LARGEST_SMALL_BLOCK)
-        return;
-    void *start = (void *)exchange(&extent_addresses[block >> EXTENT_SHIFT], 0);
-    if (start)
-        munmap(start, extent_of(block)->grains * GRAIN);
+    if (bytes > LARGEST_SMALL_BLOCK)
+        unmap_extent(block >> EXTENT_SHIFT);
+    else if (memcheck_is_running())
+        memcheck_hide(shared_at(block), bytes);
 }
 
 /* Rounds `*bytes` up to its class. */
@@ -200,10 +224,8 @@ static shared_offset add_extent(size_t bytes)
 {
     if (heap->extent_count == MAX_EXTENTS)
         return run_short(bytes, "a job can have 32768 blocks of over 1 MiB at most");
-    if (heap->file_bytes + bytes > heap_limit())
-        return run_short(bytes, "it counts against the file size limit (see ulimit -f)");
-    if (ftruncate(heap_file, (off_t)(heap->file_bytes + bytes)))
-        return run_short(bytes, strerror(errno));
+    if (!volumes_grow(&volumes, heap->file_bytes + bytes))
+        return run_short(bytes, heap_problem(errno));
     heap->extents[heap->extent_count] = (struct extent){
         .first_grain = (uint32_t)(heap->file_bytes / GRAIN), .grains = (uint32_t)(bytes / GRAIN)};
     heap->file_bytes += bytes;
@@ -263,14 +285,9 @@ shared_offset shared_allocate(size_t bytes)
         return block;
     }
     if (shared_map(block)) {
-        off_t start = (off_t)(extent_of(block)->first_grain * GRAIN);
-        int error;
-        do
-            error = posix_fallocate(heap_file, start, (off_t)bytes);
-        while (error == EINTR);
-        if (!error)
+        if (volumes_reserve(&volumes, extent_of(block)->first_grain * GRAIN, bytes))
             return block;
-        run_short(bytes, strerror(error));
+        run_short(bytes, strerror(errno));
     }
     shared_free(block, bytes);
     return 0;
@@ -291,8 +308,7 @@ void shared_free(shared_offset block, size_t bytes)
     shared_offset *next = large ? NULL : shared_at(block);
     if (large) {
         shared_unmap(block, bytes);
-        fallocate(heap_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                  (off_t)(extent_of(block)->first_grain * GRAIN), (off_t)bytes);
+        volumes_release(&volumes, extent_of(block)->first_grain * GRAIN, bytes);
     }
     spin_lock(&heap->lock);
     if (large)

@@ -18,12 +18,16 @@ typedef uint64_t shared_offset;
 
 /* For the launcher, or a rank that is alone. Returns the file, or -1 with errno set. */
 int heap_create(void);
+const char *heap_problem(int error); /* in words that name the limit */
 
 /* Returns null, or why the file cannot be used. Keeps `file` open. */
 const char *heap_attach(int file);
 
 /* Undoes heap_attach, so that another heap can follow. */
 void heap_detach(void);
+
+/* For a process that ends without running destructors. */
+void heap_before_exit(void);
 
 int heap_descriptor(void);
 
@@ -61,6 +65,7 @@ void shared_unmap(shared_offset block, size_t bytes);
 
 /* A lock in shared memory, for a few instructions that never wait for anything else. */
 void spin_lock(atomic64 *lock);
+extern void (*spin_lock_is_slow)(void); /* for mpiexec, which must outlive a holder that dies */
 
 static inline void spin_unlock(atomic64 *lock)
 {

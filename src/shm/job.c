@@ -3,8 +3,6 @@
 
 #include "src/shm/machine.h"
 
-#include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,14 +28,6 @@ int job_create(void)
     job->memory = machine_available_memory();
     store_relaxed(&job->next_context_id, SELF_CONTEXT_ID + CONTEXT_IDS);
     return file;
-}
-
-const char *job_creation_problem(int error)
-{
-    return error == EFBIG    ? "shared memory counts against the file size limit (see ulimit -f)"
-           : error == ENOMEM ? "the address space is full (see ulimit -v)"
-           : error == EMFILE ? "too many open files (see ulimit -n)"
-                             : strerror(error);
 }
 
 static struct world *add_world(int first, int size)

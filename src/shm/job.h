@@ -125,7 +125,6 @@ static inline uint64_t job_take_context_ids(int count)
 
 /* Makes the heap and an empty job. Returns the memory file, or -1 with errno set. */
 int job_create(void);
-const char *job_creation_problem(int error);
 
 uint64_t own_pid_namespace(void);
 

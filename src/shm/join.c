@@ -3,6 +3,8 @@
 #include "src/shm/job.h"
 #include "src/shm/lifeline.h"
 
+#include "src/shm/memcheck.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -148,7 +150,7 @@ static void follow_launcher(void)
 static void start_alone(void)
 {
     if (job_create() < 0)
-        die("cannot make the job's memory: %s", job_creation_problem(errno));
+        die("cannot make the job's memory: %s", heap_problem(errno));
     if (!job_add_world(1))
         die("%s", shared_shortage());
     self = process_at(0);
@@ -160,6 +162,9 @@ void job_join(void)
     if (self)
         return;
     settings_load();
+    /* It would not see what another process writes straight into this one. */
+    if (memcheck_is_running())
+        settings.single_copy = false;
     const char *address = getenv(JOB_VARIABLE);
     if (address)
         attach(address);
@@ -185,5 +190,6 @@ void job_abort(int status)
         self->exit_status = status;
         store_release32(&self->stage, STAGE_ABORTED);
     }
+    heap_before_exit();
     _exit(status);
 }

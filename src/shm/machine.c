@@ -10,6 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#define GROUPS "/sys/fs/cgroup/"
+#define NO_MEMORY_LIMIT (UINT64_C(1) << 62)
+
 /* Copies what follows `prefix` on the file's first line that starts with it. */
 static bool read_line(const char *path, const char *prefix, char line[PATH_MAX])
 {
@@ -27,42 +30,69 @@ static bool read_line(const char *path, const char *prefix, char line[PATH_MAX])
     return found;
 }
 
-/* 0 if the file is missing or says "max". `*second` gets the number that follows, if wanted. */
+/* 0 if the file is missing, or sets no limit. `*second` gets the number that follows, if wanted. */
 static uint64_t group_number(const char *group, const char *name, const char *prefix,
                              uint64_t *second)
 {
     char line[PATH_MAX];
-    char *path = format_string("/sys/fs/cgroup%s/%s", group, name);
+    char *path = format_string("%s/%s", group, name);
     bool found = read_line(path, prefix, line);
     free(path);
     char *rest = line;
-    uint64_t first = found ? strtoull(line, &rest, 10) : 0;
-    if (first && second)
+    int64_t first = found ? strtoll(line, &rest, 10) : 0;
+    if (first > 0 && second)
         *second = strtoull(rest, NULL, 10);
-    return first;
+    return (uint64_t)MAX(first, 0);
 }
 
-/* The tightest limit of this process's control group and of those above it. */
-static uint64_t tightest(uint64_t limit, uint64_t (*limit_of)(const char *group))
+static bool names_controller(char *list, const char *controller)
 {
-    char group[PATH_MAX];
-    if (!read_line("/proc/self/cgroup", "0::", group))
-        return limit;
-    for (;;) {
-        uint64_t here = limit_of(group);
-        limit = MIN(limit, here);
-        char *last_slash = strrchr(group, '/');
-        if (!last_slash)
-            return limit;
-        *last_slash = '\0';
+    for (const char *name; (name = strsep(&list, ","));)
+        if (strcmp(name, controller) == 0)
+            return true;
+    return false;
+}
+
+/* The tightest limit of this process's control group and of those above it. Version 1 of control
+ * groups has a tree for each controller, and version 2 has one tree with no name. */
+static uint64_t tightest(uint64_t limit, const char *tree, uint64_t (*limit_of)(const char *group))
+{
+    FILE *file = fopen("/proc/self/cgroup", "re");
+    for (char line[PATH_MAX]; file && fgets(line, sizeof line, file);) {
+        char *rest = line;
+        strsep(&rest, ":");
+        char *controllers = strsep(&rest, ":");
+        if (!rest || !names_controller(controllers, tree))
+            continue;
+        char *group = format_string(GROUPS "%s%s", tree, strsep(&rest, "\n"));
+        for (char *end = strchr(group, '\0'); end; end = strrchr(group + strlen(GROUPS), '/')) {
+            *end = '\0';
+            uint64_t here = limit_of(group);
+            limit = MIN(limit, here);
+        }
+        free(group);
     }
+    if (file)
+        fclose(file);
+    return limit;
+}
+
+static uint64_t whole_cores(uint64_t quota, uint64_t period)
+{
+    return quota && period ? MAX(quota / period, 1) : UINT64_MAX;
 }
 
 static uint64_t core_quota(const char *group)
 {
     uint64_t period = 0;
     uint64_t quota = group_number(group, "cpu.max", "", &period);
-    return quota && period ? MAX(quota / period, 1) : UINT64_MAX;
+    return whole_cores(quota, period);
+}
+
+static uint64_t core_quota_v1(const char *group)
+{
+    return whole_cores(group_number(group, "cpu.cfs_quota_us", "", NULL),
+                       group_number(group, "cpu.cfs_period_us", "", NULL));
 }
 
 int machine_cores(void)
@@ -70,23 +100,35 @@ int machine_cores(void)
     cpu_set_t allowed;
     long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
                                                                 : CPU_COUNT(&allowed);
-    return (int)tightest((uint64_t)cores, core_quota);
+    return (int)tightest(tightest((uint64_t)cores, "", core_quota), "cpu", core_quota_v1);
+}
+
+/* The rest of the group's memory is cache, which the kernel would give up. */
+static uint64_t headroom(const char *group, const char *limit_file, const char *private_key,
+                         const char *shared_key)
+{
+    uint64_t limit = group_number(group, limit_file, "", NULL);
+    if (!limit || limit > NO_MEMORY_LIMIT)
+        return UINT64_MAX;
+    uint64_t used = group_number(group, "memory.stat", private_key, NULL) +
+                    group_number(group, "memory.stat", shared_key, NULL);
+    return limit - MIN(limit, used);
 }
 
 static uint64_t memory_headroom(const char *group)
 {
-    uint64_t limit = group_number(group, "memory.max", "", NULL);
-    if (!limit)
-        return UINT64_MAX;
-    /* The rest of the group's memory is cache, which the kernel would give up. */
-    uint64_t used = group_number(group, "memory.stat", "anon ", NULL) +
-                    group_number(group, "memory.stat", "shmem ", NULL);
-    return limit - MIN(limit, used);
+    return headroom(group, "memory.max", "anon ", "shmem ");
+}
+
+static uint64_t memory_headroom_v1(const char *group)
+{
+    return headroom(group, "memory.limit_in_bytes", "total_rss ", "total_shmem ");
 }
 
 size_t machine_available_memory(void)
 {
     char line[PATH_MAX];
     bool known = read_line("/proc/meminfo", "MemAvailable:", line);
-    return tightest(known ? strtoull(line, NULL, 10) * 1024 : UINT64_MAX, memory_headroom);
+    uint64_t available = known ? strtoull(line, NULL, 10) * 1024 : UINT64_MAX;
+    return tightest(tightest(available, "", memory_headroom), "memory", memory_headroom_v1);
 }

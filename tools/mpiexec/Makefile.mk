@@ -20,11 +20,22 @@ bin_mpiexec_SOURCES = \
 
 # The parts of the library that mpiexec shares.
 bin_mpiexec_SOURCES += src/base/support.c src/shm/heap.c src/shm/job.c src/shm/lifeline.c \
-	src/shm/machine.c src/shm/doorbell.c src/base/threads.c
+	src/shm/machine.c src/shm/memcheck.c src/shm/volumes.c src/shm/doorbell.c src/base/threads.c
 
 # The ranks' side of being launched.
 libmpi_abi_la_SOURCES += src/shm/exit_status.h src/shm/join.c src/shm/lifeline.c src/shm/lifeline.h \
-	src/shm/spawn.c src/shm/spawn.h
+	src/shm/memcheck.c src/shm/memcheck.h src/shm/spawn.c src/shm/spawn.h \
+	src/shm/volumes.c src/shm/volumes.h
+
+# Tells apart two builds of one version whose shared records may differ.
+SHARED_RECORDS = $(sort $(wildcard $(srcdir)/src/shm/*.h)) $(srcdir)/src/p2p/packet.h \
+	$(srcdir)/src/coll/board.h $(srcdir)/rma/window.h $(srcdir)/rma/queue.h
+layout.h: $(SHARED_RECORDS)
+	$(AM_V_GEN)cat $(SHARED_RECORDS) | cksum | sed 's/ .*/"/; s/^/#define LAYOUT_CHECKSUM "/' >$@
+
+BUILT_SOURCES += layout.h
+CLEANFILES += layout.h
+dist_man_MANS += tools/mpiexec/mpiexec.1
 
 bin/mpirun: bin/mpiexec$(EXEEXT)
 	$(AM_V_GEN)ln -sf mpiexec $@

@@ -50,7 +50,7 @@ static int create_job(void)
 {
     int file = job_create();
     if (file < 0)
-        refuse_if(format_string("cannot make the job's memory: %s", job_creation_problem(errno)));
+        refuse_if(format_string("cannot make the job's memory: %s", heap_problem(errno)));
     choose_missing_counts();
     job->network = options.network;
     refuse_if(tracing_prepare());
