@@ -3,6 +3,7 @@
 
 #include "src/base/error.h"
 #include "src/shm/job.h"
+#include "src/shm/memcheck.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -51,6 +52,7 @@ static bool take_shared(struct allocation *allocation, size_t alignment)
     uintptr_t start = (uintptr_t)shared_at(region->block);
     region->address = ROUND_UP(start, alignment);
     region->offset = region->address - start;
+    memcheck_show((void *)region->address, region->bytes);
     return true;
 }
 
@@ -81,6 +83,7 @@ int memory_free(void *base)
                     (size_t)((uintptr_t)base - region.address));
     tdelete(allocation, &allocations, compare_regions);
     if (region.block) {
+        memcheck_hide(base, region.bytes);
         shared_free(region.block, allocation->block_bytes);
         shared_bytes -= allocation->block_bytes;
     } else {

@@ -5,6 +5,7 @@
 #include "rma/memory.h"
 #include "rma/queue.h"
 #include "rma/waits.h"
+#include "src/shm/memcheck.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -92,6 +93,10 @@ static void share_memory(struct window *window, const struct window_plan *plan)
     if (!plan->contiguous)
         memory->offset = ROUND_UP(start + memory->offset, plan->alignment) - start;
     memory->address = start + memory->offset;
+    if (start && plan->flavor == MPI_WIN_FLAVOR_SHARED)
+        memcheck_show((void *)start, window->area->block_bytes);
+    else if (start)
+        memcheck_show((void *)memory->address, memory->bytes);
     /* Programs for other MPIs expect an empty part that stands alone to be at a null address. */
     if (plan->flavor == MPI_WIN_FLAVOR_SHARED && !plan->contiguous && plan->size == 0)
         *memory = (struct region){0};

@@ -3,10 +3,10 @@
  * whose pages are reserved when it is allocated and go back to the system when it is freed. */
 #include "src/shm/heap.h"
 
+#include "layout.h"
 #include "src/shm/machine.h"
 #include "src/shm/memcheck.h"
 #include "src/shm/volumes.h"
-#include "layout.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -20,8 +20,7 @@ static int why_not_runnable(const char *path)
     return S_ISDIR(status.st_mode) ? EISDIR : access(path, X_OK) ? errno : 0;
 }
 
-/* Keeps the most telling reason in `*error`. The path is absolute, since ranks may change folder.
- */
+/* Keeps the most telling reason in `*error`. The path is absolute, as ranks may change folder. */
 static char *try_folder(const char *folder, const char *name, int *error)
 {
     char absolute[PATH_MAX] = "";

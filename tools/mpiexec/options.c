@@ -215,11 +215,13 @@ static const struct option table[] = {
     {"path", "FOLDERS", .take = take_path},
     {"usize", "COUNT", .take = take_universe_size},
     {"mca gmca prtemca pmixmca", "KEY VALUE", .help = NULL},
-    {"rank-by launcher bootstrap rmk iface prefix arch envlist genvlist display", "VALUE",
-     .help = NULL},
+    {"rank-by launcher bootstrap rmk iface prefix arch envlist genvlist display launcher-exec "
+     "bootstrap-exec demux topolib membind localhost memory-alloc-kinds tune",
+     "VALUE", .help = NULL},
     {"oversubscribe nooversubscribe allow-run-as-root use-hwthread-cpus envall genvall quiet q "
      "verbose v noprefix bynode byslot bycore bysocket rr bind-to-none display-map "
-     "display-allocation print-rank-map",
+     "display-allocation print-rank-map print-all-exitcodes enable-x disable-x "
+     "disable-hostname-propagation",
      .help = NULL},
 };
 

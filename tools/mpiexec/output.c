@@ -17,8 +17,8 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #define WRITES_IN_ORDER 10000
@@ -32,8 +32,8 @@ static struct source {
 } sources[MAX_PROCESSES][2];
 
 static struct sink sinks[2] = {{.file = STDOUT_FILENO}, {.file = STDERR_FILENO}};
-static int
-    sink_count; /* 1 if stdout and stderr are the same file: one pipe then keeps their order */
+static int sink_count; /* 1 if stdout and stderr are one file: one pipe then keeps their order */
+static bool errors_go_direct; /* for want of open files */
 static int rank_count;
 static int events, finish_event;
 static pthread_t relay_thread;
@@ -50,11 +50,14 @@ static void read_source(struct source *source)
             if (fcntl(source->file, F_SETPIPE_SZ, size) >= 0)
                 break;
     }
-    /* Unlike read, this does not stop at the end of each write. */
-    struct iovec room = {bytes, sizeof bytes};
-    ssize_t length = vmsplice(source->file, &room, 1, SPLICE_F_NONBLOCK);
-    if (length > 0)
+    /* A read stops at the end of each write. Whatever comes after this count is a new event. */
+    int waiting = 0;
+    ioctl(source->file, FIONREAD, &waiting);
+    for (ssize_t length; waiting > 0; waiting -= (int)length) {
+        if ((length = read(source->file, bytes, sizeof bytes)) <= 0)
+            break;
         lines_add(&source->stream, bytes, (size_t)length);
+    }
 }
 
 static void write_sinks(void)
@@ -82,8 +85,7 @@ static void *relay(void *unused)
             if (ready[i].events & EPOLLHUP)
                 close(source->file);
         }
-        /* Time spent on a slow reader is not the fault of a rank whose line is still in its pipe.
-         */
+        /* A line whose end is still in its pipe is not overdue. */
         if (count < (int)LENGTH(ready))
             waiting = lines_show_overdue(&sinks[0]) | lines_show_overdue(&sinks[1]);
         write_sinks();
@@ -105,9 +107,12 @@ bool output_start(void)
     return !errno;
 }
 
-int output_files_per_rank(void)
+int output_fit(size_t files_per_rank)
 {
-    return sink_count;
+    if (!rank_count)
+        errors_go_direct =
+            sink_count == 2 && files_per_rank < 2 && !options.tag_output && !options.ordered_output;
+    return sink_count - errors_go_direct;
 }
 
 /* Returns the end to write to, or -1. */
@@ -137,7 +142,10 @@ bool output_open(int index, int files[2])
 {
     rank_count = index + 1;
     files[0] = files[1] = open_source(index, 0);
-    if (files[0] >= 0 && sink_count == 2 && (files[1] = open_source(index, 1)) < 0)
+    if (files[0] < 0 || sink_count == 1)
+        return files[0] >= 0;
+    files[1] = errors_go_direct ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0) : open_source(index, 1);
+    if (files[1] < 0)
         close(files[0]);
     return files[1] >= 0;
 }

@@ -3,6 +3,7 @@
 #define CHALK_MPIEXEC_OUTPUT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* These two return false with errno set. */
 bool output_start(void);
@@ -10,8 +11,9 @@ bool output_start(void);
 /* Gives the files for a rank's stdout and stderr, which may be one. The caller closes them. */
 bool output_open(int index, int files[2]);
 
-/* 1 or 2. */
-int output_files_per_rank(void);
+/* Returns how many open files each rank takes, 1 or 2. If the first world cannot have 2, its ranks
+ * write straight to mpiexec's stderr. */
+int output_fit(size_t files_per_rank);
 
 /* The errno that lost some output, or 0. ENOBUFS means that --ordered-output had too much. */
 int output_error(void);

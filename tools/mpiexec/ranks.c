@@ -223,12 +223,14 @@ static struct refusal check_room(int64_t size)
             EXIT_LAUNCHER,
             format_string("a job can have %d ranks at most, and this one asks for %ld",
                           MAX_PROCESSES, rank_count + size)};
-    rlim_t files = (rlim_t)(running_count + size) * (rlim_t)output_files_per_rank() + SPARE_FILES;
-    if (files > inherited.open_files.rlim_max)
+    rlim_t most = inherited.open_files.rlim_max, count = (rlim_t)(running_count + size);
+    rlim_t each = (most - MIN(most, SPARE_FILES)) / MAX(count, 1);
+    rlim_t files = count * (rlim_t)output_fit(each) + SPARE_FILES;
+    if (files > most)
         return (struct refusal){
             EXIT_LAUNCHER,
             format_string("%ld ranks need %lu open files, but the limit is %lu (see ulimit -Hn)",
-                          size, files, inherited.open_files.rlim_max)};
+                          size, files, most)};
     return (struct refusal){0};
 }
 

@@ -12,7 +12,10 @@
 #include "tools/mpiexec/spawning.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <setjmp.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,6 +35,7 @@ static enum {
 
 static uint64_t phase_ends_ns, started_ns, next_tick_ns;
 static sigset_t watched;
+static jmp_buf back_to_watching;
 
 static const int fatal_signals[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP};
 static const int other_signals[] = {SIGCHLD, SIGTSTP, SIGUSR1, SIGUSR2, LAUNCHER_SIGNAL};
@@ -110,14 +114,24 @@ static void on_rank_end(int index)
     }
 }
 
+/* True also for a process that its parent has not collected. */
+static bool has_ended(pid_t pid)
+{
+    struct pollfd process = {.fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN};
+    if (process.fd < 0)
+        return kill(pid, 0) && errno == ESRCH;
+    bool ended = poll(&process, 1, 0) > 0;
+    close(process.fd);
+    return ended;
+}
+
 /* A script may outlive the MPI program that it ran. It gets a tick to pass the status on. */
 static void look_behind_wrapper(int index)
 {
     static uint64_t missed_since_ns[MAX_PROCESSES];
     const struct process *process = process_at(index);
     pid_t pid = (pid_t)load_acquire32(&process->pid);
-    if (!pid || pid == ranks[index].pid || process->foreign_pid || kill(pid, 0) == 0 ||
-        errno != ESRCH)
+    if (!pid || pid == ranks[index].pid || process->foreign_pid || !has_ended(pid))
         return;
     if (!missed_since_ns[index])
         missed_since_ns[index] = now_ns();
@@ -141,6 +155,16 @@ static void look_for_absentee(int index)
         fail_job(EXIT_MPI_ERROR,
                  "%s exited without calling MPI_Init, which other ranks have called",
                  rank_name(index));
+}
+
+static void look_for_silent_ends(void)
+{
+    for (int index = 0; index < rank_count; index++) {
+        if (ranks[index].running)
+            look_behind_wrapper(index);
+        else
+            look_for_absentee(index);
+    }
 }
 
 void watch_output(void)
@@ -169,12 +193,7 @@ static void on_tick(void)
     if (ranks_release_host(false))
         on_rank_end(0);
     serve_spawn_requests();
-    for (int index = 0; index < rank_count; index++) {
-        if (ranks[index].running)
-            look_behind_wrapper(index);
-        else
-            look_for_absentee(index);
-    }
+    look_for_silent_ends();
     if (!ending.stopping)
         diagnosis_look_for_deadlock();
     if (options.timeout > 0 && (double)(now_ns() - started_ns) >= options.timeout * 1e9)
@@ -242,8 +261,26 @@ static void advance_ending(void)
         signal_ranks(SIGKILL, 0);
 }
 
+static void take_signal(long patience_ns)
+{
+    int number = sigtimedwait(&watched, NULL, &(struct timespec){.tv_nsec = patience_ns});
+    if (number > 0)
+        on_signal(number);
+}
+
+/* To spawn, mpiexec takes locks in shared memory, and a rank may have died holding one. */
+static void watch_while_locked_out(void)
+{
+    take_signal(0);
+    look_for_silent_ends();
+    if (ending.stopping)
+        longjmp(back_to_watching, 1);
+}
+
 void watch_job(void)
 {
+    setjmp(back_to_watching);
+    spin_lock_is_slow = watch_while_locked_out;
     next_tick_ns = now_ns() + TICK_NS;
     while (running_count) {
         if (!ending.stopping && now_ns() >= next_tick_ns) {
@@ -254,9 +291,7 @@ void watch_job(void)
             advance_ending();
         if (!running_count)
             break;
-        struct timespec patience = {.tv_nsec = phase == SETTLING ? SETTLE_LOOK_NS : TICK_NS};
-        int number = sigtimedwait(&watched, NULL, &patience);
-        if (number > 0)
-            on_signal(number);
+        take_signal(phase == SETTLING ? SETTLE_LOOK_NS : TICK_NS);
     }
+    spin_lock_is_slow = NULL;
 }
