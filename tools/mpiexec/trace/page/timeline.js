@@ -86,9 +86,12 @@ class Timeline {
         pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
         this.drawn = drawTimeline(pen, view, this.run, this.selection, byId("show-arrows").checked);
         const hidden = [this.drawn.hasShares && "single calls", this.drawn.lacksArrows && "arrows"];
-        byId("hint").textContent =
-            hidden.some(Boolean) ? `Zoom in to see ${hidden.filter(Boolean).join(" and ")}.` :
-                view.from > 0 || view.to < this.run.logEnd ? "This is a part of the run." : "";
+        const lanesInView = view.laneAt(view.height) - view.top;
+        byId("hint").textContent = [
+            (view.from > 0 || view.to < this.run.logEnd) && "This is a part of the run.",
+            lanesInView < this.run.lanes.length - 0.5 && "Drag up or down for more ranks.",
+            hidden.some(Boolean) && `Zoom in to see ${hidden.filter(Boolean).join(" and ")}.`,
+        ].filter(Boolean).join(" ");
     }
 
     change(changes) {
