@@ -112,5 +112,6 @@ attempt("merge", [("between, odd", "between, !odd")], "-n 5", 0, "Rank 1 heard 6
 shared = ("MPI_LOCK_EXCLUSIVE", "MPI_LOCK_SHARED")
 atomic = (r"MPI_Get\(.*MPI_Put\(.*?;",
           "MPI_Fetch_and_op(&(int){1}, &value, MPI_INT, 0, 0, MPI_SUM, window);")
+attempt("counter", [shared], "-n 4 --check", FINDING, "window conflict")
 attempt("counter", [shared, atomic], "-n 4 --check", 0, "The counter is at 100")
 attempt("list", [(r"MPI_Win_attach\(window, node.*?;", "")], "-n 4", ERROR, "has not attached")
