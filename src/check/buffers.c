@@ -31,7 +31,8 @@ static struct operation **by_request; /* by the handle's index */
 static size_t by_request_count;
 static call_site last_call;
 
-/* An overlap is often the lesser of two mistakes, so the program gets a moment to show the other. */
+/* An overlap is often the lesser of two mistakes, so the program gets a moment to show the other.
+ */
 #define GRACE_NS UINT64_C(500000000)
 static struct finding *overlap;
 

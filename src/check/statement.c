@@ -74,9 +74,11 @@ static void await_rank(struct statement *statement, const struct context *contex
 /* Reports name ranks as MPI_COMM_WORLD does, but a call's arguments may not. */
 static void translate_rank(struct statement *statement, const struct context *context, int rank)
 {
-    if (statement->obstacle == OBSTACLE_NONE && rank >= 0 && context->processes[rank] != world_of(self)->first_process + rank)
-        finding_mention(&statement->account, THIS_PROCESS, 0, "(rank %d of that communicator is %s)",
-                        rank, process_name(context->processes[rank]).text);
+    if (statement->obstacle == OBSTACLE_NONE && rank >= 0 &&
+        context->processes[rank] != world_of(self)->first_process + rank)
+        finding_mention(&statement->account, THIS_PROCESS, 0,
+                        "(rank %d of that communicator is %s)", rank,
+                        process_name(context->processes[rank]).text);
 }
 
 static void await_message(struct statement *statement, const struct context *context,
@@ -92,7 +94,10 @@ static void await_message(struct statement *statement, const struct context *con
 static void explain_standard_send(struct statement *statement, const struct transfer *send)
 {
     if (settings.check)
-        APPEND(statement->reason, "With --check, standard sends are not buffered, as MPI allows. If this program works without --check, it does so only by luck, and hangs once its messages are larger.");
+        APPEND(
+            statement->reason,
+            "With --check, standard sends are not buffered, as MPI allows. If this program works "
+            "without --check, it does so only by luck, and hangs once its messages are larger.");
     else if (send->message_bytes > (size_t)settings.eager_limit && settings.eager_limit)
         APPEND(
             statement->reason,
@@ -129,7 +134,8 @@ static void await_collective(struct statement *statement, const struct comm *com
     statement->number = number_begun_by(comm, site);
     if (settings.check && may_return_early(site))
         APPEND(statement->reason,
-               "With --check, every collective waits for all its ranks, as MPI allows. If this program works without --check, it does so only by luck.");
+               "With --check, every collective waits for all its ranks, as MPI allows. If this "
+               "program works without --check, it does so only by luck.");
     await_group(statement, comm->group);
     await_group(statement, comm->remote);
 }
@@ -141,7 +147,8 @@ static void await_request(struct statement *statement, const struct request *req
     const struct context *context = NULL;
     int rank = request->kind->awaited ? request->kind->awaited(request, &context) : MPI_UNDEFINED;
     bool is_transfer = request->kind->awaited == request_transfer_awaited;
-    struct phrase call = is_transfer ? describe_transfer(&request->transfer, site) : describe_request(request);
+    struct phrase call =
+        is_transfer ? describe_transfer(&request->transfer, site) : describe_request(request);
     if (!strchr(call.text, '(') && request->owner)
         APPEND(call.text, "(%s)", describe_object(request->owner).text);
     if (label)

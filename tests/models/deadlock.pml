@@ -1,5 +1,5 @@
-/* mpiexec's proof of deadlock never raises a false alarm, although it reads one doorbell at a time.
- * Each rank runs any program of sends and receives. */
+/* mpiexec's proof of deadlock (tools/mpiexec/diagnosis.c) never raises a false alarm, although it
+ * reads one doorbell at a time. Each rank runs any program of sends and receives. */
 #define RANKS 2
 #define COUNT_SLEEPS
 #include "steps.inc"
@@ -8,6 +8,8 @@
 #define SENDS 4
 
 byte mail[RANKS], sent;
+bool questioned[RANKS];
+byte stated[RANKS]; /* the sleep that a rank's statement names */
 
 active [RANKS] proctype rank() {
     do
@@ -20,7 +22,16 @@ active [RANKS] proctype rank() {
             grow_drowsy(_pid);
             if
             :: mail[_pid] > 0 && !removed("look again when drowsy") -> wake(_pid)
-            :: else -> fall_asleep(_pid)
+            :: else ->
+                atomic {
+                    if
+                    :: questioned[_pid] ->
+                        stated[_pid] = doorbell[_pid] - state(doorbell[_pid]) + ASLEEP;
+                        questioned[_pid] = false
+                    :: else
+                    fi
+                }
+                fall_asleep(_pid)
             fi;
 end:        state(doorbell[_pid]) == AWAKE
        od
@@ -28,13 +39,17 @@ end:        state(doorbell[_pid]) == AWAKE
 }
 
 active proctype mpiexec() {
-    byte first[RANKS], i;
+    byte i;
     for (i : 0 .. RANKS - 1) {
-        first[i] = doorbell[i];
-        if :: state(first[i]) != ASLEEP -> goto no_proof :: else fi
+        questioned[i] = true;
+        wake(i)
     }
     for (i : 0 .. RANKS - 1) {
-        STEP("read twice", if :: doorbell[i] != first[i] -> goto no_proof :: else fi)
+end:    !questioned[i]
+    }
+    for (i : 0 .. RANKS - 1) {
+        if :: state(doorbell[i]) != ASLEEP -> goto no_proof :: else fi;
+        STEP("compare with the statement", if :: doorbell[i] != stated[i] -> goto no_proof :: else fi)
     }
     atomic {
         for (i : 0 .. RANKS - 1) {

@@ -1,8 +1,9 @@
 /* Proves deadlock, and gathers the ranks' findings.
  *
- * A rank gives its statement as it falls asleep, and names that sleep in it. If two passes over the
- * ranks find each still in the sleep that it named, then all slept at once between the passes, with
- * no wake-up pending. Only a thread outside MPI could end that, and the statements count those.
+ * A rank gives its statement as it falls asleep, and names that sleep in it. If all have answered,
+ * and a pass over them then finds each in the sleep that it named, none has done anything since the
+ * pass began, and no wake-up is pending. Only a thread outside MPI could end that, and the
+ * statements count those. tests/models/deadlock.pml checks this argument.
  */
 #include "tools/mpiexec/diagnosis.h"
 
@@ -69,10 +70,9 @@ static bool sleeps_as_stated(int index)
 
 static bool all_sleep_as_stated(void)
 {
-    for (int pass = 0; pass < 2; pass++)
-        for (int index = 0; index < rank_count; index++)
-            if (ranks[index].running && !sleeps_as_stated(index))
-                return false;
+    for (int index = 0; index < rank_count; index++)
+        if (ranks[index].running && !sleeps_as_stated(index))
+            return false;
     return true;
 }
 

@@ -163,12 +163,25 @@ static void move_rows(struct rows *to, struct rows from)
     free(from.at);
 }
 
+/* A program that spawns again and again leaves many worlds behind that have nothing to tell. */
+static bool is_forgotten(int process)
+{
+    if (ranks[process].running || world_of(process_at(process))->first_process == 0)
+        return false;
+    for (int other = 0; other < rank_count; other++)
+        if (statement_of(other) && process_set_has(&statement_of(other)->awaited, process))
+            return false;
+    return true;
+}
+
 void add_whereabouts(struct report *report)
 {
     struct crowd *crowds = allocate(CROWDS_SHOWN, sizeof *crowds);
     struct process_set left_out = {0};
     int crowd_count = 0;
     for (int process = 0; process < rank_count; process++) {
+        if (is_forgotten(process))
+            continue;
         struct rows rows = rows_of(process);
         int found = 0;
         while (found < crowd_count && !join(&crowds[found], &rows, process))
