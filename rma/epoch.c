@@ -279,7 +279,7 @@ static COLD int refuse_unlocked(const struct window *window, int target)
     return relate_latest_epoch(window);
 }
 
-int epoch_check_locked(const struct window *window, int target)
+static inline int check_locked(const struct window *window, int target)
 {
     bool locked =
         target == EVERY_TARGET ? window->locks : right_to(window, target) >= RIGHT_UNCHECKED;
@@ -314,7 +314,7 @@ static __attribute__((noinline)) void unlock_all(struct window *window)
 
 int epoch_unlock(struct window *window, int target)
 {
-    TRY(epoch_check_locked(window, target));
+    TRY(check_locked(window, target));
     if (UNLIKELY(window->locked_all != (target == EVERY_TARGET)))
         return refuse_while_locked(window);
     settle(window, target);
@@ -329,7 +329,7 @@ int epoch_unlock(struct window *window, int target)
 
 int epoch_flush(struct window *window, int target, bool at_target_too)
 {
-    TRY(epoch_check_locked(window, target));
+    TRY(check_locked(window, target));
     if (at_target_too) {
         settle(window, target);
         full_fence();

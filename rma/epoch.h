@@ -30,9 +30,6 @@ void epoch_sync(void);
 /* For MPI_Win_free. */
 int epoch_check_all_closed(const struct window *window);
 
-/* For the calls that only a lock allows. */
-int epoch_check_locked(const struct window *window, int target);
-
 int epoch_admit_slowly(struct window *window, int target);
 
 static inline bool epoch_is_open(const struct window *window, int target)

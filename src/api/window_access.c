@@ -101,8 +101,9 @@ static inline int make(struct window *window, struct access *access, MPI_Request
 {
     if (!request)
         return make_now(window, access, NULL);
+    /* A local flush checks for the lock, and lets the others run if this is a polling loop. */
     if (access->rank != MPI_PROC_NULL)
-        TRY(epoch_check_locked(window, access->rank));
+        TRY(epoch_flush(window, access->rank, false));
     struct object *made = &request_new_complete(&window->object)->object;
     int error = make_now(window, access, made->handle);
     if (error)

@@ -14,6 +14,7 @@ enum pastime {
     POLLS_WITH_SYNC,
     POLLS_UNDER_LOCKS,
     POLLS_WITH_FETCHES,
+    POLLS_WITH_REQUESTS,
     PASTIMES
 };
 
@@ -28,6 +29,20 @@ static long count_finished(long more)
     MPI_Fetch_and_op(&more, &finished, MPI_LONG, 0, window.starts[0], MPI_SUM, window.win);
     MPI_Win_flush(0, window.win);
     return finished + more;
+}
+
+static long read_finished(enum pastime pastime)
+{
+    long finished;
+    MPI_Request request;
+    if (pastime == POLLS_WITH_FETCHES)
+        return count_finished(0);
+    if (pastime != POLLS_WITH_REQUESTS)
+        return *(volatile long *)window.memory;
+    MPI_Rget_accumulate(NULL, 0, MPI_LONG, &finished, 1, MPI_LONG, 0, window.starts[0], 1, MPI_LONG,
+                        MPI_NO_OP, window.win, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return finished;
 }
 
 static void act_as_origin(enum pastime pastime)
@@ -59,7 +74,7 @@ static void act_as_origin(enum pastime pastime)
 
 static void act_as_target(enum pastime pastime)
 {
-    volatile long *own = window.memory;
+    const long *own = window.memory;
     int signal;
     if (pastime == SLEEPS)
         sigwait(&wake_up, &signal);
@@ -70,7 +85,7 @@ static void act_as_target(enum pastime pastime)
             MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, window.win);
         if (pastime == POLLS_WITH_SYNC)
             MPI_Win_sync(window.win);
-        finished = pastime == POLLS_WITH_FETCHES ? count_finished(0) : own[0];
+        finished = read_finished(pastime);
         if (pastime >= POLLS_UNDER_LOCKS)
             MPI_Win_unlock(0, window.win);
     }
