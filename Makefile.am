@@ -6,7 +6,7 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt $(WARNING_CFLAGS)
 
 lib_LTLIBRARIES = libmpi_abi.la
 libmpi_abi_la_SOURCES =
-libmpi_abi_la_LIBADD = -lhwloc
+libmpi_abi_la_LIBADD =
 libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,defs \
 	-Wl,--version-script=$(srcdir)/bindings/exports.map
 EXTRA_libmpi_abi_la_DEPENDENCIES = bindings/exports.map

@@ -4,6 +4,7 @@
 
 #include "comm/session.h"
 
+#include <dlfcn.h>
 #include <hwloc.h>
 #include <string.h>
 
@@ -28,23 +29,43 @@ enum {
     SEVERAL_PARTS = -1
 };
 
+/* Linking with hwloc would make every rank of every job a quarter slower to start. */
+#define HWLOC_FILE (HWLOC_API_VERSION < 0x30000 ? "libhwloc.so.15" : "libhwloc.so")
+#define LOADED(function) ((__typeof__(function) *)find_in_hwloc(#function))
+
+static void *hwloc;
+
+static void *find_in_hwloc(const char *name)
+{
+    if (!hwloc)
+        hwloc = dlopen(HWLOC_FILE, RTLD_LAZY);
+    void *function = hwloc ? dlsym(hwloc, name) : NULL;
+    if (!function)
+        die("cannot load hwloc: %s", dlerror());
+    return function;
+}
+
 /* For each level, the number of the one part that this process may run on. */
 static void locate(int parts[LEVELS])
 {
     hwloc_topology_t machine;
-    hwloc_bitmap_t binding = hwloc_bitmap_alloc();
-    if (!binding || hwloc_topology_init(&machine))
+    hwloc_bitmap_t binding = LOADED(hwloc_bitmap_alloc)();
+    if (!binding || LOADED(hwloc_topology_init)(&machine))
         die("out of memory");
-    bool known = !hwloc_topology_load(machine) && !hwloc_get_cpubind(machine, binding, 0);
+    bool known =
+        !LOADED(hwloc_topology_load)(machine) && !LOADED(hwloc_get_cpubind)(machine, binding, 0);
     for (int level = 0; level < LEVELS; level++) {
         parts[level] = NO_PART;
-        hwloc_obj_t part = NULL;
-        while (known && (part = hwloc_get_next_obj_by_type(machine, levels[level].type, part)))
-            if (hwloc_bitmap_intersects(part->cpuset, binding))
+        int depth = known ? LOADED(hwloc_get_type_depth)(machine, levels[level].type) : 0;
+        hwloc_obj_t part = known ? LOADED(hwloc_get_obj_by_depth)(machine, depth, 0) : NULL;
+        for (; part; part = part->next_cousin)
+            if (LOADED(hwloc_bitmap_intersects)(part->cpuset, binding))
                 parts[level] = parts[level] == NO_PART ? (int)part->logical_index : SEVERAL_PARTS;
     }
-    hwloc_topology_destroy(machine);
-    hwloc_bitmap_free(binding);
+    LOADED(hwloc_topology_destroy)(machine);
+    LOADED(hwloc_bitmap_free)(binding);
+    dlclose(hwloc);
+    hwloc = NULL;
 }
 
 struct info *hardware_describe(void)
@@ -70,7 +91,7 @@ static int color_of_resource(const char *name)
     if (!strncasecmp(name, PROVIDER, strlen(PROVIDER)))
         name += strlen(PROVIDER);
     hwloc_obj_type_t type;
-    if (hwloc_type_sscanf(strcasecmp(name, "hwthread") ? name : "PU", &type, NULL, 0))
+    if (LOADED(hwloc_type_sscanf)(strcasecmp(name, "hwthread") ? name : "PU", &type, NULL, 0))
         return MPI_UNDEFINED;
     for (int level = 0, parts[LEVELS]; level < LEVELS; level++) {
         if (levels[level].type == type) {

@@ -42,22 +42,25 @@ static const char *program_of(int pid)
 static void refuse_other_launchers(void)
 {
     static const struct {
-        const char *size_variable, *name;
+        const char *variable, *name;
+        int alone; /* its value in a job of one process */
     } launchers[] = {
-        {"OMPI_COMM_WORLD_SIZE", "Open MPI's mpirun"},
-        {"MV2_COMM_WORLD_SIZE", "MVAPICH's launcher"},
-        {"PMI_SIZE", "the launcher of MPICH, Intel MPI or a batch system"},
-        {"SLURM_STEP_NUM_TASKS", "Slurm's srun"},
+        {"OMPI_COMM_WORLD_SIZE", "Open MPI's mpirun", 1},
+        {"MV2_COMM_WORLD_SIZE", "MVAPICH's launcher", 1},
+        {"PMI_SIZE", "the launcher of MPICH, Intel MPI or a batch system", 1},
+        {"SLURM_STEP_NUM_TASKS", "Slurm's srun", 1},
+        {"PMI_ID", "MPICH's launcher", 0},
+        {"PMIX_RANK", "a PMIx launcher", 0},
     };
     if (getenv("CHALK_RANK"))
         return; /* a rank of ours has started this program */
     for (size_t i = 0; i < LENGTH(launchers); i++) {
-        const char *size = getenv(launchers[i].size_variable);
-        if (size && strtol(size, NULL, 10) > 1)
+        const char *value = getenv(launchers[i].variable);
+        if (value && strtol(value, NULL, 10) > launchers[i].alone)
             die("this program uses Chalk MPI's library (%s), but was started by %s (%s; %s is %s). "
                 "Start it with Chalk MPI's mpiexec, or see docs/cluster.md",
-                library_path(), launchers[i].name, program_of(getppid()),
-                launchers[i].size_variable, size);
+                library_path(), launchers[i].name, program_of(getppid()), launchers[i].variable,
+                value);
     }
 }
 

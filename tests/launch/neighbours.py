@@ -54,7 +54,7 @@ def test_two_programs_in_one_rank():
 
 def test_other_launchers():
     for variable, name in (("OMPI_COMM_WORLD_SIZE", "Open MPI"), ("PMI_SIZE", "MPICH"),
-                           ("SLURM_STEP_NUM_TASKS", "Slurm")):
+                           ("SLURM_STEP_NUM_TASKS", "Slurm"), ("PMIX_RANK", "PMIx")):
         job = start(actor, "hello", env={variable: "4"})
         assert finish(job, 1, name) == "" and "Chalk MPI's library" in job.errors
         assert sorted_lines(mpiexec("-n", 2, actor, "hello", env={variable: "4"})) == hellos(2)
