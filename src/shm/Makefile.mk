@@ -1,3 +1,4 @@
 libmpi_abi_la_SOURCES += src/shm/cell.c src/shm/cell.h src/shm/doorbell.c src/shm/doorbell.h \
 	src/shm/heap.c src/shm/heap.h src/shm/inbox.h src/shm/job.c src/shm/job.h src/shm/machine.c \
-	src/shm/machine.h src/shm/remote.c src/shm/remote.h src/shm/wait.c src/shm/wait.h
+	src/shm/machine.h src/shm/remote.c src/shm/remote.h src/shm/wait.c src/shm/wait.h \
+	src/shm/idle.c src/shm/idle.h

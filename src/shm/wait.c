@@ -1,27 +1,7 @@
 /* The one wait loop. Under MPI_THREAD_MULTIPLE one waiting thread runs it on behalf of all. */
 #include "src/shm/wait.h"
 
-#include "src/base/settings.h"
 #include "src/base/threads.h"
-
-#include <sched.h>
-
-/* A pause costs up to 70 ns, so the first polls, which catch a quick answer, go without. */
-#define HOT_POLLS 64
-#define POLLS_PER_CLOCK_READ 32
-
-/* In a crowded job, one yield gives every other rank on this core a turn. A rank sleeps after this
- * many turns in all, which cost about as much as a few wake-ups, but not before a few yields. */
-#define TURNS_BEFORE_SLEEP 64
-#define FEWEST_YIELDS 4
-
-/* Two ranks on one core yield to each other. Now and then one sleeps instead, because the kernel
- * wakes a sleeper on an idle core if there is one. */
-#define MEETINGS_PER_MOVE 64
-
-/* A yield that takes longer has fed a process that does not yield back. */
-#define TIME_SLICE_NS 1000000
-#define TURN_ON_CORE_NS 20000
 
 struct link waiters = EMPTY_LIST(waiters);
 uint64_t wait_alarm_ns;
@@ -54,45 +34,6 @@ void progress_all(void)
 {
     for (int round = 0; round < INBOX_SLOTS && progress(); round++)
         continue;
-}
-
-static unsigned ranks_per_core(void)
-{
-    return MAX(load_acquire32(&job->live_count) / (unsigned)job->cores, 1);
-}
-
-/* A sleeper gets its core back from a busy neighbour at once, and one that yields only after a
- * whole time slice. So after such a yield, waits sleep instead, for ten times as long as it took.
- */
-static uint64_t no_yields_until_ns;
-
-static void yield_core(void)
-{
-    uint64_t start = now_ns();
-    threads_unlock();
-    sched_yield();
-    threads_lock();
-    uint64_t took = now_ns() - start;
-    if (took > TIME_SLICE_NS + (uint64_t)ranks_per_core() * TURN_ON_CORE_NS)
-        no_yields_until_ns = start + 10 * took;
-}
-
-/* Other programs may push two ranks onto one core. Then each would spin in the other's way. */
-static bool another_rank_waited_here(void)
-{
-    atomic32 *last = &job->last_on_core[(unsigned)sched_getcpu() % LENGTH(job->last_on_core)];
-    if (LIKELY(load_acquire32(last) == (uint32_t)self->index))
-        return false;
-    store_release32(last, (uint32_t)self->index);
-    return true;
-}
-
-void wait_briefly(unsigned *tries)
-{
-    if (++*tries > 1024 || job_is_crowded())
-        sched_yield();
-    else if (*tries > HOT_POLLS)
-        cpu_relax();
 }
 
 /* Ends every thread's wait whose condition holds. True if there was one. */
@@ -135,62 +76,12 @@ static void sleep_unless_there_is_news(void)
     }
 }
 
-/* How long nothing has happened. */
-struct idleness {
-    unsigned polls, yields;
-    bool moves_away;
-    uint64_t since_ns;
-    uint64_t counted_until; /* by wait_clock */
-};
-
-static uint64_t idle_us(struct idleness *idle)
-{
-    uint64_t now = now_ns();
-    if (!idle->since_ns)
-        idle->since_ns = now;
-    return (now - idle->since_ns) / 1000;
-}
-
-/* Waking a core that has gone idle is dear, so the last ranks awake keep the cores warm. */
-static bool others_need_the_cores(void)
-{
-    return (int64_t)(load_acquire32(&job->live_count) - load_relaxed(&job->sleepers)) > job->cores;
-}
-
-static bool should_spin(struct idleness *idle)
-{
-    if (idle->yields || job_is_crowded() || threads_multiple)
-        return false;
-    if (++idle->polls <= HOT_POLLS)
-        return true;
-    if (idle->polls == HOT_POLLS + 1 && another_rank_waited_here()) {
-        static unsigned meetings;
-        idle->moves_away = ++meetings % MEETINGS_PER_MOVE == 0;
-        return false;
-    }
-    cpu_relax();
-    return idle->polls % POLLS_PER_CLOCK_READ || (int64_t)idle_us(idle) < settings.spin_us;
-}
-
-static bool should_yield(struct idleness *idle)
-{
-    if (idle->moves_away || (UNLIKELY(no_yields_until_ns) && now_ns() < no_yields_until_ns))
-        return false;
-    no_yields_until_ns = 0;
-    return ++idle->yields <= MAX(FEWEST_YIELDS, TURNS_BEFORE_SLEEP / MAX(ranks_per_core(), 4)) ||
-           (!others_need_the_cores() && (int64_t)idle_us(idle) < settings.yield_us);
-}
-
 static void rest(struct idleness *idle)
 {
-    if (should_spin(idle))
+    if (spin_or_yield(idle))
         return;
-    if (should_yield(idle)) {
-        yield_core();
-    } else {
-        sleep_unless_there_is_news();
-        *idle = (struct idleness){0};
-    }
+    sleep_unless_there_is_news();
+    *idle = (struct idleness){0};
 }
 
 static void rest_and_count(struct idleness *idle)

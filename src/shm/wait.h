@@ -9,6 +9,7 @@
 
 #include "src/base/call.h"
 #include "src/shm/doorbell.h"
+#include "src/shm/idle.h"
 
 /* Never called again once it has returned true, so it may take what it waits for (a lock, say).
  * It must not wait. Under MPI_THREAD_MULTIPLE, another thread may be the one that calls it. */
@@ -39,10 +40,6 @@ bool progress(void);
 
 /* Goes on while there is something to do, but not for ever under a flood of messages. */
 void progress_all(void);
-
-/* For a process that is in the middle of a short step for us, and will not wake us: call this in a
- * loop, with `*tries` starting at 0. */
-void wait_briefly(unsigned *tries);
 
 /* Unless it is 0, no wait sleeps past this time: a message is on its way, under --network. */
 extern uint64_t wait_alarm_ns;
