@@ -9,7 +9,7 @@ TOP = Path(os.environ["TOP_SRCDIR"])
 LAYERS = ["src/api", "src/check src/trace", "rma", "src/io", "comm", "src/coll", "src/p2p",
           "src/type", "attr", "src/shm", "src/base"]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer.split()}
-ANYWHERE = {"mpi.h", "call_ids.h"}
+ANYWHERE = {"mpi.h", "call_ids.h", "layout.h"}
 FOR_API = {"api_calls.h", "bindings/chalk_private.h"}
 
 problems = [f"{path.relative_to(TOP)} is in no layer" for path in TOP.glob("src/*/")
