@@ -91,7 +91,9 @@ static int make_and_log(struct window *window, struct access *access, struct rec
     window->watch->touched[access->rank] = true;
     if (was_stored)
         stores_refuse_earlier(window, access);
-    if (record.writes ? record.is_copied || log->copied : record.is_copied && !compares)
+    if (record.writes && (record.is_active || log->copied))
+        stores_follow_write(window, access);
+    else if (record.is_copied && !compares)
         stores_refresh(window, access);
     return MPI_SUCCESS;
 }

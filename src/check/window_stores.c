@@ -5,6 +5,7 @@
  * access, and the target when it closes an active-target epoch. After a passive access it proves
  * nothing, since the target may have seen the access by polling.
  */
+#include "rma/queue.h"
 #include "src/check/window_watch.h"
 
 #include <stdlib.h>
@@ -65,6 +66,7 @@ void stores_copy(struct watch *watch, uint64_t moment)
         !is_mapped(address, log->copy_bytes))
         return;
     watch->credit -= log->copy_bytes;
+    queue_drain();
     memcpy(shared_at(log->copy), (void *)address, log->copy_bytes);
     log->copied = moment;
     log->copied_at = current_site();
@@ -111,6 +113,20 @@ bool stores_refresh(struct window *window, const struct access *access)
         buffer_unpack(&copy, 0, bytes, actual);
     free(actual);
     return differs;
+}
+
+void stores_follow_write(struct window *window, const struct access *access)
+{
+    struct log *log = log_of(window, access->rank);
+    MPI_Count base, start = 0, end;
+    if (find_span(window, access, &base, &start, &end)) {
+        stores_refresh(window, access);
+    } else if ((size_t)start < log->copy_bytes) {
+        /* It crosses the end of the copy, which has missed it and can prove nothing now. */
+        log->copied = 0;
+        for (unsigned i = 0; i < log->count; i++)
+            log->records[i].is_copied = false;
+    }
 }
 
 static struct finding *store_finding(const struct window *window, int rank, uint64_t start,

@@ -100,6 +100,7 @@ bool stores_cover(const struct window *window, const struct access *access);
 
 /* Brings the copy up to date for the bytes of an access. True if it differed. */
 bool stores_refresh(struct window *window, const struct access *access);
+void stores_follow_write(struct window *window, const struct access *access);
 _Noreturn void stores_refuse_earlier(const struct window *window, const struct access *access);
 
 /* Ends the job if this rank has stored into bytes that an open active-target epoch accesses. */

@@ -293,6 +293,51 @@ static void stores(void)
     }
 }
 
+/* The twins are the point here: no access may be taken for a store where the copy has gaps. */
+static void large_windows(void)
+{
+    MPI_Win large;
+    /* --check -n 2: 122
+     * window conflict: MPI_Put and MPI_Get
+     */
+    CASE (copied_now_and_then) {
+        MPI_Win_create(more, 100000, sizeof(int), MPI_INFO_NULL, WORLD, &large);
+        for (int i = 1; i < 60; i++) {
+            MPI_Barrier(WORLD);
+            if (rank == 0) {
+                MPI_Win_lock_all(0, large);
+                MPI_Put(&i, 1, MPI_INT, 1, 0, 1, MPI_INT, large);
+            }
+            meet_secretly(wrong ? "put" : "put again");
+            if (rank == 1)
+                MPI_Win_lock_all(0, large);
+            meet_secretly(wrong ? "locked" : "locked again");
+            if (!wrong)
+                MPI_Win_flush_all(large);
+            if (rank == 0)
+                MPI_Get(&two, 1, MPI_INT, 1, 0, 1, MPI_INT, large);
+            MPI_Win_unlock_all(large);
+        }
+        MPI_Win_free(&large);
+    }
+    /* --check -n 1: 122
+     * store under access: rank 0 stored into bytes 16777212 to 16777215
+     */
+    CASE (across_the_end_of_the_copy) {
+        int *memory, last = (4 << 20) - 1;
+        MPI_Win_allocate(17 << 20, sizeof(int), MPI_INFO_NULL, WORLD, &memory, &large);
+        MPI_Win_fence(0, large);
+        MPI_Accumulate(&one, 1, MPI_INT, 0, last, 1, MPI_INT, MPI_SUM, large);
+        more[0] = 1;
+        if (wrong)
+            memory[last]++;
+        else
+            MPI_Accumulate(more, 2, MPI_INT, 0, last, 2, MPI_INT, MPI_SUM, large);
+        MPI_Win_fence(0, large);
+        MPI_Win_free(&large);
+    }
+}
+
 static void deadlocks(void)
 {
     /* -n 2: 120
@@ -359,6 +404,7 @@ static void cases(void)
     conflicts_in_an_epoch();
     conflicts_between_epochs();
     stores();
+    large_windows();
     deadlocks();
     MPI_Win_free(&window);
 }
