@@ -10,11 +10,16 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* For mpiexec. These two return false with errno set. */
+/* For mpiexec. Returns false with errno set. */
 bool lifeline_offer(void);
-bool lifeline_tie_group(pid_t group, int ends[2]); /* closing either end kills the group */
+
+/* For the founder of a group, before it can start anything. Closing either end kills the group. */
+void lifeline_tie_group(const int ends[2]);
 
 /* For a rank that is not mpiexec's own child, and so may be outside the group. */
 void lifeline_tie_self(void);
+
+/* True also if its parent has not collected it. */
+bool process_has_ended(pid_t pid);
 
 #endif

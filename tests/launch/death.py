@@ -70,6 +70,17 @@ def test_mpiexec_is_killed():
         wait_for(lambda: not has_children())
 
 
+def test_mpiexec_is_killed_before_a_detached_rank_starts():
+    script = f"echo process $$; read line; exec {actor} hello"
+    job = start("mpiexec", "-n", 1, "setsid", "-fw", "sh", "-c", script, stdin=subprocess.PIPE)
+    await_ranks(job, 1)
+    job.kill()
+    job.wait()
+    job.stdin.close()
+    assert os.WTERMSIG(os.wait()[1]) == signal.SIGKILL
+    assert os.WTERMSIG(os.wait()[1]) == signal.SIGKILL
+
+
 def test_signals_reach_the_ranks():
     for number, status in ((signal.SIGINT, -signal.SIGINT), (signal.SIGTERM, 143),
                            (signal.SIGHUP, 129), (signal.SIGUSR1, 0)):

@@ -44,6 +44,7 @@ struct start {
     int index;
     pid_t group; /* 0 to found one */
     int output[2];
+    const int *lifeline; /* of the group that it founds, or null */
     bool bound;
     cpu_set_t threads;
     volatile int error; /* the child's answer */
@@ -74,6 +75,8 @@ static _Noreturn void become_rank(struct start *start)
     bool debugged = start->index == options.debugged; /* gdb keeps the terminal */
     if (!debugged)
         setpgid(0, start->group);
+    if (start->lifeline)
+        lifeline_tie_group(start->lifeline);
     /* A group in the background would be stopped for reading its controlling terminal. */
     if (inherited.terminal >= 0 && !debugged)
         ioctl(inherited.terminal, TIOCNOTTY);
@@ -134,7 +137,10 @@ static struct refusal start_rank(struct command *command, int index)
     start.bound = binding_choose(index, &start.threads);
     if (!output_open(index, start.output))
         return refuse_at_limit(index, errno);
-    pid_t pid = start_process(&start);
+    if (!start.group && index != options.debugged)
+        start.lifeline = ranks[index].lifeline;
+    pid_t pid =
+        start.lifeline && pipe2(ranks[index].lifeline, O_CLOEXEC) ? -1 : start_process(&start);
     int error = errno;
     close(start.output[0]);
     if (start.output[1] != start.output[0])
@@ -142,12 +148,10 @@ static struct refusal start_rank(struct command *command, int index)
     if (pid < 0)
         return refuse_at_limit(index, error);
 
-    ranks[index] = (struct rank){.pid = pid, .group = start.group ? start.group : pid};
+    ranks[index].pid = pid;
+    ranks[index].group = start.group ? start.group : pid;
     ranks[index].running = true;
     running_count++;
-    if (!start.group && index != options.debugged &&
-        !lifeline_tie_group(pid, ranks[index].lifeline))
-        return refuse_at_limit(index, errno);
     return start.error ? command_refusal(command, start.error) : (struct refusal){0};
 }
 
@@ -188,7 +192,7 @@ static void drop_needless_lifeline(const struct world *world)
     for (int i = world->size - 1; i >= 0; i--)
         if (first[i].running)
             return;
-    if (first->lifeline[1] && kill(-first->group, 0)) {
+    if (first->lifeline[1] && (!first->group || kill(-first->group, 0))) {
         close(first->lifeline[0]);
         close(first->lifeline[1]);
     }

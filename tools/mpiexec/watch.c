@@ -5,6 +5,7 @@
  */
 #include "tools/mpiexec/watch.h"
 
+#include "src/shm/lifeline.h"
 #include "tools/mpiexec/diagnosis.h"
 #include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/output.h"
@@ -12,10 +13,8 @@
 #include "tools/mpiexec/spawning.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <setjmp.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -114,24 +113,13 @@ static void on_rank_end(int index)
     }
 }
 
-/* True also for a process that its parent has not collected. */
-static bool has_ended(pid_t pid)
-{
-    struct pollfd process = {.fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN};
-    if (process.fd < 0)
-        return kill(pid, 0) && errno == ESRCH;
-    bool ended = poll(&process, 1, 0) > 0;
-    close(process.fd);
-    return ended;
-}
-
 /* A script may outlive the MPI program that it ran. It gets a tick to pass the status on. */
 static void look_behind_wrapper(int index)
 {
     static uint64_t missed_since_ns[MAX_PROCESSES];
     const struct process *process = process_at(index);
     pid_t pid = (pid_t)load_acquire32(&process->pid);
-    if (!pid || pid == ranks[index].pid || process->foreign_pid || !has_ended(pid))
+    if (!pid || pid == ranks[index].pid || process->foreign_pid || !process_has_ended(pid))
         return;
     if (!missed_since_ns[index])
         missed_since_ns[index] = now_ns();
