@@ -1,11 +1,13 @@
 /* Bounds settle most questions of overlap. Columns of one grid interleave, and need their runs. */
 #include "src/check/footprint.h"
 
+#include "src/shm/memcheck.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #define MOST_RUNS (1 << 20)
-#define GLANCE_BYTES 256
+#define GLANCE_BYTES 128
 
 void footprint_add(struct footprint *footprint, const struct buffer *buffer)
 {
@@ -115,6 +117,7 @@ static uint64_t add_range(uint64_t sum, const struct buffer *buffer, size_t from
         size_t count = ROUND_UP(piece, sizeof lanes) / sizeof *words;
         memset(&words[count - LENGTH(lanes)], 0, sizeof lanes);
         buffer_pack(buffer, from, piece, words);
+        memcheck_show(words, piece); /* a buffer may hold no values yet */
         for (size_t i = 0; i < count; i += LENGTH(lanes))
             for (size_t lane = 0; lane < LENGTH(lanes); lane++)
                 lanes[lane] = mix(lanes[lane], words[i + lane]);
