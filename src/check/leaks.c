@@ -114,6 +114,10 @@ static bool is_leak(const struct object *object, enum object_kind kind, bool at_
     /* These two may be freed after MPI has ended. */
     if (at_exit != (kind == KIND_INFO || kind == KIND_ERRHANDLER) || object_is_predefined(object))
         return false;
+    /* Java leaves these to its garbage collector: the older dialect has no way to free them. */
+    if (object->created & SITE_IS_TEXT &&
+        (kind == KIND_GROUP || kind == KIND_DATATYPE || kind == KIND_OP))
+        return false;
     int maker = site_call_id(object->created);
     return kind != KIND_KEYVAL && kind != KIND_TOOL && kind != KIND_SESSION &&
            !(kind == KIND_DATATYPE && ((const struct type *)object)->predefined) &&

@@ -9,11 +9,7 @@
 
 #include <string.h>
 
-struct note {
-    struct contents contents;
-};
-
-_Static_assert(sizeof(struct note) <= CELL_NOTE_BYTES, "a note fits its place");
+_Static_assert(sizeof(struct contents) <= CELL_NOTE_BYTES, "a note fits its place");
 
 /* A buffered send, and the replace form of an exchange, send a packed copy. While the call that
  * made it lasts, its arguments tell the true type. */
@@ -72,13 +68,13 @@ void messages_after(void)
 
 static void sending(const struct transfer *send, void *room)
 {
-    struct note *note = room;
+    struct contents *note = room;
     if (!note)
         return;
     const struct type *type = send == latest.send && latest.type ? latest.type : send->buffer.type;
     if (!is_users_context(send->context->id) && !is_between_neighbors(&send->entry.envelope))
         type = predefined_type(MPI_PACKED);
-    note->contents = contents_of(type, send->message_bytes);
+    *note = contents_of(type, send->message_bytes);
 }
 
 static bool is_misread(const struct contents *sent, const struct buffer *buffer)
@@ -93,16 +89,15 @@ static bool is_misread(const struct contents *sent, const struct buffer *buffer)
 
 static void matched(struct transfer *receive, const struct packet *message, const void *room)
 {
-    const struct note *note = room;
+    const struct contents *note = room;
     if (receive->entry.envelope.source == MPI_ANY_SOURCE)
         near_miss_note_wildcard(receive, &message->envelope);
-    if (!note || note->contents.basic == (uintptr_t)MPI_PACKED ||
-        !is_misread(&note->contents, &receive->buffer))
+    if (!note || note->basic == (uintptr_t)MPI_PACKED || !is_misread(note, &receive->buffer))
         return;
 
     char wanted[128];
     type_describe(receive->buffer.type, receive->buffer.count, wanted, sizeof wanted);
-    struct phrase sent = describe_contents(&note->contents);
+    struct phrase sent = describe_contents(note);
     struct finding *finding =
         finding_new("type mismatch", "%s sends %s, but %s receives it as %s",
                     process_name(message->process).text, sent.text, own_name().text, wanted);

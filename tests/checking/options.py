@@ -40,6 +40,12 @@ def test_report():
     assert refused.returncode == 125 and "missing/r.json" in refused.stderr
 
 
+def test_before_init():
+    run = mpiexec("-n", "3", "./subject", "early")
+    assert run.returncode == 121 and run.stderr.count("call MPI_Init first") == 1, run
+    assert f"subject.c:{line_of('early')}  MPI_Barrier(MPI_COMM_WORLD)" in run.stderr, run
+
+
 def test_seed():
     for way, options in (("recv", []), ("recv", ["--check"]), ("irecv", []), ("waitany", [])):
         orders = set()
@@ -93,5 +99,5 @@ def test_gdb():
 
 mpicc(SOURCE, "-o", "subject")
 Path("subject.h").write_text("int run(int, char **);\n")
-for test in (test_report, test_seed, test_interrupt, test_lines, test_gdb):
+for test in (test_report, test_before_init, test_seed, test_interrupt, test_lines, test_gdb):
     test()

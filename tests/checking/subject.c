@@ -46,6 +46,8 @@ void wait_for_rank_0(void)
 int main(int argc, char **argv)
 {
     int provided;
+    if (strcmp(argv[1], "early") == 0)
+        MPI_Barrier(MPI_COMM_WORLD); // early
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
