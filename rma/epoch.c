@@ -330,10 +330,9 @@ int epoch_unlock(struct window *window, int target)
 int epoch_flush(struct window *window, int target, bool at_target_too)
 {
     TRY(check_locked(window, target));
-    if (at_target_too) {
+    if (at_target_too)
         settle(window, target);
-        full_fence();
-    }
+    full_fence();
     let_others_work();
     return MPI_SUCCESS;
 }
