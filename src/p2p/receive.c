@@ -191,7 +191,12 @@ void p2p_finalize(uint64_t first_kept_id)
             discard(CONTAINER_OF(entry, struct message, entry));
         else
             kept = entry;
-    while (spare_count)
+}
+
+/* So that a leak checker shows none of ours. */
+__attribute__((destructor)) static void free_spare_messages(void)
+{
+    while (spare_count && !this_thread.call)
         free(spare_messages[--spare_count]);
 }
 
