@@ -173,8 +173,14 @@ struct phrase describe_saved_call(const struct saved_call *saved)
 struct phrase describe_transfer(const struct transfer *transfer, call_site site)
 {
     struct phrase words = {""};
-    APPEND(words.text, "%s(count=%" PRId64 ", %s, %s, %s, %s)", site_info(site)->name,
-           transfer->buffer.count, describe_object(&transfer->buffer.type->object).text,
+    const struct buffer *buffer = &transfer->buffer;
+    /* A buffered send has only a packed copy left. */
+    if (buffer->type == predefined_type(MPI_PACKED))
+        APPEND(words.text, "%s(%zu bytes", site_info(site)->name, buffer_bytes(buffer));
+    else
+        APPEND(words.text, "%s(count=%" PRId64 ", %s", site_info(site)->name, buffer->count,
+               describe_object(&buffer->type->object).text);
+    APPEND(words.text, ", %s, %s, %s)",
            describe_rank(transfer->is_send ? "dest" : "source", transfer->peer).text,
            describe_tag("tag", transfer->tag).text, describe_object(transfer->context->owner).text);
     return words;

@@ -8,6 +8,7 @@
 #include "src/check/check.h"
 #include "src/check/finding.h"
 #include "src/check/statement.h"
+#include "src/p2p/request.h"
 #include "src/shm/exit_status.h"
 
 #include <errno.h>
@@ -24,6 +25,29 @@ static uintptr_t stack_top;
 static int exit_code;
 static call_site started_by;
 
+/* Any MPI call may move the data of an earlier, nonblocking one. */
+static bool blame_request(struct finding *finding, uintptr_t address)
+{
+    for (uint32_t index = 0; index < handle_count; index++) {
+        const struct request *request = (struct request *)handle_table[index].object;
+        if (handle_table[index].kind != KIND_REQUEST || !request->object.references ||
+            !request->active || request->kind->awaited != request_transfer_awaited)
+            continue;
+        const struct buffer *buffer = &request->transfer.buffer;
+        MPI_Count lowest = 0, span = buffer_span(buffer, &lowest);
+        if (address - (uintptr_t)buffer->base - (uintptr_t)lowest >= (uintptr_t)span)
+            continue;
+        finding_mention(finding, THIS_PROCESS, request->object.created,
+                        "the address is in the buffer of %s",
+                        describe_transfer(&request->transfer, request->object.created).text);
+        APPEND(finding->advice,
+               "A nonblocking call's buffer must be as large as its count says, and "
+               "must not be freed before MPI_Wait. ");
+        return true;
+    }
+    return false;
+}
+
 static void explain_bad_address(struct finding *finding, uintptr_t address, uintptr_t stack_pointer)
 {
     if (address + PAGE >= stack_pointer && address < stack_top &&
@@ -37,7 +61,7 @@ static void explain_bad_address(struct finding *finding, uintptr_t address, uint
         APPEND(finding->explanation, "it used a null pointer (address %#zx).", address);
     else
         APPEND(finding->explanation, "it used the address %#zx, which it may not.", address);
-    if (this_thread.call)
+    if (this_thread.call && !blame_request(finding, address))
         APPEND(finding->advice,
                "The crash was inside an MPI call, so a buffer is probably not allocated on this "
                "rank, or is smaller than its count says. ");

@@ -29,7 +29,7 @@ static void messages(void)
      * mpiexec: deadlock: ranks 0 and 1 wait for each other
      * rank 0 {a} MPI_Recv(count=1, MPI_INT, source=1, tag=0, MPI_COMM_WORLD)
      * rank 1 {a} MPI_Recv(count=1, MPI_INT, source=0, tag=0, MPI_COMM_WORLD)
-     * Each waits to receive before it has sent
+     * Each waits to receive, so none gets as far as a send.
      */
     CASE (both_receive) {
         if (wrong)

@@ -2,6 +2,7 @@
 #include "cases.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static int *volatile nowhere;
@@ -110,11 +111,22 @@ static void endings(void)
     }
     /* -n 2: 139
      * mpiexec: crash: rank 1 was killed by signal 11 (Segmentation fault)
-     * rank 1 errors.c:11 in store {a} called from endings
+     * rank 1 errors.c:12 in store {a} called from endings
      * It used a null pointer
      */
     CASE (null_pointer) {
         store(rank == 1 && wrong ? nowhere : numbers); // a
+    }
+    /* -n 1: 139
+     * {a} the address is in the buffer of MPI_Irecv(count=1, MPI_INT, source=0, tag=0
+     */
+    CASE (buffer_gone) {
+        void *page = mmap(NULL, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        MPI_Irecv(page, 1, MPI_INT, 0, 0, WORLD, &request); // a
+        if (wrong)
+            mprotect(page, 4096, PROT_NONE);
+        MPI_Send(numbers, 1, MPI_INT, 0, 0, WORLD);
+        MPI_Wait(&request, IGNORE);
     }
     /* alone: -11
      * Chalk MPI: crash: rank 0 was killed by signal 11

@@ -254,7 +254,7 @@ static void explain_cycle(struct report *report, unsigned obstacles)
         fix = "Check that each source names the rank whose dest is this one, that the tags agree, "
               "and that no earlier receive with a wildcard takes the message.";
     } else if (obstacles == ONLY(RECEIVE)) {
-        cause = "Each waits to receive before it has sent, so no message is on its way.";
+        cause = "Each waits to receive, so none gets as far as a send.";
         fix = "Use MPI_Sendrecv, or let one rank send first, or start the receives with MPI_Irecv "
               "and wait for them after the sends.";
     } else if (obstacles == ONLY(SEND)) {
