@@ -40,14 +40,14 @@ $(addprefix for-install/,$(packages)): tools/wrappers/mpi.pc.in for-install/fold
 # The build tree's include/ holds links to the public headers, and nothing else.
 include/stamp: $(implicit_HEADERS) $(include_HEADERS) $(nodist_include_HEADERS) Makefile
 	$(AM_V_GEN)$(MKDIR_P) include bin .libs
-	@ln -sf $(abspath $(patsubst %/mpif-implicit/mpif.h,%/mpif-implicit,$(filter-out Makefile,$^))) include
+	@ln -sfr $(patsubst %/mpif-implicit/mpif.h,%/mpif-implicit,$(filter-out Makefile,$^)) include
 	@$(call link_wrappers,bin,.libs)
 	@touch $@
 
 dist_pkgdata_DATA = tools/wrappers/warnings/mpi.h tools/wrappers/warnings/judge.awk \
 	generated/buffer_calls.h
 share/stamp: $(dist_pkgdata_DATA)
-	$(AM_V_GEN)$(MKDIR_P) share && ln -sf $(abspath $^) share && touch $@
+	$(AM_V_GEN)$(MKDIR_P) share && ln -sfr $^ share && touch $@
 
 link-wrappers:
 	$(call link_wrappers,$(DESTDIR)$(bindir),$(DESTDIR)$(libdir))
