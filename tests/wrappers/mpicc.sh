@@ -2,11 +2,16 @@
 # The compiler wrappers pass arguments on untouched, and answer what build systems ask.
 source "$TOP_SRCDIR/tests/check.sh"
 
+# A folder whose name has spaces is shown in quotes.
+unquoted() {
+    mpicc "$1" | xargs
+}
+
 for dashes in - --; do
     check_contains "$(mpicc ${dashes}show)" "-lmpi_abi"
     check_equal "$(mpicc ${dashes}showme)" "$(mpicc ${dashes}link-info)"
-    check_equal "$(mpicc ${dashes}showme:compile)" "-I$(mpicc -showme:incdirs)"
-    check_contains "$(mpicc ${dashes}showme:link)" "-L$(mpicc -showme:libdirs)"
+    check_equal "$(unquoted ${dashes}showme:compile)" "-I$(unquoted -showme:incdirs)"
+    check_contains "$(unquoted ${dashes}showme:link)" "-L$(unquoted -showme:libdirs)"
     check_contains "$(mpicxx ${dashes}showme:version)" "Chalk MPI"
     check_lacks "$(mpicc ${dashes}compile-info)" "-lmpi_abi"
 done
