@@ -316,6 +316,5 @@ static void beginning(const struct collective *collective)
 
 void collectives_start(void)
 {
-    collectives_use_messages = true;
     collective_observer = beginning;
 }

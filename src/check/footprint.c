@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define MOST_RUNS (1 << 20)
-#define GLANCE_BYTES 128
+#define GLANCE_BYTES 256
 
 void footprint_add(struct footprint *footprint, const struct buffer *buffer)
 {
@@ -53,8 +53,8 @@ static void list_runs(struct footprint *footprint)
 {
     if (footprint->runs)
         return;
-    size_t count = 0, capacity = 16;
-    struct run *runs = allocate(capacity, sizeof *runs);
+    size_t count = 0, capacity = 64;
+    struct run *runs = reallocate(NULL, capacity, sizeof *runs);
     bool in_order = true;
     for (int i = 0; i < footprint->count; i++) {
         const struct buffer *buffer = &footprint->buffers[i];
@@ -133,12 +133,19 @@ uint64_t footprint_checksum(const struct footprint *footprint)
     return sum;
 }
 
+static size_t bytes_glanced_at(const struct buffer *buffer)
+{
+    return MIN(buffer_bytes(buffer), buffer->type->dense ? GLANCE_BYTES : GLANCE_BYTES / 8);
+}
+
 uint64_t footprint_glance(const struct footprint *footprint)
 {
     if (!footprint->count)
         return 0;
     const struct buffer *first = footprint->buffers, *last = first + footprint->count - 1;
-    size_t tail = MIN(buffer_bytes(last), GLANCE_BYTES);
-    return add_range(add_range(0, first, 0, MIN(buffer_bytes(first), GLANCE_BYTES)), last,
-                     buffer_bytes(last) - tail, tail);
+    uint64_t sum = add_range(0, first, 0, bytes_glanced_at(first));
+    size_t tail = bytes_glanced_at(last);
+    return first == last && tail == buffer_bytes(last)
+               ? sum
+               : add_range(sum, last, buffer_bytes(last) - tail, tail);
 }

@@ -46,16 +46,21 @@ bool is_of_persistent_collective(uint64_t context_id, int tag)
     return (purpose == 1 || purpose == 2) && tag >> 6 & 1;
 }
 
+/* Under an observer, those that might not wait for every rank start with a barrier. */
+static bool needs_barrier(const struct collective *collective)
+{
+    return collective_observer && collective->kind != BARRIER &&
+           (collective->kind != ALLREDUCE || collective->team->local ||
+            !buffer_bytes(&collective->send.first));
+}
+
 static void plan(struct schedule *schedule, const struct collective *collective)
 {
     struct team *team = collective->team;
     const struct blocks *send = &collective->send, *receive = &collective->receive;
-    if (UNLIKELY(collective_observer)) {
-        collective_observer(collective);
-        if (collective->kind != BARRIER && (collective->kind != ALLREDUCE || team->local)) {
-            plan_allreduce(schedule, team, byte_buffer(NULL, 0), byte_buffer(NULL, 0), NULL);
-            schedule_wait(schedule);
-        }
+    if (UNLIKELY(needs_barrier(collective))) {
+        plan_allreduce(schedule, team, byte_buffer(NULL, 0), byte_buffer(NULL, 0), NULL);
+        schedule_wait(schedule);
     }
     switch ((enum collective_kind)collective->kind) {
     case BARRIER:
@@ -106,7 +111,9 @@ static void plan(struct schedule *schedule, const struct collective *collective)
 int collective_run(const struct collective *collective)
 {
     int tag = tag_for(collective, begin(collective), false);
-    int error = shortcut_run(collective, tag);
+    if (UNLIKELY(collective_observer))
+        collective_observer(collective);
+    int error = UNLIKELY(needs_barrier(collective)) ? NO_SHORTCUT : shortcut_run(collective, tag);
     if (error != NO_SHORTCUT)
         return error;
     struct schedule schedule;
@@ -119,6 +126,8 @@ static void record(struct schedule *schedule, const struct collective *collectiv
 {
     struct team *team = collective->team;
     uint64_t number = persistent ? ++team->prepared : begin(collective);
+    if (UNLIKELY(collective_observer))
+        collective_observer(collective);
     schedule_init(schedule, tag_for(collective, number, persistent), true);
     plan(schedule, collective);
 }

@@ -122,8 +122,13 @@ void accept_offer(struct transfer *receive, const struct packet *offer)
 {
     size_t wanted = MIN(offer->bytes, buffer_bytes(&receive->buffer));
     receive->uncounted = offer->bytes;
+    if (offer_cell_bytes(offer)) {
+        buffer_unpack(&receive->buffer, 0, wanted,
+                      ((struct cell *)shared_at(offer->cell))->payload);
+        wanted = 0;
+    }
     if (offer->cell)
-        cell_give_back(offer->cell, 0);
+        cell_give_back(offer->cell, offer_cell_bytes(offer));
     if (wanted < offer->bytes || wanted == 0)
         report_taken(receive, offer, offer->bytes - wanted);
     if (wanted == 0)

@@ -11,6 +11,7 @@
 #include "src/shm/job.h"
 
 #define INLINE_BYTES 32
+#define OFFER_CELL_BYTES 4096
 
 enum packet_kind {
     PACKET_INLINE, /* a message, with its payload in the slot */
@@ -74,6 +75,12 @@ static inline bool packet_is_inline(const struct packet *packet)
 static inline size_t packet_bytes(const struct packet *packet)
 {
     return packet_is_inline(packet) ? packet->inline_bytes : packet->bytes;
+}
+
+/* Under an observer even small messages are offered. Their payload then rides with the note. */
+static inline size_t offer_cell_bytes(const struct packet *offer)
+{
+    return offer->cell && offer->bytes <= OFFER_CELL_BYTES ? offer->bytes : 0;
 }
 
 /* A message that arrived before its receive, in unmatched_messages. */

@@ -102,7 +102,7 @@ static void discard(struct message *message)
     if (packet->kind == PACKET_CELL)
         unload_payload(packet, &nowhere, 0, 0);
     else if (packet->kind == PACKET_OFFER && packet->cell)
-        cell_give_back(packet->cell, 0);
+        cell_give_back(packet->cell, offer_cell_bytes(packet));
     free_message(message);
 }
 

@@ -52,12 +52,18 @@ static bool post_offer(struct transfer *send, struct packet *packet)
     packet->kind = PACKET_OFFER;
     packet->sender = send;
     packet->address = send->buffer.type->dense ? (uintptr_t)buffer_start(&send->buffer) : 0;
-    packet->cell = p2p_observer ? cell_take(0) : 0;
+    packet->cell =
+        p2p_observer ? cell_take(packet->bytes <= OFFER_CELL_BYTES ? packet->bytes : 0) : 0;
+    if (offer_cell_bytes(packet))
+        buffer_pack(&send->buffer, 0, packet->bytes,
+                    ((struct cell *)shared_at(packet->cell))->payload);
     take_note(send, packet->cell);
-    if (post_packet(send->process, packet))
+    if (post_packet(send->process, packet)) {
+        p2p_counters.cell_bytes += offer_cell_bytes(packet);
         return true;
+    }
     if (packet->cell)
-        cell_give_back(packet->cell, 0);
+        cell_give_back(packet->cell, offer_cell_bytes(packet));
     return false;
 }
 
