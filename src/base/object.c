@@ -257,10 +257,15 @@ __attribute__((destructor(200))) static void free_pools(void)
         return;
     for (uint32_t index = 0; index < handle_count; index++) {
         struct object *object = handle_table[index].object;
-        if (object && object_is_predefined(object))
-            object_set_name(object, NULL);
-        else if (object && object->references == 0)
+        /* A keyval that is kept to the end is no mistake. */
+        if (object && object->references && handle_table[index].kind == KIND_KEYVAL) {
+            object_destroy(object);
             free(object);
+        } else if (object && object_is_predefined(object)) {
+            object_set_name(object, NULL);
+        } else if (object && object->references == 0) {
+            free(object);
+        }
     }
     free(handle_table);
     handle_table = NULL;

@@ -234,7 +234,8 @@ static shared_offset add_extent(size_t bytes)
 
 static shared_offset cut_block(size_t bytes)
 {
-    size_t padding = bytes < PAGE ? 0 : ROUND_UP(heap->uncut, PAGE) - heap->uncut;
+    size_t alignment = bytes >= PAGE ? PAGE : MIN(bytes, 2 * CACHE_LINE);
+    size_t padding = ROUND_UP(heap->uncut, alignment) - heap->uncut;
     if (heap->uncut_bytes < padding + bytes) {
         size_t growth = MIN(heap->common_bytes, MIN(LARGEST_COMMON_EXTENT, heap_limit() / 16));
         growth = ROUND_UP(MAX(growth, bytes), GRAIN);

@@ -34,8 +34,9 @@ int heap_descriptor(void);
 /* The one block that can be found without an offset: the job's record. */
 shared_offset *heap_root(void);
 
-/* Zeroed memory that starts on a cache line (on a page, from 4 KiB up), or 0 if there is not
- * enough. Any process may free it, with the size that it was allocated with. */
+/* Zeroed memory, or 0 if there is not enough. It starts on a cache line, on a pair of lines if it
+ * has several, and on a page from 4 KiB up. Any process may free it, with the size that it was
+ * allocated with. */
 shared_offset shared_allocate(size_t bytes);
 void shared_free(shared_offset block, size_t bytes);
 
