@@ -31,7 +31,9 @@ static void exchange(int rank)
 static void counters(int rank)
 {
     CHECK_OK(MPI_T_pvar_session_create(&session));
-    MPI_T_pvar_handle bytes = watch("inline_bytes", MPI_T_PVAR_CLASS_AGGREGATE);
+    /* Under --check, even a small message travels in a cell. */
+    const char *way = getenv("CHALK_CHECK") ? "cell_bytes" : "inline_bytes";
+    MPI_T_pvar_handle bytes = watch(way, MPI_T_PVAR_CLASS_AGGREGATE);
     MPI_T_pvar_handle posted = watch("posted_receives", MPI_T_PVAR_CLASS_LEVEL);
     exchange(rank);
     CHECK_EQ(reading(bytes), 0);
