@@ -17,12 +17,10 @@ struct operands {
     MPI_Datatype datatype;
 };
 
-static int perform(int how, struct operands operands, struct file **result, MPI_Count *bytes)
+static int check_access(const struct file *file, int how, struct operands operands,
+                        struct buffer *data)
 {
-    struct file *file;
-    struct buffer data;
-    TRY(RESOLVE(operands.fh, KIND_FILE, &file));
-    TRY(resolve_buffer(operands.buf, operands.count, operands.datatype, &data));
+    TRY(resolve_buffer(operands.buf, operands.count, operands.datatype, data));
     TRY(check_offset(operands.offset, "offset"));
     if (how & WRITING)
         TRY(check_writable(file));
@@ -31,13 +29,27 @@ static int perform(int how, struct operands operands, struct file **result, MPI_
                     file->path);
     if (!(how & SHARED))
         TRY(check_random_access(file));
-    if (how & TOGETHER)
-        TRY(check_not_split(file));
+    return how & TOGETHER ? check_not_split(file) : MPI_SUCCESS;
+}
+
+static int perform(int how, struct operands operands, struct file **result, MPI_Count *bytes)
+{
+    struct file *file;
+    struct buffer data;
+    TRY(RESOLVE(operands.fh, KIND_FILE, &file));
     *result = file;
+    int error = check_access(file, how, operands, &data);
+    if (error) {
+        /* Errors on files return by default, and the other ranks must not be left waiting. */
+        data = byte_buffer(NULL, 0);
+        if (how & TOGETHER)
+            file_access(file, how, 0, &data, bytes);
+        return error;
+    }
 
     /* Another thread may free the datatype while this one waits. */
     object_retain(&data.type->object);
-    int error = file_access(file, how, operands.offset, &data, bytes);
+    error = file_access(file, how, operands.offset, &data, bytes);
     object_release(&data.type->object);
     return error;
 }

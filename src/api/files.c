@@ -101,14 +101,19 @@ int api_file_delete(const char *filename, MPI_Info info)
     return file_delete(filename);
 }
 
+static int check_resize(const struct file *file, MPI_Offset size)
+{
+    TRY(check_offset(size, "size"));
+    TRY(check_writable(file));
+    TRY(check_random_access(file));
+    return check_not_split(file);
+}
+
 static int resize(MPI_File fh, MPI_Offset size, bool preallocate)
 {
     struct file *file;
     TRY(RESOLVE(fh, KIND_FILE, &file));
-    TRY(check_offset(size, "size"));
-    TRY(check_writable(file));
-    TRY(check_random_access(file));
-    TRY(check_not_split(file));
+    TRY(file_agree(file, check_resize(file, size)));
     return file_resize(file, size, preallocate);
 }
 
@@ -193,13 +198,14 @@ static int resolve_committed(MPI_Datatype handle, struct type **type)
     return MPI_SUCCESS;
 }
 
-int api_file_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype,
-                      const char *datarep, MPI_Info info)
+/* Whatever the result, view_clear undoes it. */
+static int resolve_view(const struct file *file, MPI_Offset disp, MPI_Datatype etype,
+                        MPI_Datatype filetype, const char *datarep, MPI_Info info,
+                        struct view *view)
 {
-    struct file *file;
     struct type *unit, *tile;
     struct info *hints;
-    TRY(RESOLVE(fh, KIND_FILE, &file));
+    *view = (struct view){0};
     TRY(resolve_committed(etype, &unit));
     TRY(resolve_committed(filetype, &tile));
     TRY(resolve_hints(info, &hints));
@@ -217,7 +223,21 @@ int api_file_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Data
                     "datarep is \"%s\", but must be \"native\", \"internal\", \"external32\" or a "
                     "name given to MPI_Register_datarep",
                     datarep);
-    return file_set_view(file, disp, unit, tile, found);
+    return view_init(view, disp, unit, tile, found, !(file->amode & MPI_MODE_RDONLY));
+}
+
+int api_file_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype,
+                      const char *datarep, MPI_Info info)
+{
+    struct file *file;
+    struct view view;
+    TRY(RESOLVE(fh, KIND_FILE, &file));
+    int error = file_agree(file, resolve_view(file, disp, etype, filetype, datarep, info, &view));
+    if (!error)
+        error = file_set_view(file, &view);
+    if (error)
+        view_clear(&view);
+    return error;
 }
 
 int api_file_get_view(MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype,
@@ -255,26 +275,27 @@ int api_file_get_byte_offset(MPI_File fh, MPI_Offset offset, MPI_Offset *disp)
     return MPI_SUCCESS;
 }
 
-static int resolve_seek(MPI_File fh, int whence, struct file **file)
+static int check_seek(const struct file *file, int whence)
 {
-    TRY(RESOLVE(fh, KIND_FILE, file));
     if (whence != MPI_SEEK_SET && whence != MPI_SEEK_CUR && whence != MPI_SEEK_END)
         return fail(MPI_ERR_ARG,
                     "whence is %d, but must be MPI_SEEK_SET, MPI_SEEK_CUR or MPI_SEEK_END", whence);
-    return check_random_access(*file);
+    return check_random_access(file);
 }
 
 int api_file_seek(MPI_File fh, MPI_Offset offset, int whence)
 {
     struct file *file;
-    TRY(resolve_seek(fh, whence, &file));
+    TRY(RESOLVE(fh, KIND_FILE, &file));
+    TRY(check_seek(file, whence));
     return file_seek(file, offset, whence);
 }
 
 int api_file_seek_shared(MPI_File fh, MPI_Offset offset, int whence)
 {
     struct file *file;
-    TRY(resolve_seek(fh, whence, &file));
+    TRY(RESOLVE(fh, KIND_FILE, &file));
+    TRY(file_agree(file, check_seek(file, whence)));
     return file_seek_shared(file, offset, whence);
 }
 

@@ -20,8 +20,7 @@
 struct share {
     MPI_Offset first, end; /* in the file */
     MPI_Count bytes;
-    MPI_Count runs;       /* an estimate */
-    MPI_Offset file_size; /* for a read */
+    MPI_Count runs; /* an estimate */
     int64_t unable;
 };
 
@@ -39,7 +38,6 @@ static struct share share_of(const struct access *access)
 {
     const struct file *file = access->file;
     struct share share = {.bytes = access->end - access->position,
-                          .file_size = INT64_MAX,
                           .unable = file->atomic || !file->readable};
     if (share.bytes == 0)
         return share;
@@ -52,8 +50,6 @@ static struct share share_of(const struct access *access)
     walk_start(&walk, &tiles, access->position, share.bytes);
     walk_refill(&walk);
     share.runs = share.bytes / (share.bytes - (MPI_Count)walk.bytes) * walk.count;
-    if (!access->writing && share.runs > 1)
-        share.unable |= file_size(file, &share.file_size) != MPI_SUCCESS;
     return share;
 }
 
@@ -61,7 +57,7 @@ static struct share share_of(const struct access *access)
  * their ranges overlap, and they fill a good part of the whole. */
 static bool is_worth_exchanging(const struct share *shares, int count, struct share *all)
 {
-    *all = (struct share){.first = INT64_MAX, .file_size = INT64_MAX};
+    *all = (struct share){.first = INT64_MAX};
     double bytes = 0, runs = 0, spans = 0;
     for (const struct share *share = shares; share < shares + count; share++) {
         all->unable |= share->unable;
@@ -69,7 +65,6 @@ static bool is_worth_exchanging(const struct share *shares, int count, struct sh
             continue;
         all->first = MIN(all->first, share->first);
         all->end = MAX(all->end, share->end);
-        all->file_size = MIN(all->file_size, share->file_size);
         bytes += share->bytes;
         runs += share->runs;
         spans += share->end - share->first;
@@ -194,11 +189,20 @@ static int run_round(struct access *access, struct round round, const struct sha
     return MPI_SUCCESS;
 }
 
+/* Only now, when every rank has entered the call, does the file have all their earlier writes. */
+static int stop_at_end_of_file(struct file *file, struct share *all)
+{
+    MPI_Offset size;
+    if (file_size(file, &size) == MPI_SUCCESS)
+        all->end = MIN(all->end, size);
+    return team_allreduce(&file->comm->team, &all->end, 1, MPI_MIN);
+}
+
 static int exchange_all(struct access *access, struct share *all)
 {
     struct file *file = access->file;
     if (!access->writing)
-        all->end = MIN(all->end, all->file_size);
+        TRY(stop_at_end_of_file(file, all));
     size_t size = window_bytes(file);
     int error = MPI_SUCCESS;
     MPI_Offset offset = all->first / STRETCH_BYTES * STRETCH_BYTES;

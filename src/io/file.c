@@ -290,28 +290,17 @@ static int offset_of_shared_pointer(const struct file *file, MPI_Offset *offset)
     return MPI_SUCCESS;
 }
 
-static int prepare_view(struct file *file, struct view *view, int error)
+int file_set_view(struct file *file, struct view *view)
 {
-    TRY(file_agree(file, error));
     TRY(check_same(file, view->etype_size, "the size of etype"));
+    int error = MPI_SUCCESS;
     if (view->displacement == MPI_DISPLACEMENT_CURRENT)
         error = offset_of_shared_pointer(file, &view->displacement);
-    return set_shared_pointer(file, 0, error);
-}
-
-int file_set_view(struct file *file, MPI_Offset displacement, struct type *etype,
-                  struct type *filetype, const struct datarep *datarep)
-{
-    struct view view;
-    bool writable = !(file->amode & MPI_MODE_RDONLY);
-    int error = view_init(&view, displacement, etype, filetype, datarep, writable);
-    error = prepare_view(file, &view, error);
-    view_clear(error ? &view : &file->view);
-    if (!error) {
-        file->view = view;
-        file->pointer = 0;
-    }
-    return error;
+    TRY(set_shared_pointer(file, 0, error));
+    view_clear(&file->view);
+    file->view = *view;
+    file->pointer = 0;
+    return MPI_SUCCESS;
 }
 
 static int seek(const struct file *file, MPI_Offset *pointer, MPI_Offset offset, int whence)

@@ -48,8 +48,7 @@ int file_size(const struct file *file, MPI_Offset *size);
 int file_resize(struct file *file, MPI_Offset size, bool preallocate);
 int file_sync(struct file *file);
 int file_set_atomic(struct file *file, bool atomic);
-int file_set_view(struct file *file, MPI_Offset displacement, struct type *etype,
-                  struct type *filetype, const struct datarep *datarep);
+int file_set_view(struct file *file, struct view *view); /* takes it over, unless this fails */
 int file_seek_shared(struct file *file, MPI_Offset offset, int whence);
 
 int file_seek(struct file *file, MPI_Offset offset, int whence);

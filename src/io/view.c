@@ -76,7 +76,7 @@ int view_locate(const struct view *view, MPI_Offset index, MPI_Count bytes, MPI_
 
 struct buffer view_buffer(const struct view *view, MPI_Count end, uintptr_t origin)
 {
-    MPI_Count tiles = end > 0 ? (end - 1) / view->tile->size + 1 : 0;
+    MPI_Count tiles = end > 0 && view->tile->size > 0 ? (end - 1) / view->tile->size + 1 : 0;
     return (struct buffer){(char *)(origin + view->displacement), tiles, view->tile};
 }
 
