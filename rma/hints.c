@@ -62,7 +62,8 @@ void hints_init(struct window *window, const struct window_plan *plan, const str
     hints_update(window, hints);
     info_set(window->hints, "mpi_memory_alloc_kinds", session_memory_kinds(window->group->session));
     if (plan->flavor == MPI_WIN_FLAVOR_SHARED)
-        info_set(window->hints, "alloc_shared_noncontig", plan->contiguous ? "false" : "true");
+        info_set(window->hints, "alloc_shared_noncontig",
+                 window_is_contiguous(window) ? "false" : "true");
     if (window->area->block) {
         char number[32];
         snprintf(number, sizeof number, "%zu", plan->alignment);

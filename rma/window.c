@@ -81,16 +81,19 @@ static void share_memory(struct window *window, const struct window_plan *plan)
 {
     struct region *memory = &part_of(window, window->rank)->memory;
     *memory = (struct region){.bytes = plan->size, .offset = plan->alignment};
+    if (plan->contiguous)
+        store_release8(&window->area->contiguous, true);
     window_meet(window, MEETING_OTHER);
+    bool contiguous = window_is_contiguous(window);
     if (window->rank == 0)
-        allocate_block(window, plan->contiguous);
+        allocate_block(window, contiguous);
     window_meet(window, MEETING_OTHER);
     if (!(memory->block = window->area->block))
         return;
     uintptr_t start = (uintptr_t)shared_map(memory->block);
     if (!start)
         run_short(window, shared_shortage());
-    if (!plan->contiguous)
+    if (!contiguous)
         memory->offset = ROUND_UP(start + memory->offset, plan->alignment) - start;
     memory->address = start + memory->offset;
     if (start && plan->flavor == MPI_WIN_FLAVOR_SHARED)
@@ -98,7 +101,7 @@ static void share_memory(struct window *window, const struct window_plan *plan)
     else if (start)
         memcheck_show((void *)memory->address, memory->bytes);
     /* Programs for other MPIs expect an empty part that stands alone to be at a null address. */
-    if (plan->flavor == MPI_WIN_FLAVOR_SHARED && !plan->contiguous && plan->size == 0)
+    if (plan->flavor == MPI_WIN_FLAVOR_SHARED && !contiguous && plan->size == 0)
         *memory = (struct region){0};
 }
 

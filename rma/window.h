@@ -54,7 +54,8 @@ struct window_area {
     OWN_LINES atomic64 departures;
     shared_offset block; /* the memory of all ranks, if the library allocated it */
     size_t block_bytes;
-    atomic64 failed; /* 1 + a rank that ran short of memory while the window was made, or 0 */
+    atomic8 contiguous; /* some rank wants no gaps between the parts of the block */
+    atomic64 failed;    /* 1 + a rank that ran short of memory while the window was made, or 0 */
     char shortage[200];
     struct part parts[];
 };
@@ -116,7 +117,7 @@ struct window_plan {
     void *base; /* for MPI_WIN_FLAVOR_CREATE */
     MPI_Aint size, disp_unit;
     size_t alignment; /* of memory that the library allocates; a power of two */
-    bool contiguous;  /* each rank's memory starts where the last one's ends */
+    bool contiguous;  /* each rank's memory must start where the last one's ends */
 };
 
 /* Collective. Memory is short on all ranks or on none. The window has the user's handle. */
@@ -131,6 +132,11 @@ int window_detach(struct window *window, const void *base);
 
 /* Returns when all ranks have reached as many meetings of this kind. */
 void window_meet(struct window *window, enum meeting kind);
+
+static inline bool window_is_contiguous(const struct window *window)
+{
+    return load_acquire8(&window->area->contiguous);
+}
 
 static inline struct part *part_of(const struct window *window, int rank)
 {

@@ -118,6 +118,24 @@ static void shared_memory(int contiguous)
     MPI_Info_free(&info);
 }
 
+/* The memory is contiguous unless all ranks allow gaps. */
+static void differing_hints(int odd_rank)
+{
+    MPI_Info info;
+    MPI_Win win;
+    MPI_Aint bytes;
+    char *own, *first;
+    int unit;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "alloc_shared_noncontig", rank == odd_rank ? "false" : "true");
+    MPI_Win_allocate_shared(3, 1, info, MPI_COMM_WORLD, &own, &win);
+    MPI_Win_shared_query(win, 0, &bytes, &unit, &first);
+    CHECK_EQ(own - first, 3 * rank);
+    check_hint(win, "alloc_shared_noncontig", "false");
+    MPI_Win_free(&win);
+    MPI_Info_free(&info);
+}
+
 /* More than Docker's /dev/shm holds. */
 static void large_window(void)
 {
@@ -203,6 +221,8 @@ int main(int argc, char **argv)
     empty_windows();
     shared_memory(1);
     shared_memory(0);
+    differing_hints(0);
+    differing_hints(size - 1);
     if (size == 2)
         large_window();
     many_regions();
