@@ -18,6 +18,7 @@ _Thread_local struct lane *own_lane;
 
 static struct lane *lanes;
 static pthread_mutex_t lanes_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t on_thread_exit;
 
 static struct lane *lane_new(void)
 {
@@ -46,7 +47,6 @@ static void leave_lane(void *lane)
 /* A thread takes over the lane of one that has ended, so there are only as many as ran at once. */
 struct lane *lane_claim(void)
 {
-    static pthread_key_t on_thread_exit;
     pthread_mutex_lock(&lanes_lock);
     if (!lanes && pthread_key_create(&on_thread_exit, leave_lane))
         die("no thread-specific key is left for tracing");
@@ -58,6 +58,36 @@ struct lane *lane_claim(void)
     pthread_setspecific(on_thread_exit, own_lane);
     pthread_mutex_unlock(&lanes_lock);
     return own_lane;
+}
+
+static void lane_free(struct lane *lane)
+{
+    for (size_t i = 0; i <= lane->site_mask; i++)
+        free(lane->sites[i]);
+    free(lane->sites);
+    free(lane->frames);
+    free(lane);
+}
+
+/* For leak checkers. A thread that is still alive, or still in a call, keeps its lane. */
+__attribute__((destructor)) static void free_lanes(void)
+{
+    if (pthread_mutex_trylock(&lanes_lock))
+        return; /* a child of fork may have got it locked */
+    if (own_lane && !own_lane->depth) {
+        pthread_setspecific(on_thread_exit, NULL);
+        own_lane->has_thread = false;
+        own_lane = NULL;
+    }
+    for (struct lane **link = &lanes, *lane; (lane = *link);) {
+        if (lane->has_thread) {
+            link = &lane->next;
+        } else {
+            *link = lane->next;
+            lane_free(lane);
+        }
+    }
+    pthread_mutex_unlock(&lanes_lock);
 }
 
 bool lane_add_chunk(struct lane *lane)

@@ -19,6 +19,11 @@ def test_valgrind():
     assert sorted_lines(mpiexec(*VALGRIND, workload, 1, ":", "-n", 2, workload, 1)) == hellos(3)
 
 
+def test_valgrind_under_trace():
+    job = mpiexec("--trace", "run.json", "-n", 1, *VALGRIND, program("actor"), "hello")
+    assert sorted_lines(job) == hellos(1)
+
+
 def test_valgrind_has_no_warnings():
     job = start("mpiexec", "-n", 1, "valgrind", program("actor"), "hello")
     finish(job, says="All heap blocks were freed")
