@@ -16,6 +16,10 @@
 
 #define MOST_STRETCHES 16
 
+/* How many times over the ranks' ranges must cover the whole. Two readers are faster alone. */
+#define OVERLAP_TO_WRITE 1.25
+#define OVERLAP_TO_READ 2.25
+
 /* What each rank tells the others. */
 struct share {
     MPI_Offset first, end; /* in the file */
@@ -55,7 +59,8 @@ static struct share share_of(const struct access *access)
 
 /* Sums up the ranks' shares, and says whether an exchange pays: it does if their runs are short,
  * their ranges overlap, and they fill a good part of the whole. */
-static bool is_worth_exchanging(const struct share *shares, int count, struct share *all)
+static bool is_worth_exchanging(const struct share *shares, int count, bool writing,
+                                struct share *all)
 {
     *all = (struct share){.first = INT64_MAX};
     double bytes = 0, runs = 0, spans = 0;
@@ -71,7 +76,7 @@ static bool is_worth_exchanging(const struct share *shares, int count, struct sh
     }
     double span = all->end - all->first;
     return !all->unable && runs > 4.0 * count && bytes < runs * CALL_COST_BYTES &&
-           spans > 1.25 * span && bytes > span / 8;
+           spans > (writing ? OVERLAP_TO_WRITE : OVERLAP_TO_READ) * span && bytes > span / 8;
 }
 
 /* Leaves the file without windows if memory is short. */
@@ -225,7 +230,7 @@ int access_together(struct access *access)
     struct share mine = share_of(access), all;
     struct share *shares = allocate(count, sizeof *shares);
     int error = team_allgather(&file->comm->team, &mine, sizeof mine, shares);
-    bool exchanging = !error && is_worth_exchanging(shares, count, &all);
+    bool exchanging = !error && is_worth_exchanging(shares, count, access->writing, &all);
     free(shares);
     TRY(error);
     if (exchanging && !file->windows)

@@ -4,10 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define PAGE 4096
 #define TO_THE_END 0 /* as the length of a lock */
+
+/* Shorter runs cost the kernel more to scatter than they cost us to copy once more. */
+#define SCATTER_FROM_BYTES 2048
 
 int read_stretch(const struct file *file, MPI_Offset offset, char *data, size_t bytes, size_t *got)
 {
@@ -79,11 +83,11 @@ void access_copy(const struct access *access, MPI_Count from, MPI_Count to, char
         buffer_copy_part(&access->memory, from - access->position, &tiles, from, to - from);
 }
 
-/* Where the next `length` bytes are in the user's memory, if they are in a row there; or null. */
-static char *next_in_memory(const struct access *access, size_t length)
+/* Where `length` bytes from a position on are in the user's memory, if in a row there; or null. */
+static char *in_memory(const struct access *access, MPI_Count position, size_t length)
 {
     struct walk walk;
-    walk_start(&walk, &access->memory, access->reached - access->position, length);
+    walk_start(&walk, &access->memory, position - access->position, length);
     walk_refill(&walk);
     return walk.count == 1 ? (char *)((uintptr_t)access->memory.base + walk.runs[0].offset) : NULL;
 }
@@ -91,7 +95,7 @@ static char *next_in_memory(const struct access *access, size_t length)
 /* The next `length` bytes are in a row in the file. Reaching the file's end ends the access. */
 static int move_run(struct access *access, MPI_Offset offset, size_t length)
 {
-    char *direct = next_in_memory(access, length);
+    char *direct = in_memory(access, access->reached, length);
     for (size_t step, got; length > 0; length -= step, offset += step) {
         size_t done = access->reached - access->position;
         char *data = direct ? direct : file_scratch(access->file, offset);
@@ -142,6 +146,34 @@ static int sieve(struct access *access, MPI_Offset offset)
     return MPI_SUCCESS;
 }
 
+/* Reads a walk's runs straight into the user's memory, and the gaps between them into the scratch
+ * memory, in one call. False leaves them to the sieve, which also handles errors and the file's
+ * end. */
+static bool scatter(struct access *access, const struct walk *walk, MPI_Offset first,
+                    MPI_Count span)
+{
+    MPI_Count position = access->reached;
+    if ((MPI_Count)walk->from - position < (MPI_Count)walk->count * SCATTER_FROM_BYTES)
+        return false;
+    struct iovec pieces[2 * LENGTH(walk->runs)], *piece = pieces;
+    MPI_Count last_end = walk->runs[0].offset;
+    for (const struct run *run = walk->runs; run < walk->runs + walk->count; run++) {
+        size_t gap = run->offset - last_end;
+        char *direct = in_memory(access, position, run->length);
+        if (!direct || gap > (size_t)STRETCH_BYTES)
+            return false;
+        *piece++ = (struct iovec){
+            file_scratch(access->file, first + last_end - walk->runs[0].offset), gap};
+        *piece++ = (struct iovec){direct, run->length};
+        position += (MPI_Count)run->length;
+        last_end = run->offset + (MPI_Count)run->length;
+    }
+    if (preadv(access->file->descriptor, pieces, (int)(piece - pieces), first) != span)
+        return false;
+    access->reached = position;
+    return true;
+}
+
 /* Looks at the next few dozen runs, and sieves if they are close together. */
 static int move_some(struct access *access, bool ascends)
 {
@@ -154,6 +186,8 @@ static int move_some(struct access *access, bool ascends)
     MPI_Offset first = file->view.displacement + walk.runs[0].offset;
     MPI_Count span = last->offset + (MPI_Count)last->length - walk.runs[0].offset;
     bool sieves = ascends && file->readable && span < (walk.count - 1) * CALL_COST_BYTES;
+    if (sieves && !access->writing && scatter(access, &walk, first, span))
+        return MPI_SUCCESS;
     if (!access->writing || file->atomic)
         return sieves ? sieve(access, first) : move_runs(access, &walk);
 
