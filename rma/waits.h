@@ -20,12 +20,6 @@ struct window_wait {
 /* The condition for wait_until and poll_for. Its argument is a `struct window_wait`. */
 bool window_wait_is_over(void *wait);
 
-/* Null unless the waiter waits on a window. */
-static inline const struct window_wait *window_wait_of(const struct waiter *waiter)
-{
-    return waiter->is_over == window_wait_is_over ? waiter->argument : NULL;
-}
-
 /* Whether the wait cannot end before this rank of the window acts. `*site` is then the call by
  * which that rank took the lock, or 0 if there is no lock or the call is not known. */
 bool window_wait_needs(const struct window_wait *wait, int rank, call_site *site);
