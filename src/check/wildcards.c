@@ -98,8 +98,8 @@ static bool release(void)
 
 static bool release_if_overdue(void)
 {
-    return held_count && now_ns() - held_since_ns > PATIENCE_NS &&
-           inbox_is_empty(&self->inbox) && release();
+    return held_count && now_ns() - held_since_ns > PATIENCE_NS && inbox_is_empty(&self->inbox) &&
+           release();
 }
 
 static bool may_sleep(void)
