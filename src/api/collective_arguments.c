@@ -1,6 +1,9 @@
 /* Checking the buffers and roots of collective calls. */
 #include "src/api/collective_arguments.h"
 
+#include "src/base/hold.h"
+#include "src/base/threads.h"
+
 struct side_names {
     const char *counts, *displacements, *types;
 };
@@ -58,6 +61,8 @@ static int list_blocks(const struct side *side, int peers, const struct side_nam
         bool absolute = typed && !side->base && displacement >= 4096;
         TRY(resolve_block(absolute ? address_plus(NULL, displacement) : side->base,
                           count_at(side->counts, i), typed ? side->types[i] : side->type, block));
+        if (typed && threads_multiple)
+            hold_until_return(&block->type->object);
         if (__builtin_mul_overflow(displacement, typed ? 1 : block->type->extent, &bytes))
             return fail(MPI_ERR_ARG, "%s[%d] is %" PRId64 ", which is beyond any address space",
                         names->displacements, i, (int64_t)displacement);

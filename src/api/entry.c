@@ -4,6 +4,7 @@
 
 #include "src/api/lifetime.h"
 #include "src/api/raise.h"
+#include "src/base/hold.h"
 #include "src/base/observer.h"
 #include "src/base/threads.h"
 #include "src/shm/wait.h"
@@ -41,6 +42,7 @@ int call_leave_carefully(struct call *call, int error)
     for (int i = lifetime.users ? call_observer_count : 0; i-- > 0;)
         if (call_observers[i]->after)
             call_observers[i]->after(call, error);
+    release_holds(call);
     if (error)
         error = raise_error(call, error);
     if (threads_multiple) {

@@ -1,5 +1,4 @@
-/* The library's lock. It is recursive because a user's operator runs under it, and may ask MPI
- * about its datatype. */
+/* The library's lock. threads.h has the rules. */
 #include "src/base/threads.h"
 
 /* Some calls are safe from any thread while MPI is not running, so they take the lock then too. */

@@ -1,6 +1,7 @@
 /* The one wait loop. Under MPI_THREAD_MULTIPLE one waiting thread runs it on behalf of all. */
 #include "src/shm/wait.h"
 
+#include "src/base/hold.h"
 #include "src/base/threads.h"
 
 struct link waiters = EMPTY_LIST(waiters);
@@ -100,6 +101,8 @@ static void rest_and_count(struct idleness *idle)
 static void wait_among_threads(struct waiter *waiter)
 {
     wake_other_threads();
+    if (!waiter->over)
+        hold_arguments();
     while (!waiter->over && someone_watches) {
         uint64_t from = wait_clock ? wait_clock() : 0;
         pthread_cond_wait(&wait_ended, &library_lock);
