@@ -99,7 +99,7 @@ def sizes(bench: Bench) -> None:
 
 def start_empty_processes(count: int) -> float:
     start = time.perf_counter_ns()
-    for child in [os.posix_spawn("/bin/true", ["true"], {}) for _ in range(count)]:
+    for child in [os.posix_spawn("/bin/true", ["true"], dict[str, str]()) for _ in range(count)]:
         os.waitpid(child, 0)
     return time.perf_counter_ns() - start
 

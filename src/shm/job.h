@@ -83,7 +83,7 @@ struct job {
     atomic32 process_count; /* ever started */
     atomic32 live_count;
     atomic64 lock;
-    atomic64 claims; /* a shared_offset for --check; see src/check/collectives.c */
+    atomic64 claims;            /* a shared_offset for --check; see src/check/collectives.c */
     OWN_LINES atomic64 moments; /* for --check; see src/check/window_watch.h */
     OWN_LINES atomic64 next_context_id;
     OWN_LINES atomic64 sleepers;

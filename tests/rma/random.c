@@ -6,8 +6,8 @@
 
 #define BLOCKS 8
 #define ROUNDS 150
-#define LONGEST 2400 /* ints in a block: enough that --check does not copy the window every time   \
-                      */
+/* Ints in a block: enough that --check does not copy the window every time. */
+#define LONGEST 2400
 
 enum use {
     STORE,
