@@ -78,7 +78,8 @@ static void spawn_two_programs(void)
 static void spawn_and_leave(void)
 {
     MPI_Comm child;
-    static int data[LARGE] = {[LARGE - 1] = 9};
+    static int data[LARGE];
+    data[LARGE - 1] = 9;
     MPI_Comm_spawn(program, (char *[]){"late", NULL}, 1, MPI_INFO_NULL, 0, WORLD, &child,
                    MPI_ERRCODES_IGNORE);
     if (rank == 0)
