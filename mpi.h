@@ -6,6 +6,7 @@
 #ifndef CHALK_MPI_H
 #define CHALK_MPI_H
 
+#include <stddef.h> /* programs written for Open MPI take NULL and size_t from here */
 #include <stdint.h>
 
 #ifdef __cplusplus

@@ -4,8 +4,8 @@ source "$TOP_SRCDIR/tests/check.sh"
 
 cat >layout.c <<'END'
 #include <mpi.h>
-#include <stddef.h>
 #include <mpi.h>
+typedef char has_stddef[sizeof NULL == sizeof(size_t) ? 1 : -1];
 typedef char status[sizeof(MPI_Status) == 32 && offsetof(MPI_Status, MPI_ERROR) == 8 ? 1 : -1];
 typedef char wide[sizeof(MPI_Aint) + sizeof(MPI_Count) + sizeof(MPI_Offset) == 24 ? 1 : -1];
 #if MPI_VERSION != 5 || MPI_SUBVERSION != 0 || MPI_ABI_VERSION != 1 || !defined CHALK_MPI
