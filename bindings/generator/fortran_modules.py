@@ -13,7 +13,8 @@ NOTICE = "! Generated from bindings/calls by bindings/generator. Do not edit."
 WIDE_INTEGERS = {"MPI_Aint": "MPI_ADDRESS_KIND", "MPI_Count": "MPI_COUNT_KIND",
                  "MPI_Offset": "MPI_OFFSET_KIND"}
 PREFIXES = ("", "P")
-RESULTS = {"double": "double precision", "Aint": "integer(8)"}
+# Under -fdefault-real-8, DOUBLE PRECISION has 16 bytes.
+RESULTS = {"double": "real(8)", "Aint": "integer(8)"}
 OWN_CONSTANTS = {"MPI_ADDRESS_KIND": 8, "MPI_COUNT_KIND": 8, "MPI_OFFSET_KIND": 8,
                  "MPI_INTEGER_KIND": 4, "MPI_STATUS_SIZE": 8, "MPI_SOURCE": 1, "MPI_TAG": 2,
                  "MPI_ERROR": 3}

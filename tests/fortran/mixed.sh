@@ -11,6 +11,16 @@ for naming in -fno-underscoring -fsecond-underscore; do
     mpiexec -n 3 ./named
 done
 
+cat >timer.f90 <<'END'
+include 'mpif.h'
+call MPI_Init(ierr)
+print '(l1)', MPI_Wtick() > 1e-12 .and. MPI_Wtick() < 1
+call MPI_Finalize(ierr)
+end
+END
+mpif90 -fdefault-real-8 timer.f90 -o timer
+check_equal "$(./timer)" T
+
 cat >profiled.f90 <<'END'
 subroutine MPI_Bcast(buffer, count, datatype, root, comm, ierror)
     include 'mpif.h'
