@@ -45,6 +45,15 @@ static void messages(void)
             MPI_Send(numbers, 1 << 16, MPI_INT, other, 0, WORLD); // a
         exchange(1 << 16, other);
     }
+    /* -n 2: 120
+     * rank 1 {a} MPI_Intercomm_create(
+     * Both leaders must pass the same peer_comm and tag
+     */
+    CASE (leaders_tags) {
+        MPI_Comm bridge;
+        MPI_Intercomm_create(MPI_COMM_SELF, 0, WORLD, other, wrong ? rank : 0, &bridge); // a
+        MPI_Comm_free(&bridge);
+    }
     /* -n 64: 120
      * ranks 0-63 wait for each other, in a circle
      * ranks 0-63 {a} MPI_Ssend(count=1, MPI_INT, dest=*, tag=0, MPI_COMM_WORLD)

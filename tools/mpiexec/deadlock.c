@@ -232,11 +232,10 @@ static bool explain_mismatch(struct report *report, const struct process_set *ev
 
 #define ONLY(obstacle) (1U << OBSTACLE_##obstacle)
 
-/* Such a rank has sent before it waits to receive. */
-static bool is_in_exchange(const struct process_set *members)
+static bool is_any_in(const struct process_set *members, const char *call)
 {
     EACH_RANK (process, members)
-        if (strstr(name_of(statement_of(process)->account.mentions[0].site), "Sendrecv"))
+        if (strstr(name_of(statement_of(process)->account.mentions[0].site), call))
             return true;
     return false;
 }
@@ -249,7 +248,12 @@ static void explain_cycle(struct report *report, unsigned obstacles)
         cause = "It is its own partner here, and cannot make the matching call while it waits.";
         fix = "Check the source or dest; a loop over the other ranks should skip the rank itself. "
               "To send to itself, a rank needs MPI_Sendrecv or a nonblocking call.";
-    } else if (obstacles == ONLY(RECEIVE) && is_in_exchange(&report->ranks)) {
+    } else if (obstacles == ONLY(RECEIVE) && is_any_in(&report->ranks, "Intercomm_create")) {
+        cause = "MPI_Intercomm_create waits for the other group's leader.";
+        fix = "Both leaders must pass the same peer_comm and tag, and as remote_leader each "
+              "other's rank in peer_comm.";
+    } else if (obstacles == ONLY(RECEIVE) && is_any_in(&report->ranks, "Sendrecv")) {
+        /* Such a rank has sent before it waits to receive. */
         cause = "Each waits for a message that is not on its way.";
         fix = "Check that each source names the rank whose dest is this one, that the tags agree, "
               "and that no earlier receive with a wildcard takes the message.";
