@@ -11,6 +11,10 @@ mpicc swap.c -o swap
 mpiexec -n 2 ./swap 2>report && fail "the swap did not deadlock"
 check_contains "$(cat "$TOP_SRCDIR/README.md")" "$(cat report)"
 
+for tool in mpicc mpiexec; do
+    grep -q "^.TH ${tool^^} " "$(dirname "$(command -v $tool)")/../man/man1/$tool.1"
+done
+
 for page in "$TOP_SRCDIR"/{README.md,docs/*.md,examples/README.md}; do
     for link in $(grep -oP '\]\(\K(?!http)[^)#]+' "$page" || true); do
         [ -e "$(dirname "$page")/$link" ] || fail "$page links to the missing $link"

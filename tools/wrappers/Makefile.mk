@@ -49,6 +49,10 @@ dist_pkgdata_DATA = tools/wrappers/warnings/mpi.h tools/wrappers/warnings/judge.
 share/stamp: $(dist_pkgdata_DATA)
 	$(AM_V_GEN)$(MKDIR_P) share && ln -sfr $^ share && touch $@
 
+# man looks beside each folder on PATH.
+man/stamp: $(dist_man_MANS)
+	$(AM_V_GEN)$(MKDIR_P) man/man1 && ln -sfr $^ man/man1 && touch $@
+
 link-wrappers:
 	$(call link_wrappers,$(DESTDIR)$(bindir),$(DESTDIR)$(libdir))
 
@@ -59,10 +63,10 @@ unlink-wrappers:
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = $(addprefix for-install/,$(packages))
 bin_SCRIPTS += $(addprefix for-install/,$(wrappers))
-noinst_DATA += $(addprefix bin/,$(wrappers)) include/stamp share/stamp
+noinst_DATA += $(addprefix bin/,$(wrappers)) include/stamp share/stamp man/stamp
 dist_man_MANS += tools/wrappers/mpicc.1
 INSTALL_HOOKS += link-wrappers
 UNINSTALL_HOOKS += unlink-wrappers
 CLEANFILES += $(addprefix bin/,$(wrappers) $(subst :, ,$(wrapper_links))) for-install/* include/* \
-	share/*
+	share/* man/man1/* man/stamp
 EXTRA_DIST += tools/wrappers/compiler.in tools/wrappers/mpi.pc.in
