@@ -187,7 +187,7 @@ static void run(const struct venue *venue, int largest)
     int me = name_of(venue->group, venue->rank);
     bool at_root = plan.root == me, everyone = plan.kind >= ALLGATHER;
     int own = plan.root_argument >= 0, all = at_root || everyone ? venue->peers : 0;
-    struct side send, receive;
+    struct side send = {0}, receive = {0};
     lay_out(&send, &plan, plan.kind == SCATTER || plan.kind == ALLTOALL ? all : own, true);
     lay_out(&receive, &plan, plan.kind == BCAST || plan.kind == SCATTER ? own : all, false);
 
