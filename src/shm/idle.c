@@ -32,8 +32,15 @@ static unsigned ranks_per_core(void)
 
 /* A sleeper gets its core back from a busy neighbour at once, and one that yields only after a
  * whole time slice. So after such a yield, waits sleep instead, for ten times as long as it took.
- */
-static uint64_t no_yields_until_ns;
+ * A single slow yield proves no neighbour: a virtual machine's host takes cores away, too. */
+static uint64_t no_yields_until_ns, suspicious_until_ns;
+
+static void note_slow_yield(uint64_t start, uint64_t took)
+{
+    uint64_t pause = start < suspicious_until_ns ? MIN(10 * took, LONGEST_WITHOUT_YIELDS_NS) : 0;
+    no_yields_until_ns = start + pause;
+    suspicious_until_ns = start + pause + 10 * took;
+}
 
 void yield_core(void)
 {
@@ -43,7 +50,7 @@ void yield_core(void)
     threads_lock();
     uint64_t took = now_ns() - start;
     if (took > TIME_SLICE_NS + (uint64_t)ranks_per_core() * TURN_ON_CORE_NS)
-        no_yields_until_ns = start + MIN(10 * took, LONGEST_WITHOUT_YIELDS_NS);
+        note_slow_yield(start, took);
 }
 
 /* Other programs may push two ranks onto one core. Then each would spin in the other's way. */
