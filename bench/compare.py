@@ -123,7 +123,8 @@ def scale(bench: Bench) -> None:
     for work, amount, label in (("message", 4_400_000_000, "one message of 4.4 GB"),
                                 ("communicators", 100_000, "100,000 live communicators"),
                                 ("unexpected", 500_000, "500,000 unexpected messages")):
-        runs = [bench.chalk.run(growth, 2, work, str(part)) for part in (amount, amount // 10)]
+        runs = [min((bench.chalk.run(growth, 2, work, str(part)) for _ in range(bench.rounds)),
+                    key=lambda run: run["time"]) for part in (amount, amount // 10)]
         figures = [f"{duration(run['time'])} | {run['memory'] / 2**20:.1f} MiB" for run in runs]
         print(f"| {label} | {' | '.join(figures)} |")
 
