@@ -18,6 +18,8 @@ BUILD = Path.cwd()
 OUTPUT = BUILD / "test-output"
 SKIPPED = 77
 EMULATOR = shlex.split(os.environ.get("TEST_EMULATOR", ""))
+# Otherwise a test inherits the signals that our caller ignores, as nohup and "&" do.
+FRESH_SIGNALS = ["env", "--default-signal"]
 
 C_FLAGS = ["-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra", f"-I{TOP}", "--no-buffer-warnings"]
 COMPILERS = {".c": ["mpicc", *C_FLAGS], ".cpp": ["mpicxx", *C_FLAGS],
@@ -120,9 +122,9 @@ def run_test(test: Test, ranks: str, mode: str) -> tuple[Optional[int], str]:
     log = OUTPUT / f"{test.name}.log"
     status: Optional[int] = None
     with log.open("w") as output:
-        process = subprocess.Popen(command + test.arguments, cwd=scratch, env=environment,
-                                   stdin=subprocess.DEVNULL, stdout=output, stderr=output,
-                                   start_new_session=True)
+        process = subprocess.Popen(FRESH_SIGNALS + command + test.arguments, cwd=scratch,
+                                   env=environment, stdin=subprocess.DEVNULL, stdout=output,
+                                   stderr=output, start_new_session=True)
         try:
             status = process.wait(float(test.options.get("limit", 120)))
         except subprocess.TimeoutExpired:

@@ -125,7 +125,7 @@ def test_ordinary_user():
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
         for file in (BUILD / "bin/mpiexec", BUILD / ".libs/libmpi_abi.so.1", actor, workload):
-            shutil.copy(file, folder)
+            os.chmod(shutil.copy(file, folder), 0o755)
         user = dict(NOBODY, cwd=folder, env={"LD_LIBRARY_PATH": folder})
         assert sorted_lines(run("./mpiexec", "-n", 2, "./workload", 1, **user)) == hellos(2)
         run("./mpiexec", "-n", 50, "./actor", "hello", limits={RLIMIT_NPROC: (20, 20)},

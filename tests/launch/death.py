@@ -91,6 +91,13 @@ def test_signals_reach_the_ranks():
                                                      for rank in range(3)]
 
 
+def test_nohup():
+    job = start("nohup", "mpiexec", "-n", 3, actor, "idle", stdin=subprocess.PIPE)
+    for pid in [job.pid, *await_ranks(job, 3)]:
+        os.kill(pid, signal.SIGHUP)
+    finish(job, says=None)
+
+
 def test_suspend_and_resume():
     job = start("mpiexec", "-n", 4, actor, "idle", stdin=subprocess.PIPE, preexec_fn=os.setpgrp)
     everyone = [job.pid, *await_ranks(job, 4)]
