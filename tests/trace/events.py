@@ -93,8 +93,7 @@ assert [(each["name"], each["pid"]) for each in events if each["ph"] == "i"] == 
 assert calls(trace("-n 1", "error", status=121), "MPI_Send", 0)[0]["args"]["failed"]
 
 job = subprocess.Popen("mpiexec -n 1 --trace run.json ./scenes endless".split(),
-                       stdout=subprocess.PIPE,
-                       preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+                       stdout=subprocess.PIPE)
 job.stdout.readline()
 job.send_signal(signal.SIGINT)
 assert job.wait() == -signal.SIGINT and calls(load()["traceEvents"], "MPI_Barrier", 0)
