@@ -43,10 +43,13 @@ struct process {
     atomic32 threads_waiting;      /* in MPI, for something that has not happened yet */
     atomic32 helper_threads;       /* the library's own, which never call MPI */
     atomic32 stage;
-    atomic32 pid;       /* of whoever claimed this place in MPI_Init */
-    bool direct_access; /* others may use process_vm_* on it */
-    bool foreign_pid;   /* `pid` is from another namespace than mpiexec's */
-    int exit_status;    /* for STAGE_ABORTED */
+    atomic32 pid;            /* of whoever claimed this place in MPI_Init */
+    bool direct_access;      /* others may use process_vm_* on it */
+    bool foreign_pid;        /* `pid` is from another namespace than mpiexec's */
+    int exit_status;         /* for STAGE_ABORTED */
+    int started_pid;         /* of mpiexec's child for this place, which may be a script */
+    int tied_group;          /* the process group that dies with mpiexec; or 0 */
+    atomic32 wants_lifeline; /* it has left that group, and waits for mpiexec to clear this */
     int index;
     int app_number;
     shared_offset trace_log; /* see trace_log.h; or 0 */
@@ -69,7 +72,6 @@ struct world {
 
 struct job {
     int launcher_pid;       /* 0 if the program was started without mpiexec */
-    int lifeline;           /* mpiexec's file number for it; see lifeline.h */
     uint64_t pid_namespace; /* that of the process that made the job */
     atomic32 host_has_left; /* the program that started mpiexec in order to spawn is exiting */
     int cores;
@@ -83,7 +85,8 @@ struct job {
     atomic32 process_count; /* ever started */
     atomic32 live_count;
     atomic64 lock;
-    atomic64 claims;            /* a shared_offset for --check; see src/check/collectives.c */
+    atomic64 refusal; /* the shared_offset of a sentence: why a rank cannot join the job; or 0 */
+    atomic64 claims;  /* a shared_offset for --check; see src/check/collectives.c */
     OWN_LINES atomic64 moments; /* for --check; see src/check/window_watch.h */
     OWN_LINES atomic64 next_context_id;
     OWN_LINES atomic64 sleepers;

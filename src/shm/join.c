@@ -1,20 +1,21 @@
 /* Joining a job as one of its ranks, and ending it. */
 #include "src/base/settings.h"
 #include "src/shm/job.h"
-#include "src/shm/lifeline.h"
-
 #include "src/shm/memcheck.h"
+#include "src/shm/procfs.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* A crash must not lose the lines before it. This runs before main, whose own setvbuf so wins. */
@@ -28,14 +29,6 @@ static const char *library_path(void)
 {
     Dl_info library;
     return dladdr(&job, &library) ? library.dli_fname : "libmpi_abi.so";
-}
-
-static const char *program_of(int pid)
-{
-    static char program[PATH_MAX];
-    char link[64];
-    snprintf(link, sizeof link, "/proc/%d/exe", pid);
-    return readlink(link, program, sizeof program - 1) > 0 ? program : "unknown";
 }
 
 /* Each of its processes would take itself for rank 0 of 1. */
@@ -88,8 +81,7 @@ static void attach(const char *address)
         if ((file = open(path, O_RDWR)) < 0)
             die("cannot reach the job's memory at %s: %s", path, strerror(errno));
     }
-    fcntl(file, F_SETFD, FD_CLOEXEC);
-    const char *problem = heap_attach(file);
+    const char *problem = fcntl(file, F_SETFD, FD_CLOEXEC) ? strerror(errno) : heap_attach(file);
     if (problem)
         die("cannot join the job: %s (they are %s and %s)", problem, program_of(launcher),
             library_path());
@@ -97,20 +89,6 @@ static void attach(const char *address)
     if (index < 0 || index >= (int)load_acquire32(&job->process_count))
         die("%s is \"%s\", but the job has no process %d", JOB_VARIABLE, address, index);
     self = process_at(index);
-}
-
-static pid_t parent_of(pid_t pid)
-{
-    char line[256];
-    snprintf(line, sizeof line, "/proc/%d/status", pid);
-    FILE *file = fopen(line, "re");
-    pid_t parent = 0;
-    while (file && !parent && fgets(line, sizeof line, file))
-        if (strncmp(line, "PPid:", 5) == 0)
-            parent = (pid_t)strtol(line + 5, NULL, 10);
-    if (file)
-        fclose(file);
-    return parent;
 }
 
 static bool descends_from(pid_t ancestor)
@@ -137,6 +115,23 @@ static bool claim_place(void)
     return false;
 }
 
+/* timeout, setsid and debuggers take a rank out of the group that dies with mpiexec. Until it has a
+ * lifeline of its own (lifeline.h), it must watch for that death itself. */
+static void request_lifeline(void)
+{
+    store_release32(&self->wants_lifeline, true);
+    while (load_acquire32(&self->wants_lifeline)) {
+        if (process_has_ended(job->launcher_pid))
+            raise(SIGKILL);
+        job_alert_launcher();
+        memcheck_show(&self->wants_lifeline, sizeof self->wants_lifeline);
+        if (syscall(SYS_futex, &self->wants_lifeline, FUTEX_WAIT, true,
+                    &(struct timespec){.tv_nsec = 100000000}) &&
+            errno != EAGAIN && errno != EINTR && errno != ETIMEDOUT)
+            die("cannot wait for mpiexec: %s", strerror(errno));
+    }
+}
+
 static void follow_launcher(void)
 {
     /* In another namespace, the job's process ids would name the wrong processes. */
@@ -145,9 +140,10 @@ static void follow_launcher(void)
         settings.single_copy = false;
         return;
     }
-    prctl(PR_SET_PTRACER, job->launcher_pid);
-    if (getppid() != job->launcher_pid)
-        lifeline_tie_self();
+    /* Only kernels with Yama know this, or need it. If it fails, copies go through cells. */
+    (void)prctl(PR_SET_PTRACER, job->launcher_pid);
+    if (getpgrp() != self->tied_group)
+        request_lifeline();
 }
 
 static void start_alone(void)
@@ -183,8 +179,9 @@ void job_join(void)
 
 void job_alert_launcher(void)
 {
+    /* If the signal is refused, mpiexec still looks at its next tick. */
     if (job->launcher_pid && !self->foreign_pid)
-        kill(job->launcher_pid, LAUNCHER_SIGNAL);
+        (void)kill(job->launcher_pid, LAUNCHER_SIGNAL);
 }
 
 void job_abort(int status)

@@ -244,6 +244,21 @@ static void go_to_extremes(char **unused)
     MPI_Win_free(&window);
 }
 
+/* Rank 0 exits or runs another program, and the others wait until it is gone. */
+static void outlive(char **words)
+{
+    pid_t first = getpid();
+    MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, WORLD);
+    MPI_Finalize();
+    if (rank == 0 && is(words[0], "exec"))
+        execlp("true", "true", (char *)NULL);
+    while (rank != 0 && kill(first, 0) == 0)
+        usleep(1000);
+    if (rank != 0)
+        printf("outlived\n");
+    exit(0);
+}
+
 static void print_place(char **unused)
 {
     (void)unused;
@@ -268,6 +283,7 @@ static const struct scene {
     {"children", have_children},
     {"windows", allocate_windows},
     {"extremes", go_to_extremes},
+    {"outlive", outlive},
     {"place", print_place},
 };
 

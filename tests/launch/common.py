@@ -18,7 +18,9 @@ PATIENCE = 60  # seconds, after which something counts as hung
 PR_SET_CHILD_SUBREAPER = 36
 
 libc = ctypes.CDLL(None)
-assert libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+if libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0 and os.getpid() != 1:
+    print("this kernel lets only process 1 adopt orphans")
+    sys.exit(77)
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 started = []
 

@@ -62,6 +62,7 @@ def test_holding_the_lock_that_mpiexec_needs():
 def test_mpiexec_is_killed():
     for command in ([actor, "idle"], ["sh", "-c", f"{actor} idle; sleep 100"],
                     ["sh", "-c", f"setsid -w {actor} idle; true"],
+                    ["timeout", 100, "sh", "-c", f"sleep 100 & {actor} idle; true"],
                     ["sh", "-c", "echo process $$; sleep 100; true"]):
         job = start("mpiexec", "-n", 4, *command, stdin=subprocess.PIPE)
         await_ranks(job, 4)
@@ -79,6 +80,13 @@ def test_mpiexec_is_killed_before_a_detached_rank_starts():
     job.stdin.close()
     assert os.WTERMSIG(os.wait()[1]) == signal.SIGKILL
     assert os.WTERMSIG(os.wait()[1]) == signal.SIGKILL
+
+
+def test_one_rank_ends_while_others_go_on():
+    """gVisor and older kernels signal everyone who listens to a pipe when anyone closes it."""
+    for wrapper in ([], ["sh", "-c", '"$@"; exit', "sh"], ["timeout", 100], ["setsid", "-w"]):
+        for ending in ("exit", "exec"):
+            assert mpiexec("-n", 3, *wrapper, actor, "outlive", ending) == "outlived\n" * 2
 
 
 def test_signals_reach_the_ranks():

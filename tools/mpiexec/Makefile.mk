@@ -7,6 +7,7 @@ bin_mpiexec_SOURCES = \
 	tools/mpiexec/ending.c tools/mpiexec/ending.h \
 	tools/mpiexec/hosts.c tools/mpiexec/hosts.h \
 	tools/mpiexec/java.c tools/mpiexec/java.h \
+	tools/mpiexec/lifeline.c tools/mpiexec/lifeline.h \
 	tools/mpiexec/lines.c tools/mpiexec/lines.h \
 	tools/mpiexec/linking.c tools/mpiexec/linking.h \
 	tools/mpiexec/main.c \
@@ -19,11 +20,11 @@ bin_mpiexec_SOURCES = \
 	tools/mpiexec/words.c tools/mpiexec/words.h
 
 # The parts of the library that mpiexec shares.
-bin_mpiexec_SOURCES += src/base/support.c src/shm/heap.c src/shm/job.c src/shm/lifeline.c \
+bin_mpiexec_SOURCES += src/base/support.c src/shm/heap.c src/shm/job.c src/shm/procfs.c \
 	src/shm/machine.c src/shm/memcheck.c src/shm/volumes.c src/shm/doorbell.c src/base/threads.c
 
 # The ranks' side of being launched.
-libmpi_abi_la_SOURCES += src/shm/exit_status.h src/shm/join.c src/shm/lifeline.c src/shm/lifeline.h \
+libmpi_abi_la_SOURCES += src/shm/exit_status.h src/shm/join.c src/shm/procfs.c src/shm/procfs.h \
 	src/shm/memcheck.c src/shm/memcheck.h src/shm/spawn.c src/shm/spawn.h \
 	src/shm/volumes.c src/shm/volumes.h
 

@@ -89,8 +89,10 @@ static char *find_abi_library(Elf *program, const struct words *environment)
     return NULL;
 }
 
-struct refusal refuse_other_libraries(const struct command *command)
+struct refusal linking_prepare(struct command *command, bool has_peers)
 {
+    if (!has_peers)
+        return (struct refusal){0};
     const char *name = command->arguments.at[0];
     const char *preload = words_value(&command->environment, "LD_PRELOAD");
     struct binary program = open_binary(command->path);

@@ -6,6 +6,6 @@
 #include "tools/mpiexec/command.h"
 
 /* Looks only at the libraries that the program's own file names. In doubt, it refuses nothing. */
-struct refusal refuse_other_libraries(const struct command *command);
+struct refusal linking_prepare(struct command *command, bool has_peers);
 
 #endif

@@ -1,5 +1,4 @@
 /* mpiexec: makes a job's shared memory, starts its ranks, relays their output and watches them. */
-#include "src/shm/lifeline.h"
 #include "tools/mpiexec/binding.h"
 #include "tools/mpiexec/diagnosis.h"
 #include "tools/mpiexec/ending.h"
@@ -79,9 +78,8 @@ static void start_first_world(void)
 static void run_job(void)
 {
     int job_file = options.job_file ? attach_to_job() : create_job();
-    if (!lifeline_offer())
-        refuse_if(format_string("cannot make a pipe: %s", strerror(errno)));
-    ranks_prepare(job_file);
+    if (!ranks_prepare(job_file))
+        refuse_if(format_string("cannot prepare the ranks' files: %s", strerror(errno)));
     watch_prepare();
     strays_adopt();
     if (!output_start())

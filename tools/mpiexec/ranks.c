@@ -5,10 +5,11 @@
  */
 #include "tools/mpiexec/ranks.h"
 
+#include "src/shm/doorbell.h"
 #include "src/shm/exit_status.h"
-#include "src/shm/lifeline.h"
 #include "src/shm/report.h"
 #include "tools/mpiexec/binding.h"
+#include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/linking.h"
 #include "tools/mpiexec/output.h"
 
@@ -38,59 +39,78 @@ static struct {
     pid_t launcher;
 } inherited;
 
+static rlim_t most_files; /* that mpiexec itself can open */
+
 /* All that a child needs between vfork and execve. */
 struct start {
     const struct command *command;
     int index;
     pid_t group; /* 0 to found one */
     int output[2];
-    const int *lifeline; /* of the group that it founds, or null */
+    struct lifeline *lifeline; /* of the group that it founds, or null */
     bool bound;
     cpu_set_t threads;
-    volatile int error; /* the child's answer */
+    volatile int error;               /* the child's answer */
+    const char *volatile failed_call; /* if that came before the program was tried */
 };
 
-void ranks_prepare(int job_file)
+bool ranks_prepare(int job_file)
 {
-    sigprocmask(SIG_BLOCK, NULL, &inherited.blocked);
-    getrlimit(RLIMIT_NOFILE, &inherited.open_files);
-    rlim_t most = inherited.open_files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
-
     struct stat status;
-    fstat(job_file, &status);
+    if (sigprocmask(SIG_BLOCK, NULL, &inherited.blocked) ||
+        getrlimit(RLIMIT_NOFILE, &inherited.open_files) || fstat(job_file, &status) ||
+        (inherited.no_input = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0)
+        return false;
+    most_files = inherited.open_files.rlim_max;
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){most_files, most_files}))
+        most_files = inherited.open_files.rlim_cur;
+
     inherited.job_file = job_file;
     inherited.job_inode = status.st_ino;
-    inherited.no_input = open("/dev/null", O_RDONLY | O_CLOEXEC);
     inherited.terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    inherited.launcher = getpid();
+    job->launcher_pid = inherited.launcher = getpid();
+    return true;
+}
+
+static void require(struct start *start, const char *call, bool worked)
+{
+    if (worked)
+        return;
+    start->error = errno;
+    start->failed_call = call;
+    _exit(EXIT_LAUNCHER);
 }
 
 /* Runs on mpiexec's own memory, so it makes system calls and nothing else. */
 static _Noreturn void become_rank(struct start *start)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    require(start, "prctl", prctl(PR_SET_PDEATHSIG, SIGKILL) == 0);
     if (getppid() != inherited.launcher)
         _exit(EXIT_LAUNCHER);
+    struct process *process = process_at(start->index);
+    process->started_pid = getpid();
     bool debugged = start->index == options.debugged; /* gdb keeps the terminal */
-    if (!debugged)
-        setpgid(0, start->group);
-    if (start->lifeline)
-        lifeline_tie_group(start->lifeline);
-    /* A group in the background would be stopped for reading its controlling terminal. */
-    if (inherited.terminal >= 0 && !debugged)
-        ioctl(inherited.terminal, TIOCNOTTY);
-    if (start->index != MAX(options.debugged, 0))
-        dup2(inherited.no_input, STDIN_FILENO);
     if (!debugged) {
-        dup2(start->output[0], STDOUT_FILENO);
-        dup2(start->output[1], STDERR_FILENO);
+        require(start, "setpgid", setpgid(0, start->group) == 0);
+        process->tied_group = getpgrp();
+        require(start, "fcntl", !start->lifeline || lifeline_arm(start->lifeline, -getpid()));
+        /* A group in the background would be stopped for reading its controlling terminal. This
+         * fails if the terminal has hung up, which is as good. */
+        if (inherited.terminal >= 0)
+            (void)ioctl(inherited.terminal, TIOCNOTTY);
+        require(start, "dup2",
+                dup2(start->output[0], STDOUT_FILENO) >= 0 &&
+                    dup2(start->output[1], STDERR_FILENO) >= 0);
     }
-    fcntl(inherited.job_file, F_SETFD, 0);
-    setrlimit(RLIMIT_NOFILE, &inherited.open_files);
+    if (start->index != MAX(options.debugged, 0))
+        require(start, "dup2", dup2(inherited.no_input, STDIN_FILENO) >= 0);
+    require(start, "fcntl", fcntl(inherited.job_file, F_SETFD, 0) == 0);
+    if (most_files != inherited.open_files.rlim_cur)
+        require(start, "setrlimit", setrlimit(RLIMIT_NOFILE, &inherited.open_files) == 0);
     if (start->bound)
-        sched_setaffinity(0, sizeof start->threads, &start->threads);
-    sigprocmask(SIG_SETMASK, &inherited.blocked, NULL);
+        require(start, "sched_setaffinity",
+                sched_setaffinity(0, sizeof start->threads, &start->threads) == 0);
+    require(start, "sigprocmask", sigprocmask(SIG_SETMASK, &inherited.blocked, NULL) == 0);
 
     const struct command *command = start->command;
     if (!command->directory || chdir(command->directory) == 0)
@@ -138,9 +158,8 @@ static struct refusal start_rank(struct command *command, int index)
     if (!output_open(index, start.output))
         return refuse_at_limit(index, errno);
     if (!start.group && index != options.debugged)
-        start.lifeline = ranks[index].lifeline;
-    pid_t pid =
-        start.lifeline && pipe2(ranks[index].lifeline, O_CLOEXEC) ? -1 : start_process(&start);
+        start.lifeline = &ranks[index].group_lifeline;
+    pid_t pid = start.lifeline && !lifeline_open(start.lifeline) ? -1 : start_process(&start);
     int error = errno;
     close(start.output[0]);
     if (start.output[1] != start.output[0])
@@ -152,6 +171,12 @@ static struct refusal start_rank(struct command *command, int index)
     ranks[index].group = start.group ? start.group : pid;
     ranks[index].running = true;
     running_count++;
+    if (start.lifeline)
+        start.lifeline->victim = -pid; /* valgrind and qemu give the child a copy of our memory */
+    if (start.failed_call)
+        return (struct refusal){EXIT_LAUNCHER,
+                                format_string("cannot start %s: %s: %s", rank_name(index),
+                                              start.failed_call, strerror(start.error))};
     return start.error ? command_refusal(command, start.error) : (struct refusal){0};
 }
 
@@ -186,34 +211,40 @@ static void note_end(struct rank *rank, int wait_status)
 }
 
 /* Otherwise a program that spawns again and again would use up the open files. */
-static void drop_needless_lifeline(const struct world *world)
+static void close_needless_lifelines(const struct world *world)
 {
     struct rank *first = &ranks[world->first_process];
     for (int i = world->size - 1; i >= 0; i--)
         if (first[i].running)
             return;
-    if (first->lifeline[1] && (!first->group || kill(-first->group, 0))) {
-        close(first->lifeline[0]);
-        close(first->lifeline[1]);
+    for (struct rank *rank = first; rank < first + world->size; rank++) {
+        lifeline_close_if_needless(&rank->group_lifeline);
+        lifeline_close_if_needless(&rank->own_lifeline);
     }
+}
+
+/* To a process, or minus a group. One that has just ended needs no signal. */
+static bool send_signal(pid_t target, int signal)
+{
+    if (kill(target, signal) == 0 || errno == ESRCH)
+        return true;
+    fprintf(stderr, "mpiexec: cannot signal process %d: %s\n", abs(target), strerror(errno));
+    return false;
 }
 
 static void abandon_world(const struct world *world)
 {
     struct rank *first = &ranks[world->first_process];
     if (first->group)
-        kill(-first->group, SIGKILL);
+        send_signal(-first->group, SIGKILL);
     for (struct rank *rank = first; rank < first + world->size; rank++) {
-        int wait_status = 0;
-        if (rank->running) {
-            kill(rank->pid, SIGKILL);
-            waitpid(rank->pid, &wait_status, 0);
-            note_end(rank, wait_status);
-        } else {
+        int wait_status;
+        if (!rank->running)
             job_lose_process();
-        }
+        else if (send_signal(rank->pid, SIGKILL) && waitpid(rank->pid, &wait_status, 0) > 0)
+            note_end(rank, wait_status);
     }
-    drop_needless_lifeline(world);
+    close_needless_lifelines(world);
 }
 
 static struct refusal check_room(int64_t size)
@@ -227,7 +258,7 @@ static struct refusal check_room(int64_t size)
             EXIT_LAUNCHER,
             format_string("a job can have %d ranks at most, and this one asks for %ld",
                           MAX_PROCESSES, rank_count + size)};
-    rlim_t most = inherited.open_files.rlim_max, count = (rlim_t)(running_count + size);
+    rlim_t most = most_files, count = (rlim_t)(running_count + size);
     rlim_t each = (most - MIN(most, SPARE_FILES)) / MAX(count, 1);
     rlim_t files = count * (rlim_t)output_fit(each) + SPARE_FILES;
     if (files > most)
@@ -269,8 +300,8 @@ struct refusal ranks_start(const struct program *programs, int program_count, sh
     struct command *commands = allocate((size_t)program_count, sizeof *commands);
     for (int app = 0; app < program_count && !refusal.status; app++) {
         refusal = command_prepare(&commands[app], &programs[app]);
-        if (!refusal.status && (size > 1 || parent))
-            refusal = refuse_other_libraries(&commands[app]);
+        if (!refusal.status)
+            refusal = linking_prepare(&commands[app], size > 1 || parent);
     }
     if (!refusal.status)
         refusal = start_world(programs, commands, (int)size, parent);
@@ -284,8 +315,9 @@ void ranks_adopt_host(void)
 {
     ranks[0] = (struct rank){.pid = (pid_t)load_acquire32(&process_at(0)->pid), .running = true};
     rank_count = running_count = 1;
-    prctl(PR_SET_PDEATHSIG, LAUNCHER_SIGNAL);
-    raise(LAUNCHER_SIGNAL); /* its first request is waiting */
+    /* Its first request is waiting. */
+    if (prctl(PR_SET_PDEATHSIG, LAUNCHER_SIGNAL) || raise(LAUNCHER_SIGNAL))
+        fail_job(EXIT_LAUNCHER, "cannot watch the program that spawns: %s", strerror(errno));
 }
 
 bool ranks_release_host(bool anyway)
@@ -306,11 +338,41 @@ bool ranks_reap(int *index)
     for (*index = rank_count - 1; *index >= 0; --*index) {
         if (ranks[*index].running && ranks[*index].pid == pid) {
             note_end(&ranks[*index], wait_status);
-            drop_needless_lifeline(world_of(process_at(*index)));
+            close_needless_lifelines(world_of(process_at(*index)));
             break;
         }
     }
     return true;
+}
+
+static void give_lifeline(int index, pid_t pid)
+{
+    pid_t group = getpgid(pid);
+    struct lifeline *line = &ranks[index].own_lifeline;
+    if (group < 0 || group == process_at(index)->tied_group || line->open)
+        return;
+    /* Its new group holds what it starts, unless that is our caller's group too. A job that has
+     * used up the open files runs on without this lifeline. */
+    if (lifeline_open(line)
+            ? !lifeline_arm(line, group == getpgrp() ? pid : -group) && errno != ESRCH
+            : errno != EMFILE)
+        fail_job(EXIT_LAUNCHER, "cannot watch %s: %s", rank_name(index), strerror(errno));
+}
+
+void ranks_give_lifelines(void)
+{
+    for (int index = 0; index < rank_count; index++) {
+        struct process *process = process_at(index);
+        bool asks = load_acquire32(&process->wants_lifeline);
+        bool is_ours = ranks[index].running && ranks[index].group;
+        if (asks ||
+            (is_ours && load_acquire32(&process->stage) == STAGE_RUNNING && !process->foreign_pid))
+            give_lifeline(index, (pid_t)load_acquire32(&process->pid));
+        if (asks) {
+            store_release32(&process->wants_lifeline, false);
+            futex_wake(&process->wants_lifeline);
+        }
+    }
 }
 
 void ranks_signal(int signal)
@@ -322,9 +384,9 @@ void ranks_signal(int signal)
         /* A rank may have left the group, as timeout and shells with job control do. */
         pid_t group = getpgid(rank->pid);
         if (group != rank->group)
-            kill(group == rank->pid ? -group : rank->pid, signal);
+            send_signal(group == rank->pid ? -group : rank->pid, signal);
         else if (group != signalled_group)
-            kill(-(signalled_group = group), signal);
+            send_signal(-(signalled_group = group), signal);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "src/shm/job.h"
 #include "tools/mpiexec/command.h"
+#include "tools/mpiexec/lifeline.h"
 
 #include <signal.h>
 
@@ -12,14 +13,16 @@ extern struct rank {
     pid_t pid;
     pid_t group;
     bool running;
-    int wait_status; /* once it has ended */
-    int lifeline[2]; /* of its group, if it is a world's first */
+    int wait_status;                /* once it has ended */
+    struct lifeline group_lifeline; /* if it has founded its world's group */
+    struct lifeline own_lifeline;   /* if it has left that group */
 } ranks[MAX_PROCESSES];
 
 extern int rank_count, running_count;
 
-/* Notes what the ranks should inherit, before mpiexec changes its own signals and limits. */
-void ranks_prepare(int job_file);
+/* Notes what the ranks should inherit, before mpiexec changes its own signals and limits. Returns
+ * false with errno set. */
+bool ranks_prepare(int job_file);
 
 /* Starts a new world, which is the last of `ranks` from then on. On a refusal, none of it runs. */
 struct refusal ranks_start(const struct program *programs, int program_count, shared_offset parent);
@@ -34,6 +37,9 @@ bool ranks_release_host(bool anyway);
 /* Collects one child that has ended, without waiting. Returns false if none has. `*index` gets its
  * place in `ranks`, or -1 if it was not a rank. */
 bool ranks_reap(int *index);
+
+/* Gives a lifeline of its own to each rank that has left its world's group. */
+void ranks_give_lifelines(void);
 
 /* To every rank, and what it has started. */
 void ranks_signal(int signal);

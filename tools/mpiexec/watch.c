@@ -5,7 +5,7 @@
  */
 #include "tools/mpiexec/watch.h"
 
-#include "src/shm/lifeline.h"
+#include "src/shm/procfs.h"
 #include "tools/mpiexec/diagnosis.h"
 #include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/output.h"
@@ -39,13 +39,29 @@ static jmp_buf back_to_watching;
 static const int fatal_signals[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP};
 static const int other_signals[] = {SIGCHLD, SIGTSTP, SIGUSR1, SIGUSR2, LAUNCHER_SIGNAL};
 
+static void mask_signals(int how, const sigset_t *signals)
+{
+    if (sigprocmask(how, signals, NULL))
+        fail_job(EXIT_LAUNCHER, "cannot mask signals: %s", strerror(errno));
+}
+
 static void watch_signal(int number)
 {
     /* nohup's choice stands, for the ranks too. */
-    if (signal(number, SIG_DFL) == SIG_IGN && number == SIGHUP)
-        signal(number, SIG_IGN);
-    else
-        sigaddset(&watched, number);
+    struct sigaction before;
+    if (number == SIGHUP && sigaction(number, NULL, &before) == 0 && before.sa_handler == SIG_IGN)
+        return;
+    if (signal(number, SIG_DFL) == SIG_ERR)
+        fail_job(EXIT_LAUNCHER, "cannot watch signal %d: %s", number, strerror(errno));
+    sigaddset(&watched, number);
+}
+
+/* A script may hide the status of the program that was refused. */
+static void look_for_refusal(void)
+{
+    shared_offset sentence = load_acquire(&job->refusal);
+    if (sentence)
+        fail_job(EXIT_CANNOT_RUN, "%s", (const char *)shared_at(sentence));
 }
 
 void watch_prepare(void)
@@ -58,12 +74,13 @@ void watch_prepare(void)
     sigset_t blocked = watched;
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &blocked, NULL);
+    mask_signals(SIG_BLOCK, &blocked);
     started_ns = now_ns();
 }
 
 void watch_finish(void)
 {
+    look_for_refusal();
     sigset_t fatal;
     sigemptyset(&fatal);
     for (size_t i = 0; i < LENGTH(fatal_signals); i++)
@@ -71,7 +88,7 @@ void watch_finish(void)
     /* One that came while the ranks were ending must not cost the last output. */
     while (sigtimedwait(&fatal, NULL, &(struct timespec){0}) > 0)
         continue;
-    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    mask_signals(SIG_UNBLOCK, &fatal);
 }
 
 static void signal_ranks(int number, uint64_t grace_ns)
@@ -95,6 +112,7 @@ static void on_rank_end(int index)
     const struct process *process = process_at(index);
     uint32_t stage = load_acquire32(&process->stage);
     int wait_status = ranks[index].wait_status, code = WEXITSTATUS(wait_status);
+    look_for_refusal();
     if (diagnosis_has_last_words(index)) {
         fail_job(diagnosis_status(), NULL);
     } else if (WIFSIGNALED(wait_status)) {
@@ -178,6 +196,8 @@ static void on_timeout(void)
 static void on_tick(void)
 {
     watch_output();
+    look_for_refusal();
+    ranks_give_lifelines();
     if (ranks_release_host(false))
         on_rank_end(0);
     serve_spawn_requests();
@@ -213,9 +233,10 @@ static void suspend(void)
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTSTP);
-    raise(SIGTSTP);
-    sigprocmask(SIG_UNBLOCK, &stop, NULL); /* returns after fg or bg */
-    sigprocmask(SIG_BLOCK, &stop, NULL);
+    if (raise(SIGTSTP) == 0) {
+        mask_signals(SIG_UNBLOCK, &stop); /* returns after fg or bg */
+        mask_signals(SIG_BLOCK, &stop);
+    }
     ranks_signal(SIGCONT);
     started_ns += now_ns() - before;
 }
@@ -254,6 +275,8 @@ static void take_signal(long patience_ns)
     int number = sigtimedwait(&watched, NULL, &(struct timespec){.tv_nsec = patience_ns});
     if (number > 0)
         on_signal(number);
+    else if (errno != EAGAIN && errno != EINTR)
+        die("mpiexec cannot wait for signals: %s", strerror(errno));
 }
 
 /* To spawn, mpiexec takes locks in shared memory, and a rank may have died holding one. */

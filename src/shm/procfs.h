@@ -1,0 +1,17 @@
+/* What /proc says about other processes. */
+#ifndef CHALK_SHM_PROCFS_H
+#define CHALK_SHM_PROCFS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* 0 if it has none, or is out of sight. */
+pid_t parent_of(pid_t pid);
+
+/* The path of its executable, or "unknown". Valid until the next call. */
+const char *program_of(pid_t pid);
+
+/* True also if its parent has not collected it. */
+bool process_has_ended(pid_t pid);
+
+#endif
