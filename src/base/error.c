@@ -1,6 +1,8 @@
 /* The latest sentence of each error class. */
 #include "src/base/error.h"
 
+#include "src/base/threads.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -16,6 +18,9 @@ static bool is_predefined(int error_class)
 
 void record_error(int error_class, const char *format, ...)
 {
+    /* Long work, such as writing a file, runs without the lock and may fail. */
+    threads_lock();
+
     /* A user's own code, from a failed callback, has its own string; this record is never read. */
     last = &records[is_predefined(error_class) ? error_class : MPI_SUCCESS];
 
@@ -26,6 +31,7 @@ void record_error(int error_class, const char *format, ...)
     vsnprintf(record.sentence, sizeof record.sentence, format, arguments);
     va_end(arguments);
     *last = record;
+    threads_unlock();
 }
 
 void error_relate(const char *label, int process, call_site site)

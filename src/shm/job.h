@@ -88,6 +88,8 @@ struct job {
     atomic64 refusal; /* the shared_offset of a sentence: why a rank cannot join the job; or 0 */
     atomic64 claims;  /* a shared_offset for --check; see src/check/collectives.c */
     OWN_LINES atomic64 moments; /* for --check; see src/check/window_watch.h */
+    OWN_LINES atomic64 file_ranges_lock;
+    shared_offset file_ranges; /* see src/io/range_lock.c */
     OWN_LINES atomic64 next_context_id;
     OWN_LINES atomic64 sleepers;
     OWN_LINES atomic32 last_on_core[1024]; /* the process that last waited there; see wait.c */
