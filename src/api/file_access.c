@@ -1,12 +1,11 @@
 /* The calls that read and write files. They differ only in their flags, and in how they end.
  *
- * Nonblocking and split calls do their work at once: it is a copy to or from the kernel's cache.
+ * A split call does its work in its first half.
  * A nonblocking collective call may not wait for other ranks, so each does its own part alone.
  */
 #include "api_calls.h"
 #include "src/api/files.h"
 #include "src/io/access.h"
-#include "src/p2p/request.h"
 #include "src/p2p/status.h"
 
 struct operands {
@@ -32,25 +31,28 @@ static int check_access(const struct file *file, int how, struct operands operan
     return how & TOGETHER ? check_not_split(file) : MPI_SUCCESS;
 }
 
+static int resolve_open(MPI_File fh, struct file **file)
+{
+    TRY(RESOLVE(fh, KIND_FILE, file));
+    if ((*file)->closing)
+        return fail(MPI_ERR_FILE, "another thread is closing \"%s\"", (*file)->path);
+    return MPI_SUCCESS;
+}
+
 static int perform(int how, struct operands operands, struct file **result, MPI_Count *bytes)
 {
     struct file *file;
     struct buffer data;
-    TRY(RESOLVE(operands.fh, KIND_FILE, &file));
+    TRY(resolve_open(operands.fh, &file));
     *result = file;
     int error = check_access(file, how, operands, &data);
-    if (error) {
-        /* Errors on files return by default, and the other ranks must not be left waiting. */
-        data = byte_buffer(NULL, 0);
-        if (how & TOGETHER)
-            file_access(file, how, 0, &data, bytes);
-        return error;
-    }
+    if (!error)
+        return file_access(file, how, operands.offset, &data, bytes);
 
-    /* Another thread may free the datatype while this one waits. */
-    object_retain(&data.type->object);
-    error = file_access(file, how, operands.offset, &data, bytes);
-    object_release(&data.type->object);
+    /* Errors on files return by default, and the other ranks must not be left waiting. */
+    data = byte_buffer(NULL, 0);
+    if (how & TOGETHER)
+        file_access(file, how, 0, &data, bytes);
     return error;
 }
 
@@ -68,32 +70,14 @@ static int blocking(int how, struct operands operands, MPI_Status *status)
     return error;
 }
 
-static int request_result(struct request *request, MPI_Status *status)
-{
-    report(status, (intptr_t)request->detail);
-    return MPI_SUCCESS;
-}
-
-static int too_late_to_cancel(struct request *request)
-{
-    (void)request;
-    return MPI_SUCCESS;
-}
-
 static int nonblocking(int how, struct operands operands, MPI_Request *handle)
 {
-    static const struct request_kind kind = {.result = request_result,
-                                             .cancel = too_late_to_cancel};
     struct file *file;
-    MPI_Count bytes;
+    struct buffer data;
     *handle = MPI_REQUEST_NULL;
-    TRY(perform(how, operands, &file, &bytes));
-    struct request *request = request_new(&kind, &file->object, false);
-    request->detail = (void *)(intptr_t)bytes;
-    request_begin(request);
-    request_complete(request);
-    *handle = request->object.handle;
-    return MPI_SUCCESS;
+    TRY(resolve_open(operands.fh, &file));
+    TRY(check_access(file, how, operands, &data));
+    return file_access_start(file, how, operands.offset, &data, handle);
 }
 
 static int begin(int how, struct operands operands)

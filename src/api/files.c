@@ -29,6 +29,11 @@ int check_random_access(const struct file *file)
                     "\"%s\" was opened with MPI_MODE_SEQUENTIAL, which allows only reading and "
                     "writing at the shared pointer",
                     file->path);
+    if (file->kind == FILE_STREAM)
+        return fail(MPI_ERR_UNSUPPORTED_OPERATION,
+                    "\"%s\" is a pipe or a terminal, which allows only reading and writing at the "
+                    "shared pointer, as by MPI_File_write_shared or MPI_File_write_ordered",
+                    file->path);
     return MPI_SUCCESS;
 }
 
@@ -158,13 +163,14 @@ int api_file_get_amode(MPI_File fh, int *amode)
     return MPI_SUCCESS;
 }
 
-/* No hint that can change after opening has any effect here. */
 int api_file_set_info(MPI_File fh, MPI_Info info)
 {
     struct file *file;
     struct info *hints;
     TRY(RESOLVE(fh, KIND_FILE, &file));
-    return resolve_hints(info, &hints);
+    TRY(resolve_hints(info, &hints));
+    file_take_hints(file, hints);
+    return MPI_SUCCESS;
 }
 
 int api_file_get_info(MPI_File fh, MPI_Info *info_used)
@@ -199,7 +205,7 @@ static int resolve_committed(MPI_Datatype handle, struct type **type)
 }
 
 /* Whatever the result, view_clear undoes it. */
-static int resolve_view(const struct file *file, MPI_Offset disp, MPI_Datatype etype,
+static int resolve_view(struct file *file, MPI_Offset disp, MPI_Datatype etype,
                         MPI_Datatype filetype, const char *datarep, MPI_Info info,
                         struct view *view)
 {
@@ -210,6 +216,7 @@ static int resolve_view(const struct file *file, MPI_Offset disp, MPI_Datatype e
     TRY(resolve_committed(filetype, &tile));
     TRY(resolve_hints(info, &hints));
     TRY(check_not_split(file));
+    file_take_hints(file, hints);
     if (!(file->amode & MPI_MODE_SEQUENTIAL))
         TRY(check_offset(disp, "disp"));
     else if (disp != MPI_DISPLACEMENT_CURRENT)

@@ -1,15 +1,18 @@
 /* Reading and writing through a view.
  *
- * An access whose runs in the file are long takes a system call for each. Short runs are sieved: a
- * whole stretch of the file is read, and for a write changed and written back. So that this never
- * undoes another's write, every write holds a POSIX record lock on the part that it is at. When
- * ranks interleave short runs in a collective call, they assemble the file in shared memory
- * instead.
+ * An access whose runs in the file are long takes a system call for each. Short runs are sieved out
+ * of a whole stretch for a read, and stored through a mapping for a write, which so changes only
+ * its own bytes. When ranks interleave short runs in a collective call, they assemble the file in
+ * shared memory instead. A pipe or terminal has a way of its own, in stream.h.
+ *
+ * Data moves without the library's lock. So an access has its own copy of the view and its own
+ * workspace, and meanwhile reads only those parts of the file's record that never change.
  */
 #ifndef CHALK_IO_ACCESS_H
 #define CHALK_IO_ACCESS_H
 
 #include "src/io/file.h"
+#include "src/io/mapping.h"
 
 /* What sets the calls apart. With neither AT_OFFSET nor SHARED, one uses the rank's own pointer. */
 enum access_flags {
@@ -25,6 +28,11 @@ enum access_flags {
 int file_access(struct file *file, int how, MPI_Offset offset, const struct buffer *data,
                 MPI_Count *bytes);
 
+/* The same for a nonblocking call, which is never TOGETHER. Only a stream leaves work for later:
+ * any other file's is a copy to or from the kernel's cache. */
+int file_access_start(struct file *file, int how, MPI_Offset offset, const struct buffer *data,
+                      MPI_Request *handle);
+
 /* The rest is private to this folder. */
 
 /* For one system call: large enough to pay, and fits a cache. */
@@ -33,13 +41,31 @@ int file_access(struct file *file, int how, MPI_Offset offset, const struct buff
 /* A system call costs about as much as moving this many more bytes in one. */
 #define CALL_COST_BYTES 20480
 
+#define PAGE_BYTES 4096
+
+/* Fewer runs than this are written sooner by a system call each than through a mapping. */
+#define FEWEST_MAPPED_RUNS 16
+
+/* What one access at a time works with. A file keeps them until it is closed. */
+struct workspace {
+    struct workspace *next;
+    char *scratch;
+    struct mapping mapping;
+};
+
+void workspaces_free(struct workspace *first);
+
 /* Data in the form that the file stores, and its place in the view. */
 struct access {
     struct file *file;
+    struct view view;
+    struct workspace *workspace;
     bool writing;
     struct buffer memory;
     MPI_Count position, end;
     MPI_Count reached; /* the position up to which it is done: short of `end` at the file's end */
+    bool has_extended; /* its last byte is in the file */
+    bool avoids_mapping;
 };
 
 /* Whether each byte is further on in the file than the last. */
@@ -55,15 +81,5 @@ int access_together(struct access *access);
 /* Whole system calls. `*got` is less than `bytes` only at the file's end. */
 int read_stretch(const struct file *file, MPI_Offset offset, char *data, size_t bytes, size_t *got);
 int write_stretch(const struct file *file, MPI_Offset offset, const char *data, size_t bytes);
-
-/* Reads into the file's scratch memory, with zeros past the file's end. */
-int read_to_change(struct file *file, MPI_Offset offset, size_t bytes);
-
-/* `kind` is F_RDLCK, F_WRLCK or F_UNLCK. Never wait for another rank while holding a lock.
- * False if the file system has no locks. */
-bool lock_stretch(const struct file *file, short kind, MPI_Offset offset, MPI_Offset bytes);
-
-/* Memory for a stretch that starts at `offset`, for use between two waits. */
-char *file_scratch(struct file *file, MPI_Offset offset);
 
 #endif

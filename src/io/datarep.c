@@ -145,30 +145,38 @@ static int check_same_size(const struct datarep *datarep, MPI_Count stored, MPI_
 int datarep_encode(const struct datarep *datarep, const struct buffer *data, void *encoded,
                    MPI_Count bytes)
 {
-    if (datarep->kind == DATAREP_EXTERNAL32)
-        return external_pack(data, encoded);
     if (datarep->write.function || datarep->write.wide_function)
         return call_converter(datarep, &datarep->write, data, data->count * data->type->elements,
                               encoded);
-    TRY(check_same_size(datarep, bytes, buffer_bytes(data)));
-    buffer_pack(data, 0, bytes, encoded);
-    return MPI_SUCCESS;
+    int error = MPI_SUCCESS;
+    if (datarep->kind == DATAREP_USER)
+        TRY(check_same_size(datarep, bytes, buffer_bytes(data)));
+    threads_unlock();
+    if (datarep->kind == DATAREP_EXTERNAL32)
+        error = external_pack(data, encoded);
+    else
+        buffer_pack(data, 0, bytes, encoded);
+    threads_lock();
+    return error;
 }
 
 int datarep_decode(const struct datarep *datarep, const struct buffer *data,
                    const struct type *stored, void *encoded, MPI_Count *bytes)
 {
-    if (datarep->kind == DATAREP_EXTERNAL32) {
-        *bytes = external_unpack(data, encoded, *bytes);
-        return MPI_SUCCESS;
+    if (datarep->kind == DATAREP_USER) {
+        MPI_Count elements;
+        while ((elements = type_elements_in(stored, *bytes)) < 0)
+            --*bytes;
+        *bytes = type_bytes_of(data->type, elements);
+        if (datarep->read.function || datarep->read.wide_function)
+            return call_converter(datarep, &datarep->read, data, elements, encoded);
+        TRY(check_same_size(datarep, stored->size, data->type->size));
     }
-    MPI_Count elements;
-    while ((elements = type_elements_in(stored, *bytes)) < 0)
-        --*bytes;
-    *bytes = type_bytes_of(data->type, elements);
-    if (datarep->read.function || datarep->read.wide_function)
-        return call_converter(datarep, &datarep->read, data, elements, encoded);
-    TRY(check_same_size(datarep, stored->size, data->type->size));
-    buffer_unpack(data, 0, *bytes, encoded);
+    threads_unlock();
+    if (datarep->kind == DATAREP_EXTERNAL32)
+        *bytes = external_unpack(data, encoded, *bytes);
+    else
+        buffer_unpack(data, 0, *bytes, encoded);
+    threads_lock();
     return MPI_SUCCESS;
 }

@@ -3,14 +3,13 @@
  * The file passes through a window, one round at a time. Every rank copies its own bytes into or
  * out of the window, and the first few ranks each write or read one stretch of it. So the file is
  * moved once, not once for each rank. Two windows take turns, which leaves one barrier for each
- * round. A writer also marks its bytes in the window's mask, so that holes keep what the file had
- * there.
+ * round. A writer also marks its bytes in the window's mask, so that nothing else is written.
  */
 #include "src/io/access.h"
 
+#include "src/base/threads.h"
 #include "src/shm/memcheck.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,14 +41,14 @@ static struct share share_of(const struct access *access)
 {
     const struct file *file = access->file;
     struct share share = {.bytes = access->end - access->position,
-                          .unable = file->atomic || !file->readable};
+                          .unable = file->atomic || file->kind != FILE_REGULAR};
     if (share.bytes == 0)
         return share;
-    share.first = view_offset(&file->view, access->position);
-    share.end = view_offset(&file->view, access->end - 1) + 1;
+    share.first = view_offset(&access->view, access->position);
+    share.end = view_offset(&access->view, access->end - 1) + 1;
     share.unable |= !access_ascends(access) || share.end > INT64_MAX / 2;
 
-    struct buffer tiles = view_buffer(&file->view, access->end, 0);
+    struct buffer tiles = view_buffer(&access->view, access->end, 0);
     struct walk walk;
     walk_start(&walk, &tiles, access->position, share.bytes);
     walk_refill(&walk);
@@ -92,63 +91,91 @@ static void mark(const struct access *access, MPI_Count from, MPI_Count to, stru
 {
     char ones[8192];
     memset(ones, 1, MIN(sizeof ones, (size_t)(to - from)));
-    struct buffer tiles =
-        view_buffer(&access->file->view, to, (uintptr_t)round.mask - round.offset);
+    struct buffer tiles = view_buffer(&access->view, to, (uintptr_t)round.mask - round.offset);
     for (; from < to; from += sizeof ones)
         buffer_unpack(&tiles, from, MIN(sizeof ones, (size_t)(to - from)), ones);
 }
 
-/* Each marked run by itself: for a file system without locks, where no other byte may be written.
- */
-static int write_marked(struct file *file, MPI_Offset offset, const char *data, const char *mask,
-                        size_t bytes)
+/* The marked bytes of a window, from the first to the last. */
+struct marked {
+    MPI_Offset offset;
+    const char *data, *mask;
+    size_t bytes;
+};
+
+/* Where the run of marks, or of none, that has byte `start` ends. */
+static size_t end_of_run(const struct marked *marked, size_t start)
 {
-    for (size_t start = 0, end; start < bytes; start = end) {
-        const char *change = memchr(mask + start, !mask[start], bytes - start);
-        end = change ? (size_t)(change - mask) : bytes;
-        if (mask[start])
-            TRY(write_stretch(file, offset + start, data + start, end - start));
+    const char *change = memchr(marked->mask + start, !marked->mask[start], marked->bytes - start);
+    return change ? (size_t)(change - marked->mask) : marked->bytes;
+}
+
+static bool has_many_runs(const struct marked *marked)
+{
+    size_t at = 0;
+    for (int changes = 0; changes < 2 * FEWEST_MAPPED_RUNS && at < marked->bytes; changes++)
+        at = end_of_run(marked, at);
+    return at < marked->bytes;
+}
+
+static bool skips_a_page(const struct marked *marked)
+{
+    for (size_t at = 0; at < marked->bytes; at += PAGE_BYTES)
+        if (!memchr(marked->mask + at, 1, MIN(PAGE_BYTES, marked->bytes - at)))
+            return true;
+    return false;
+}
+
+static void store_marked(char *first_byte, const void *argument)
+{
+    const struct marked marked = *(const struct marked *)argument;
+    size_t at = 0;
+    for (uint32_t marks; at + sizeof marks <= marked.bytes; at += sizeof marks) {
+        memcpy(&marks, marked.mask + at, sizeof marks);
+        if (marks == 0x01010101)
+            memcpy(first_byte + at, marked.data + at, sizeof marks);
+        else if (marks)
+            for (size_t i = at; i < at + sizeof marks; i++)
+                if (marked.mask[i])
+                    first_byte[i] = marked.data[i];
+    }
+    for (; at < marked.bytes; at++)
+        if (marked.mask[at])
+            first_byte[at] = marked.data[at];
+}
+
+static int write_marked(struct access *access, const struct marked *marked)
+{
+    const struct file *file = access->file;
+    if (file->mappable && has_many_runs(marked)) {
+        size_t last = marked->bytes - 1; /* goes first, to lengthen the file */
+        TRY(write_stretch(file, marked->offset + last, marked->data + last, 1));
+        bool patchy = marked->bytes < STRETCH_BYTES / 2 || skips_a_page(marked);
+        struct patch patch = {marked->offset, marked->bytes, patchy, store_marked, marked};
+        if (mapping_store(&access->workspace->mapping, file->descriptor, &patch))
+            return MPI_SUCCESS;
+    }
+    for (size_t start = 0, end; start < marked->bytes; start = end) {
+        end = end_of_run(marked, start);
+        if (marked->mask[start])
+            TRY(write_stretch(file, marked->offset + start, marked->data + start, end - start));
     }
     return MPI_SUCCESS;
 }
 
-static int write_blended(struct file *file, MPI_Offset offset, const char *data, const char *mask,
-                         size_t bytes)
-{
-    TRY(read_to_change(file, offset, bytes));
-    char *old = file_scratch(file, offset);
-    size_t at = 0;
-    for (uint64_t words[3]; at + sizeof *words <= bytes; at += sizeof *words) {
-        memcpy(&words[0], old + at, sizeof *words);
-        memcpy(&words[1], data + at, sizeof *words);
-        memcpy(&words[2], mask + at, sizeof *words);
-        words[0] ^= (words[0] ^ words[1]) & words[2] * 0xff;
-        memcpy(old + at, &words[0], sizeof *words);
-    }
-    for (; at < bytes; at++)
-        old[at] = mask[at] ? data[at] : old[at];
-    return write_stretch(file, offset, old, bytes);
-}
-
 /* Writes the marked bytes of a stretch, and clears the marks. */
-static int flush(struct file *file, struct round stretch)
+static int flush(struct access *access, struct round stretch)
 {
     char *mask = memchr(stretch.mask, 1, STRETCH_BYTES);
     if (!mask)
         return MPI_SUCCESS;
     size_t skipped = mask - stretch.mask;
-    size_t bytes = (char *)memrchr(mask, 1, STRETCH_BYTES - skipped) + 1 - mask;
-    MPI_Offset offset = stretch.offset + skipped;
-    const char *data = stretch.window + skipped;
-
-    bool locked = lock_stretch(file, F_WRLCK, offset, bytes);
-    memcheck_show(data, bytes);
-    int error = !memchr(mask, 0, bytes) ? write_stretch(file, offset, data, bytes)
-                : locked                ? write_blended(file, offset, data, mask, bytes)
-                                        : write_marked(file, offset, data, mask, bytes);
-    lock_stretch(file, F_UNLCK, offset, bytes);
-    memcheck_hide(data, bytes);
-    memset(mask, 0, bytes);
+    struct marked marked = {stretch.offset + skipped, stretch.window + skipped, mask,
+                            (char *)memrchr(mask, 1, STRETCH_BYTES - skipped) + 1 - mask};
+    memcheck_show(marked.data, marked.bytes);
+    int error = write_marked(access, &marked);
+    memcheck_hide(marked.data, marked.bytes);
+    memset(mask, 0, marked.bytes);
     return error;
 }
 
@@ -177,19 +204,24 @@ static int run_round(struct access *access, struct round round, const struct sha
     struct round stretch = {round.offset + mine, round.window + mine, round.mask + mine};
     MPI_Count from = access->reached;
     MPI_Offset end = MIN(round.offset + (MPI_Offset)window_bytes(file), all->end);
-    access->reached = view_search(&file->view, end, from, access->end);
+    access->reached = view_search(&access->view, end, from, access->end);
 
     int outcome = MPI_SUCCESS;
+    threads_unlock();
     if (access->writing) {
         access_copy(access, from, access->reached, round.window, round.offset);
         mark(access, from, access->reached, round);
-        TRY(team_barrier(&file->comm->team));
-        outcome = serves ? flush(file, stretch) : MPI_SUCCESS;
-    } else {
-        outcome = serves ? load(file, stretch, all) : MPI_SUCCESS;
-        TRY(team_barrier(&file->comm->team));
-        access_copy(access, from, access->reached, round.window, round.offset);
+    } else if (serves) {
+        outcome = load(file, stretch, all);
     }
+    threads_lock();
+    TRY(team_barrier(&file->comm->team));
+    threads_unlock();
+    if (!access->writing)
+        access_copy(access, from, access->reached, round.window, round.offset);
+    else if (serves)
+        outcome = flush(access, stretch);
+    threads_lock();
     *error = *error ? *error : outcome;
     return MPI_SUCCESS;
 }
@@ -197,10 +229,11 @@ static int run_round(struct access *access, struct round round, const struct sha
 /* Only now, when every rank has entered the call, does the file have all their earlier writes. */
 static int stop_at_end_of_file(struct file *file, struct share *all)
 {
-    MPI_Offset size;
-    if (file_size(file, &size) == MPI_SUCCESS)
-        all->end = MIN(all->end, size);
-    return team_allreduce(&file->comm->team, &all->end, 1, MPI_MIN);
+    MPI_Offset size = 0;
+    int error = file_size(file, &size);
+    all->end = error ? -1 : MIN(all->end, size);
+    TRY(team_allreduce(&file->comm->team, &all->end, 1, MPI_MIN));
+    return all->end < 0 ? file_agree(file, error) : MPI_SUCCESS;
 }
 
 static int exchange_all(struct access *access, struct share *all)

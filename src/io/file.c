@@ -1,16 +1,22 @@
-/* Opening, closing and managing files: all but reading and writing. */
+/* Managing an open file: its size, view and pointers, and errors that all ranks must hear of. */
 #include "src/io/file.h"
 
-#include "src/base/errhandler.h"
+#include "src/base/threads.h"
+#include "src/io/range_lock.h"
+#include "src/shm/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
+
+#ifndef RWF_APPEND
+#define RWF_APPEND 0x10
+#endif
 
 static int class_of_errno(int number)
 {
@@ -70,8 +76,7 @@ int file_agree(struct file *file, int error)
     return error ? error : fail(news.error, "on rank %" PRId64 ", %s", first, news.sentence);
 }
 
-/* Collective, and a barrier. */
-static int check_same(struct file *file, int64_t value, const char *what)
+int file_check_same(struct file *file, int64_t value, const char *what)
 {
     int64_t extremes[] = {value, ~value};
     TRY(team_allreduce(&file->comm->team, extremes, 2, MPI_MAX));
@@ -83,158 +88,18 @@ static int check_same(struct file *file, int64_t value, const char *what)
     return MPI_SUCCESS;
 }
 
-static bool leads(const struct file *file)
+static bool is_settled(void *file)
 {
-    return file->comm->context.rank == 0;
+    return ((const struct file *)file)->accesses == 0;
 }
 
-static void destroy_file(struct object *object)
+void file_settle(struct file *file)
 {
-    struct file *file = (struct file *)object;
-    if (file->descriptor >= 0)
-        close(file->descriptor);
-    view_clear(&file->view);
-    comm_release(file->comm);
-    object_release(&file->hints->object);
-    free(file->path);
-    free(file->doomed_path);
-    free(file->scratch);
+    while (!is_settled(file))
+        wait_until(is_settled, file);
 }
 
-static int read_permissions(const char *hint, mode_t *permissions)
-{
-    char *end;
-    unsigned long value = strtoul(hint, &end, 8);
-    if (end == hint || *end || value > 07777)
-        return fail(MPI_ERR_INFO_VALUE, "file_perm is \"%s\", but must be octal, such as 0644",
-                    hint);
-    *permissions = value;
-    return MPI_SUCCESS;
-}
-
-/* Rank 0 goes first, and it alone may create the file. */
-static int open_descriptor(struct file *file, struct stat *facts)
-{
-    int flags = O_CLOEXEC;
-    mode_t permissions = 0666;
-    if (leads(file) && file->amode & MPI_MODE_CREATE) {
-        flags |= O_CREAT | (file->amode & MPI_MODE_EXCL ? O_EXCL : 0);
-        if (info_get(file->hints, "file_perm"))
-            TRY(read_permissions(info_get(file->hints, "file_perm"), &permissions));
-    }
-    file->descriptor =
-        open(file->path, flags | (file->amode & MPI_MODE_RDONLY ? O_RDONLY : O_RDWR), permissions);
-    file->readable = file->descriptor >= 0;
-    if (!file->readable && errno == EACCES && file->amode & MPI_MODE_WRONLY)
-        file->descriptor = open(file->path, flags | O_WRONLY, permissions);
-    if (file->descriptor < 0 || fstat(file->descriptor, facts) != 0)
-        return system_failure("open", file->path);
-    if (S_ISDIR(facts->st_mode)) {
-        errno = EISDIR;
-        return system_failure("open", file->path);
-    }
-    if (leads(file) && file->amode & MPI_MODE_DELETE_ON_CLOSE) {
-        /* The program may change its folder before it closes the file. */
-        char *folder = file->path[0] == '/' ? strdup("") : getcwd(NULL, 0);
-        if (!folder)
-            return system_failure("find the folder of", file->path);
-        file->doomed_path = format_string("%s/%s", folder, file->path);
-        free(folder);
-    }
-    return MPI_SUCCESS;
-}
-
-static int open_same_file(struct file *file, const struct stat *expected)
-{
-    struct stat facts = {0};
-    int error = open_descriptor(file, &facts);
-    if (error == MPI_ERR_NO_SUCH_FILE ||
-        (!error && (facts.st_dev != expected->st_dev || facts.st_ino != expected->st_ino)))
-        return fail(MPI_ERR_NOT_SAME,
-                    "filename is \"%s\", which is not the file that rank 0 named; for a file of "
-                    "each rank's own, open it with MPI_COMM_SELF",
-                    file->path);
-    return error;
-}
-
-static void free_shared_memory(struct file *file)
-{
-    if (leads(file) && file->shared_pointer)
-        shared_free(file->shared_pointer, sizeof(atomic64));
-    if (leads(file) && file->windows)
-        shared_free(file->windows, file->windows_size);
-}
-
-static int open_everywhere(struct file *file)
-{
-    struct {
-        struct stat facts;
-        shared_offset pointer;
-    } opened = {0};
-    TRY(check_same(file, file->amode, "amode"));
-    TRY(file_agree(file, leads(file) ? open_descriptor(file, &opened.facts) : MPI_SUCCESS));
-    if (leads(file))
-        opened.pointer = shared_allocate_or_die(sizeof(atomic64));
-    TRY(team_bcast(&file->comm->team, &opened, sizeof opened, 0));
-    file->shared_pointer = opened.pointer;
-    file->pointer = file->amode & MPI_MODE_APPEND ? opened.facts.st_size : 0;
-    if (leads(file))
-        store_release(file_shared_pointer(file), file->pointer);
-    return file_agree(file, leads(file) ? MPI_SUCCESS : open_same_file(file, &opened.facts));
-}
-
-int file_open(struct comm *comm, const char *path, int amode, const struct info *hints,
-              struct file **result)
-{
-    static struct pool pool = {
-        .kind = KIND_FILE, .size = sizeof(struct file), .destroy = destroy_file};
-    struct comm *copy;
-    TRY(comm_dup_internal(comm, &copy));
-    struct file *file = object_new_internal(&pool);
-    file->comm = copy;
-    file->path = format_string("%s", path);
-    file->descriptor = -1;
-    file->amode = amode;
-    file->hints = info_new();
-    info_set(file->hints, "mpi_memory_alloc_kinds", "mpi,system");
-    if (strlen(path) < MPI_MAX_INFO_VAL)
-        info_set(file->hints, "filename", path);
-    if (amode & MPI_MODE_CREATE && info_get(hints, "file_perm"))
-        info_set(file->hints, "file_perm", info_get(hints, "file_perm"));
-    object_set_name(&file->object, path);
-    errhandler_set(&file->object, no_file.errhandler);
-    struct type *byte = predefined_type(MPI_BYTE);
-    view_init(&file->view, 0, byte, byte, datarep_find("native"), true);
-
-    int error = open_everywhere(file);
-    if (error) {
-        free_shared_memory(file);
-        object_release(&file->object);
-        return error;
-    }
-    *result = file;
-    return MPI_SUCCESS;
-}
-
-int file_close(struct file *file)
-{
-    int error = close(file->descriptor) == 0 ? MPI_SUCCESS : system_failure("close", file->path);
-    file->descriptor = -1;
-    error = file_agree(file, error);
-    free_shared_memory(file);
-    if (file->amode & MPI_MODE_DELETE_ON_CLOSE) {
-        int deleted = leads(file) ? file_delete(file->doomed_path) : MPI_SUCCESS;
-        error = file_agree(file, error ? error : deleted);
-    }
-    return error;
-}
-
-int file_delete(const char *path)
-{
-    return unlink(path) == 0 ? MPI_SUCCESS : system_failure("delete", path);
-}
-
-int file_size(const struct file *file, MPI_Offset *size)
+static int find_size(const struct file *file, MPI_Offset *size)
 {
     struct stat facts;
     if (fstat(file->descriptor, &facts) != 0)
@@ -243,31 +108,101 @@ int file_size(const struct file *file, MPI_Offset *size)
     return MPI_SUCCESS;
 }
 
+int file_size(const struct file *file, MPI_Offset *size)
+{
+    shared_offset lock;
+    TRY(range_lock(file, 0, INT64_MAX, false, &lock));
+    threads_unlock();
+    int error = find_size(file, size);
+    threads_lock();
+    range_unlock(lock);
+    return error;
+}
+
+/* For a file system without fallocate. Zeros written at an offset, as by posix_fallocate, could
+ * land on what somebody else has just written. Appended ones cannot. */
+static int append_zeros(const struct file *file, MPI_Offset size)
+{
+    static char zeros[256 * 1024];
+    for (;;) {
+        MPI_Offset present = 0;
+        TRY(find_size(file, &present));
+        if (present >= size)
+            return MPI_SUCCESS;
+        struct iovec piece = {zeros, MIN(sizeof zeros, (size_t)(size - present))};
+        if (syscall(SYS_pwritev2, file->descriptor, &piece, 1, 0L, 0L, RWF_APPEND) < 0 &&
+            errno != EINTR)
+            return system_failure("reserve space for", file->path);
+    }
+}
+
+/* An interrupted fallocate may start over, so under frequent signals only small steps get done. */
+static int reserve(const struct file *file, MPI_Offset size)
+{
+    for (MPI_Offset done = 0, step = size; done < size; step = MIN(step, size - done)) {
+        if (fallocate(file->descriptor, 0, done, step) == 0)
+            done += step;
+        else if (errno == EINTR)
+            step = step / 2 + 1;
+        else if (errno == EOPNOTSUPP || errno == ENOSYS)
+            return append_zeros(file, size);
+        else
+            return system_failure("reserve space for", file->path);
+    }
+    return MPI_SUCCESS;
+}
+
+static int cut_or_extend(const struct file *file, MPI_Offset size)
+{
+    while (ftruncate(file->descriptor, size) != 0)
+        if (errno != EINTR)
+            return system_failure("resize", file->path);
+    return MPI_SUCCESS;
+}
+
+static int resize_here(const struct file *file, MPI_Offset size, bool preallocate)
+{
+    shared_offset lock;
+    TRY(range_lock(file, 0, INT64_MAX, true, &lock));
+    threads_unlock();
+    int error = preallocate ? reserve(file, size) : cut_or_extend(file, size);
+    threads_lock();
+    range_unlock(lock);
+    return error;
+}
+
 int file_resize(struct file *file, MPI_Offset size, bool preallocate)
 {
-    TRY(check_same(file, size, "size"));
-    int error = MPI_SUCCESS;
-    if (leads(file) && !preallocate && ftruncate(file->descriptor, size) != 0)
-        error = system_failure("resize", file->path);
-    if (leads(file) && preallocate && size > 0) {
-        errno = posix_fallocate(file->descriptor, 0, size);
-        error = errno ? system_failure("reserve space for", file->path) : MPI_SUCCESS;
-    }
-    return file_agree(file, error);
+    TRY(file_check_same(file, size, "size"));
+    file->changed = true;
+    return file_agree(file,
+                      file_is_led_here(file) ? resize_here(file, size, preallocate) : MPI_SUCCESS);
+}
+
+int file_flush(const struct file *file)
+{
+    if (file->kind == FILE_STREAM || file->amode & MPI_MODE_RDONLY)
+        return MPI_SUCCESS;
+    threads_unlock();
+    int result;
+    do
+        result = fsync(file->descriptor);
+    while (result != 0 && errno == EINTR);
+    /* EINVAL: there is no disk behind this file. */
+    int error = result == 0 || errno == EINVAL ? MPI_SUCCESS : system_failure("sync", file->path);
+    threads_lock();
+    return error;
 }
 
 int file_sync(struct file *file)
 {
-    /* One fsync serves all ranks, once they have written. EINVAL: this is no file on a disk. */
     TRY(team_barrier(&file->comm->team));
-    bool failed = leads(file) && !(file->amode & MPI_MODE_RDONLY) && fsync(file->descriptor) != 0 &&
-                  errno != EINVAL;
-    return file_agree(file, failed ? system_failure("sync", file->path) : MPI_SUCCESS);
+    return file_agree(file, file_is_led_here(file) ? file_flush(file) : MPI_SUCCESS);
 }
 
 int file_set_atomic(struct file *file, bool atomic)
 {
-    TRY(check_same(file, atomic, "flag"));
+    TRY(file_check_same(file, atomic, "flag"));
     file->atomic = atomic;
     return MPI_SUCCESS;
 }
@@ -276,8 +211,10 @@ int file_set_atomic(struct file *file, bool atomic)
 static int set_shared_pointer(struct file *file, MPI_Offset value, int error)
 {
     TRY(file_agree(file, error));
-    if (leads(file))
+    if (file_is_led_here(file)) {
         store_release(file_shared_pointer(file), value);
+        store_release(&file_common(file)->turn, 0);
+    }
     return team_barrier(&file->comm->team);
 }
 
@@ -292,7 +229,9 @@ static int offset_of_shared_pointer(const struct file *file, MPI_Offset *offset)
 
 int file_set_view(struct file *file, struct view *view)
 {
-    TRY(check_same(file, view->etype_size, "the size of etype"));
+    if (file->kind == FILE_STREAM)
+        file_settle(file);
+    TRY(file_check_same(file, view->etype_size, "the size of etype"));
     int error = MPI_SUCCESS;
     if (view->displacement == MPI_DISPLACEMENT_CURRENT)
         error = offset_of_shared_pointer(file, &view->displacement);
@@ -326,8 +265,8 @@ int file_seek(struct file *file, MPI_Offset offset, int whence)
 
 int file_seek_shared(struct file *file, MPI_Offset offset, int whence)
 {
-    TRY(check_same(file, offset, "offset"));
-    TRY(check_same(file, whence, "whence"));
+    TRY(file_check_same(file, offset, "offset"));
+    TRY(file_check_same(file, whence, "whence"));
     MPI_Offset pointer = (MPI_Offset)load_acquire(file_shared_pointer(file));
     int error = seek(file, &pointer, offset, whence);
     return set_shared_pointer(file, pointer, error);

@@ -1,6 +1,7 @@
 /* Open files. Each rank has its own descriptor of one POSIX file, and buffers nothing.
  *
- * The functions marked collective give every rank the same result.
+ * The functions marked collective give every rank the same result. All let go of the library's lock
+ * around system calls that may take long.
  */
 #ifndef CHALK_IO_FILE_H
 #define CHALK_IO_FILE_H
@@ -9,19 +10,45 @@
 #include "src/io/view.h"
 #include "src/shm/heap.h"
 
+struct file_identity {
+    uint64_t device, inode;
+};
+
+static inline bool is_same_file(struct file_identity a, struct file_identity b)
+{
+    return a.device == b.device && a.inode == b.inode;
+}
+
+/* What the ranks share of an open file. */
+struct file_common {
+    atomic64 pointer;       /* the shared one, in etypes */
+    atomic64 turn;          /* of a stream: the position of the access that may go next */
+    atomic64 passed;        /* of a stream: the offset of its next byte */
+    atomic32 awaits_writer; /* a FIFO that may not have had one yet: it is empty, but not over */
+};
+
 struct file {
     struct object object;
     struct comm *comm; /* its own duplicate */
     char *path;
     char *doomed_path; /* rank 0's absolute path, for MPI_MODE_DELETE_ON_CLOSE */
     int descriptor;
+    struct file_identity identity;
+    enum {
+        FILE_REGULAR,
+        FILE_DEVICE, /* has offsets but no size, like /dev/null */
+        FILE_STREAM  /* has neither: a pipe, a FIFO or a terminal */
+    } kind;
+    bool mappable;
     int amode;
-    bool readable; /* the descriptor is, even if `amode` is not: sieving needs that */
     bool atomic;
+    bool changed; /* by this rank */
+    bool closing;
+    int accesses; /* of this rank, that are under way */
     struct info *hints;
     struct view view;
-    MPI_Offset pointer;           /* in etypes */
-    shared_offset shared_pointer; /* an atomic64, in etypes */
+    MPI_Offset pointer; /* in etypes */
+    shared_offset common;
 
     struct {
         call_site begun; /* 0 unless a split collective call is under way */
@@ -29,8 +56,8 @@ struct file {
         MPI_Count bytes;
     } split;
 
-    char *scratch;         /* for src/io/access.c; made on first use */
-    shared_offset windows; /* for src/io/exchange.c; likewise */
+    struct workspace *workspaces; /* those not in use; see access.h */
+    shared_offset windows;        /* for src/io/exchange.c; made on first use */
     size_t windows_size;
 };
 
@@ -40,6 +67,9 @@ int file_open(struct comm *comm, const char *path, int amode, const struct info 
 
 /* Collective. The file is closed even if this fails. The caller still releases the object. */
 int file_close(struct file *file);
+
+/* Takes the hints that may change while a file is open. */
+void file_take_hints(struct file *file, const struct info *hints);
 
 int file_delete(const char *path);
 int file_size(const struct file *file, MPI_Offset *size);
@@ -53,15 +83,36 @@ int file_seek_shared(struct file *file, MPI_Offset offset, int whence);
 
 int file_seek(struct file *file, MPI_Offset offset, int whence);
 
+static inline struct file_common *file_common(const struct file *file)
+{
+    return shared_at(file->common);
+}
+
 static inline atomic64 *file_shared_pointer(const struct file *file)
 {
-    return shared_at(file->shared_pointer);
+    return &file_common(file)->pointer;
+}
+
+/* Collective: if any rank passes an error, all return one. */
+int file_agree(struct file *file, int error);
+
+/* The rest is private to this folder. */
+
+static inline bool file_is_led_here(const struct file *file)
+{
+    return file->comm->context.rank == 0;
 }
 
 /* The error that errno stands for. `action` completes "could not ... PATH". */
 COLD int system_failure(const char *action, const char *path);
 
-/* Collective: if any rank passes an error, all return one. */
-int file_agree(struct file *file, int error);
+/* Collective, and a barrier. */
+int file_check_same(struct file *file, int64_t value, const char *what);
+
+/* Waits until no access of this rank is under way. */
+void file_settle(struct file *file);
+
+/* Waits for the disk. One rank's call serves all. */
+int file_flush(const struct file *file);
 
 #endif

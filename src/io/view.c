@@ -59,6 +59,14 @@ void view_clear(struct view *view)
     *view = (struct view){0};
 }
 
+struct view view_copy(const struct view *view)
+{
+    object_retain(&view->etype->object);
+    object_retain(&view->filetype->object);
+    object_retain(&view->tile->object);
+    return *view;
+}
+
 int view_locate(const struct view *view, MPI_Offset index, MPI_Count bytes, MPI_Count *position)
 {
     const struct type *tile = view->tile;

@@ -21,6 +21,9 @@ int view_init(struct view *view, MPI_Offset displacement, struct type *etype, st
               const struct datarep *datarep, bool writable);
 void view_clear(struct view *view);
 
+/* The caller clears the copy too. */
+struct view view_copy(const struct view *view);
+
 /* The position of etype number `index`. Fails if `bytes` more bytes would pass the largest offset.
  */
 int view_locate(const struct view *view, MPI_Offset index, MPI_Count bytes, MPI_Count *position);

@@ -1,14 +1,14 @@
-/* One rank's reads and writes: the system calls, and when to sieve. access.h has the rules. */
+/* One rank's reads and writes: a system call for each run, a sieve, or a mapping. */
+#include "src/base/threads.h"
 #include "src/io/access.h"
+#include "src/io/range_lock.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define PAGE 4096
-#define TO_THE_END 0 /* as the length of a lock */
+/* Runs that start further apart than this are written with a system call each. */
+#define MAPPED_SPACING_BYTES 20480
 
 /* Shorter runs cost the kernel more to scatter than they cost us to copy once more. */
 #define SCATTER_FROM_BYTES 2048
@@ -39,36 +39,19 @@ int write_stretch(const struct file *file, MPI_Offset offset, const char *data, 
     return MPI_SUCCESS;
 }
 
-int read_to_change(struct file *file, MPI_Offset offset, size_t bytes)
-{
-    size_t got;
-    char *stretch = file_scratch(file, offset);
-    TRY(read_stretch(file, offset, stretch, bytes, &got));
-    memset(stretch + got, 0, bytes - got);
-    return MPI_SUCCESS;
-}
-
-bool lock_stretch(const struct file *file, short kind, MPI_Offset offset, MPI_Offset bytes)
-{
-    struct flock range = {.l_type = kind, .l_whence = SEEK_SET, .l_start = offset, .l_len = bytes};
-    while (fcntl(file->descriptor, F_SETLKW, &range) != 0)
-        if (errno != EINTR)
-            return false;
-    return true;
-}
-
 /* A byte has the same place in its page here as in the kernel's cache. Some processors copy
  * several times more slowly when the two are a few bytes apart, as they are with malloc. */
-char *file_scratch(struct file *file, MPI_Offset offset)
+static char *scratch_for(const struct access *access, MPI_Offset offset)
 {
-    if (!file->scratch)
-        file->scratch = reallocate(NULL, STRETCH_BYTES + PAGE, 1);
-    return file->scratch + (offset - (uintptr_t)file->scratch) % PAGE;
+    struct workspace *workspace = access->workspace;
+    if (!workspace->scratch)
+        workspace->scratch = reallocate(NULL, STRETCH_BYTES + PAGE_BYTES, 1);
+    return workspace->scratch + (offset - (uintptr_t)workspace->scratch) % PAGE_BYTES;
 }
 
 bool access_ascends(const struct access *access)
 {
-    const struct type *tile = access->file->view.tile;
+    const struct type *tile = access->view.tile;
     return tile->ascending && (tile->extent >= tile->true_extent ||
                                access->position / tile->size == (access->end - 1) / tile->size);
 }
@@ -76,7 +59,7 @@ bool access_ascends(const struct access *access)
 void access_copy(const struct access *access, MPI_Count from, MPI_Count to, char *stretch,
                  MPI_Offset offset)
 {
-    struct buffer tiles = view_buffer(&access->file->view, to, (uintptr_t)stretch - offset);
+    struct buffer tiles = view_buffer(&access->view, to, (uintptr_t)stretch - offset);
     if (access->writing)
         buffer_copy_part(&tiles, from, &access->memory, from - access->position, to - from);
     else
@@ -98,7 +81,7 @@ static int move_run(struct access *access, MPI_Offset offset, size_t length)
     char *direct = in_memory(access, access->reached, length);
     for (size_t step, got; length > 0; length -= step, offset += step) {
         size_t done = access->reached - access->position;
-        char *data = direct ? direct : file_scratch(access->file, offset);
+        char *data = direct ? direct : scratch_for(access, offset);
         got = step = direct ? length : MIN(length, STRETCH_BYTES);
         if (access->writing && !direct)
             buffer_pack(&access->memory, done, step, data);
@@ -117,31 +100,29 @@ static int move_run(struct access *access, MPI_Offset offset, size_t length)
 
 static int move_runs(struct access *access, const struct walk *walk)
 {
-    MPI_Offset displacement = access->file->view.displacement;
+    MPI_Offset displacement = access->view.displacement;
     for (int i = 0; i < walk->count && access->reached < access->end; i++)
         TRY(move_run(access, displacement + walk->runs[i].offset, walk->runs[i].length));
     return MPI_SUCCESS;
 }
 
-/* Moves all that lies within one stretch from `offset`, the place of the next byte. */
+/* The position after all that lies in the `bytes` bytes from `offset`, the next byte's place. */
+static MPI_Count end_of_stretch(const struct access *access, MPI_Offset offset, MPI_Count bytes)
+{
+    return view_search(&access->view, offset + MIN(bytes, INT64_MAX - offset), access->reached,
+                       access->reached + MIN(bytes, access->end - access->reached));
+}
+
+/* Reads one stretch from `offset`, and picks the runs out of it. */
 static int sieve(struct access *access, MPI_Offset offset)
 {
-    struct file *file = access->file;
-    MPI_Count from = access->reached;
-    MPI_Count to = view_search(&file->view, offset + MIN(STRETCH_BYTES, INT64_MAX - offset), from,
-                               from + MIN(STRETCH_BYTES, access->end - from));
-    size_t bytes = view_offset(&file->view, to - 1) + 1 - offset, got;
-    char *stretch = file_scratch(file, offset);
-    if (access->writing) {
-        TRY(read_to_change(file, offset, bytes));
-        access_copy(access, from, to, stretch, offset);
-        TRY(write_stretch(file, offset, stretch, bytes));
-    } else {
-        TRY(read_stretch(file, offset, stretch, bytes, &got));
-        if (got < bytes)
-            access->end = to = view_search(&file->view, offset + got, from, to);
-        access_copy(access, from, to, stretch, offset);
-    }
+    MPI_Count from = access->reached, to = end_of_stretch(access, offset, STRETCH_BYTES);
+    size_t bytes = view_offset(&access->view, to - 1) + 1 - offset, got;
+    char *stretch = scratch_for(access, offset);
+    TRY(read_stretch(access->file, offset, stretch, bytes, &got));
+    if (got < bytes)
+        access->end = to = view_search(&access->view, offset + got, from, to);
+    access_copy(access, from, to, stretch, offset);
     access->reached = to;
     return MPI_SUCCESS;
 }
@@ -162,8 +143,8 @@ static bool scatter(struct access *access, const struct walk *walk, MPI_Offset f
         char *direct = in_memory(access, position, run->length);
         if (!direct || gap > (size_t)STRETCH_BYTES)
             return false;
-        *piece++ = (struct iovec){
-            file_scratch(access->file, first + last_end - walk->runs[0].offset), gap};
+        *piece++ =
+            (struct iovec){scratch_for(access, first + last_end - walk->runs[0].offset), gap};
         *piece++ = (struct iovec){direct, run->length};
         position += (MPI_Count)run->length;
         last_end = run->offset + (MPI_Count)run->length;
@@ -174,55 +155,92 @@ static bool scatter(struct access *access, const struct walk *walk, MPI_Offset f
     return true;
 }
 
-/* Looks at the next few dozen runs, and sieves if they are close together. */
+/* Stores neither lengthen a file nor surely set its time. Writing the last byte first does both,
+ * and unlike ftruncate it cannot cut off what somebody else has appended. */
+static int extend(struct access *access)
+{
+    char last;
+    buffer_pack(&access->memory, access->end - 1 - access->position, 1, &last);
+    TRY(write_stretch(access->file, view_offset(&access->view, access->end - 1), &last, 1));
+    access->has_extended = true;
+    return MPI_SUCCESS;
+}
+
+struct piece {
+    const struct access *access;
+    MPI_Count to;
+    MPI_Offset offset;
+};
+
+static void store_piece(char *first_byte, const void *argument)
+{
+    const struct piece *piece = argument;
+    access_copy(piece->access, piece->access->reached, piece->to, first_byte, piece->offset);
+}
+
+static bool skips_a_page(const struct walk *walk)
+{
+    for (const struct run *run = walk->runs + 1; run < walk->runs + walk->count; run++)
+        if (run->offset - run[-1].offset - (MPI_Count)run[-1].length >= PAGE_BYTES)
+            return true;
+    return false;
+}
+
+/* Writes one stretch from `offset` through the mapping, or else turns the access away from it. */
+static int store(struct access *access, const struct walk *sample, MPI_Offset offset,
+                 MPI_Count span)
+{
+    if (!access->has_extended)
+        TRY(extend(access));
+    MPI_Count room = MIN((MPI_Count)STRETCH_BYTES, MAPPING_BYTES - offset % MAPPING_BYTES);
+    struct piece piece = {access, end_of_stretch(access, offset, room), offset};
+
+    /* A stretch that is much emptier than its first runs promise has gaps further on. */
+    double promised = (double)(sample->from - access->reached) / (double)span * STRETCH_BYTES;
+    bool patchy = skips_a_page(sample) || (double)(piece.to - access->reached) < promised / 2;
+    struct patch patch = {offset, view_offset(&access->view, piece.to - 1) + 1 - offset, patchy,
+                          store_piece, &piece};
+    if (mapping_store(&access->workspace->mapping, access->file->descriptor, &patch))
+        access->reached = piece.to;
+    else
+        access->avoids_mapping = true;
+    return MPI_SUCCESS;
+}
+
+/* Looks at the next few dozen runs, and chooses by how close together they are. */
 static int move_some(struct access *access, bool ascends)
 {
-    const struct file *file = access->file;
-    struct buffer tiles = view_buffer(&file->view, access->end, 0);
+    struct buffer tiles = view_buffer(&access->view, access->end, 0);
     struct walk walk;
     walk_start(&walk, &tiles, access->reached, access->end - access->reached);
     walk_refill(&walk);
     const struct run *last = &walk.runs[walk.count - 1];
-    MPI_Offset first = file->view.displacement + walk.runs[0].offset;
+    MPI_Offset first = access->view.displacement + walk.runs[0].offset;
     MPI_Count span = last->offset + (MPI_Count)last->length - walk.runs[0].offset;
-    bool sieves = ascends && file->readable && span < (walk.count - 1) * CALL_COST_BYTES;
-    if (sieves && !access->writing && scatter(access, &walk, first, span))
-        return MPI_SUCCESS;
-    if (!access->writing || file->atomic)
-        return sieves ? sieve(access, first) : move_runs(access, &walk);
-
-    /* A shared lock is enough to keep out those who sieve, but needs a readable descriptor. */
-    MPI_Offset start = ascends ? first : 0;
-    MPI_Offset bytes = !ascends ? TO_THE_END
-                       : sieves ? MIN(STRETCH_BYTES, INT64_MAX - first)
-                                : span;
-    bool locked = lock_stretch(file, sieves || !file->readable ? F_WRLCK : F_RDLCK, start, bytes);
-    int error = sieves && locked ? sieve(access, first) : move_runs(access, &walk);
-    lock_stretch(file, F_UNLCK, start, bytes);
-    return error;
-}
-
-static int move_all(struct access *access, bool ascends)
-{
-    while (access->reached < access->end)
-        TRY(move_some(access, ascends));
-    return MPI_SUCCESS;
+    MPI_Count gaps = walk.count - 1;
+    if (ascends && !access->writing && span < gaps * CALL_COST_BYTES)
+        return scatter(access, &walk, first, span) ? MPI_SUCCESS : sieve(access, first);
+    if (ascends && access->writing && access->file->mappable && !access->avoids_mapping &&
+        walk.count >= FEWEST_MAPPED_RUNS && span < gaps * MAPPED_SPACING_BYTES)
+        return store(access, &walk, first, span);
+    return move_runs(access, &walk);
 }
 
 int access_alone(struct access *access)
 {
-    const struct file *file = access->file;
     if (access->position == access->end)
         return MPI_SUCCESS;
     bool ascends = access_ascends(access);
-    if (!file->atomic)
-        return move_all(access, ascends);
-
-    MPI_Offset first = ascends ? view_offset(&file->view, access->position) : 0;
-    MPI_Offset bytes = ascends ? view_offset(&file->view, access->end - 1) + 1 - first : TO_THE_END;
-    if (!lock_stretch(file, access->writing ? F_WRLCK : F_RDLCK, first, bytes))
-        return system_failure("lock, as atomic mode needs to,", file->path);
-    int error = move_all(access, ascends);
-    lock_stretch(file, F_UNLCK, first, bytes);
+    shared_offset lock = 0;
+    if (access->file->atomic)
+        TRY(range_lock(access->file, ascends ? view_offset(&access->view, access->position) : 0,
+                       ascends ? view_offset(&access->view, access->end - 1) + 1 : INT64_MAX,
+                       access->writing, &lock));
+    threads_unlock();
+    int error = MPI_SUCCESS;
+    while (!error && access->reached < access->end)
+        error = move_some(access, ascends);
+    threads_lock();
+    range_unlock(lock);
     return error;
 }

@@ -1,0 +1,103 @@
+/* The parked descriptors. descriptor.h says why there are any. */
+#include "src/io/descriptor.h"
+
+#include "src/base/support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct parked {
+    struct link link;
+    int descriptor;
+    int mode; /* O_RDONLY, O_WRONLY or O_RDWR, perhaps with O_APPEND */
+    dev_t device;
+    ino_t inode;
+};
+
+static struct link parking = EMPTY_LIST(parking);
+static pthread_mutex_t parking_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Unlike F_GETLK, this sees the process's own locks. Another's read lock can hide one of those, so
+ * any lock counts. A file system that refuses the question has no locks. */
+static bool is_locked(int descriptor)
+{
+    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return fcntl(descriptor, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+}
+
+static int unpark(struct parked *parked)
+{
+    int descriptor = parked->descriptor;
+    list_remove(&parked->link);
+    free(parked);
+    return descriptor;
+}
+
+/* -1 if none fits, or if open(2) would now refuse. */
+static int take_parked(const char *path, int mode)
+{
+    int descriptor = -1;
+    int needs = (mode == O_WRONLY ? 0 : R_OK) | (mode == O_RDONLY ? 0 : W_OK);
+    struct stat facts;
+    pthread_mutex_lock(&parking_lock);
+    if (!list_is_empty(&parking) && stat(path, &facts) == 0 &&
+        faccessat(AT_FDCWD, path, needs, AT_EACCESS) == 0) {
+        LIST_EACH (link, &parking) {
+            struct parked *parked = CONTAINER_OF(link, struct parked, link);
+            if (descriptor < 0 && parked->mode == mode && parked->device == facts.st_dev &&
+                parked->inode == facts.st_ino)
+                descriptor = unpark(parked);
+        }
+    }
+    pthread_mutex_unlock(&parking_lock);
+    return descriptor;
+}
+
+void descriptors_sweep(void)
+{
+    pthread_mutex_lock(&parking_lock);
+    LIST_EACH (link, &parking) {
+        struct parked *parked = CONTAINER_OF(link, struct parked, link);
+        if (!is_locked(parked->descriptor))
+            (void)close(unpark(parked)); /* its MPI_File_close is long over */
+    }
+    pthread_mutex_unlock(&parking_lock);
+}
+
+int descriptor_open(const char *path, int flags, mode_t permissions)
+{
+    descriptors_sweep();
+    int descriptor = flags & O_EXCL ? -1 : take_parked(path, flags & O_ACCMODE);
+    while (descriptor < 0) {
+        descriptor = open(path, flags | O_CLOEXEC | O_NOCTTY, permissions);
+        if (descriptor < 0 && errno != EINTR)
+            break;
+    }
+    return descriptor;
+}
+
+int descriptor_close(int descriptor)
+{
+    descriptors_sweep();
+
+    /* The other end of a pipe must see it closed, whatever the locks. */
+    struct stat facts;
+    int flags = fcntl(descriptor, F_GETFL);
+    if (flags < 0 || fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+        !is_locked(descriptor))
+        return close(descriptor) == 0 || errno == EINTR ? 0 : -1;
+
+    struct parked *parked = allocate(1, sizeof *parked);
+    *parked = (struct parked){.descriptor = descriptor,
+                              .mode = flags & (O_ACCMODE | O_APPEND),
+                              .device = facts.st_dev,
+                              .inode = facts.st_ino};
+    pthread_mutex_lock(&parking_lock);
+    list_append(&parking, &parked->link);
+    pthread_mutex_unlock(&parking_lock);
+    return 0;
+}

@@ -1,0 +1,256 @@
+/* The accesses to streams that are under way, and the hook that moves their data. */
+#include "src/io/stream.h"
+
+#include "src/base/threads.h"
+#include "src/io/descriptor.h"
+#include "src/p2p/network.h"
+#include "src/shm/wait.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A descriptor cannot ring the doorbell, so a rank that waits for one only naps: the longer nothing
+ * has moved, the longer. */
+#define SHORTEST_NAP_NS 50000
+#define LONGEST_NAP_NS 50000000
+
+static struct link under_way = EMPTY_LIST(under_way);
+static int openers; /* threads that wait for a FIFO's reader */
+static uint64_t last_move_ns;
+static bool has_set_alarm;
+static char chunk[64 * 1024]; /* as much as a pipe holds */
+
+/* The events that have happened, or -1. */
+static int events_of(int descriptor, short wanted)
+{
+    struct pollfd question = {.fd = descriptor, .events = wanted};
+    return poll(&question, 1, 0) < 0 ? -1 : question.revents;
+}
+
+/* A reader that has left is an error for the program to handle, so SIGPIPE must not end it. */
+static ssize_t write_without_signal(int descriptor, size_t bytes)
+{
+    sigset_t broken_pipe, before, pending;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    if (sigpending(&pending) != 0 || (errno = pthread_sigmask(SIG_BLOCK, &broken_pipe, &before)))
+        return -1;
+    ssize_t written = write(descriptor, chunk, bytes);
+    int number = errno;
+    if (written < (ssize_t)bytes && !sigismember(&pending, SIGPIPE))
+        (void)sigtimedwait(&broken_pipe, NULL, &(struct timespec){0}); /* there may be none */
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = number;
+    return written;
+}
+
+/* As read(2) or write(2), of the access's next bytes or of a hole in its view. A hole is skipped,
+ * or written as zeros. */
+static ssize_t transfer(const struct access *access, size_t bytes, bool is_hole)
+{
+    int descriptor = access->file->descriptor;
+    size_t done = access->reached - access->position;
+    if (access->writing || load_acquire32(&file_common(access->file)->awaits_writer)) {
+        int events = events_of(descriptor, access->writing ? POLLOUT : POLLIN);
+        if (events == 0)
+            errno = EAGAIN;
+        if (events <= 0)
+            return -1;
+    }
+    if (!access->writing) {
+        ssize_t got = read(descriptor, chunk, bytes);
+        if (got > 0 && !is_hole)
+            buffer_unpack(&access->memory, done, got, chunk);
+        return got;
+    }
+    if (is_hole)
+        memset(chunk, 0, bytes);
+    else
+        buffer_pack(&access->memory, done, bytes, chunk);
+    return write_without_signal(descriptor, bytes);
+}
+
+static bool has_turn(const struct stream_access *stream)
+{
+    const struct access *access = stream->access;
+    return load_acquire(&file_common(access->file)->turn) == (uint64_t)access->position;
+}
+
+static void end(struct stream_access *stream)
+{
+    stream->over = true;
+    if (stream->done)
+        stream->done(stream);
+}
+
+/* What an access did not get is not owed to it: the next one starts with the stream's next byte. */
+static void pass_turn(struct stream_access *stream)
+{
+    const struct access *access = stream->access;
+    const struct context *context = &access->file->comm->context;
+    struct file_common *common = file_common(access->file);
+    uint64_t end_offset = view_offset(&access->view, access->end - 1) + 1;
+    store_release(&common->passed, MAX(load_acquire(&common->passed), end_offset));
+    store_release(&common->turn, access->end);
+    full_fence();
+    for (int rank = 0; rank < context->size; rank++)
+        wake_after_fence(process_at(context->processes[rank]));
+    list_remove(&stream->link);
+    end(stream);
+}
+
+/* One system call for an access whose turn it is. False if the other end is not ready. */
+static bool step(struct stream_access *stream)
+{
+    struct access *access = stream->access;
+    atomic64 *passed = &file_common(access->file)->passed;
+    struct buffer tiles = view_buffer(&access->view, access->end, 0);
+    struct walk walk;
+    size_t left = access->end - access->reached;
+    walk_start(&walk, &tiles, access->reached, MIN(left, sizeof chunk));
+    walk_refill(&walk);
+    MPI_Count hole =
+        access->view.displacement + walk.runs[0].offset - (MPI_Offset)load_acquire(passed);
+
+    ssize_t moved = -1;
+    if (hole < 0)
+        errno = ESPIPE;
+    else
+        moved =
+            transfer(access, hole ? MIN((size_t)hole, sizeof chunk) : walk.runs[0].length, hole);
+    if (moved < 0 && (errno == EAGAIN || errno == EINTR))
+        return false;
+    if (moved < 0 || (moved == 0 && access->writing))
+        stream->error_number = moved < 0 ? errno : ENOSPC;
+    if (moved > 0) {
+        fetch_add(passed, moved);
+        access->reached += hole ? 0 : moved;
+    }
+    stream->steps++;
+    last_move_ns = now_ns();
+    if (moved <= 0 || access->reached == access->end)
+        pass_turn(stream);
+    return true;
+}
+
+/* One step at most, since an access that ends may run a callback, and the list may then change. */
+static bool advance(void)
+{
+    if (has_set_alarm && !network_is_slow) /* --network clears the alarm itself */
+        wait_alarm_ns = 0;
+    has_set_alarm = false;
+    LIST_EACH (link, &under_way) {
+        struct stream_access *stream = CONTAINER_OF(link, struct stream_access, link);
+        if (has_turn(stream) && step(stream))
+            return true;
+    }
+    return false;
+}
+
+static bool set_alarm(void)
+{
+    bool awaits_descriptor = openers > 0;
+    LIST_EACH (link, &under_way)
+        awaits_descriptor |= has_turn(CONTAINER_OF(link, struct stream_access, link));
+    if (awaits_descriptor) {
+        uint64_t now = now_ns();
+        uint64_t alarm = now + MIN(MAX((now - last_move_ns) / 4, SHORTEST_NAP_NS), LONGEST_NAP_NS);
+        wait_alarm_ns = wait_alarm_ns ? MIN(wait_alarm_ns, alarm) : alarm;
+        has_set_alarm = true;
+    }
+    return true;
+}
+
+static void begin_polling(void)
+{
+    static struct progress_hook hook = {.advance = advance, .may_sleep = set_alarm};
+    progress_add(&hook);
+    last_move_ns = now_ns();
+}
+
+void stream_start(struct stream_access *stream, struct access *access,
+                  void (*done)(struct stream_access *))
+{
+    *stream = (struct stream_access){.access = access, .done = done};
+    if (access->position == access->end) {
+        end(stream);
+        return;
+    }
+    begin_polling();
+    list_append(&under_way, &stream->link);
+    if (has_turn(stream))
+        step(stream);
+}
+
+struct sighting {
+    const struct stream_access *stream;
+    uint64_t steps;
+};
+
+static bool has_moved(void *argument)
+{
+    const struct sighting *sighting = argument;
+    return sighting->stream->steps != sighting->steps;
+}
+
+/* A wait keeps the library's lock for as long as it makes progress, so this one takes breaks. */
+void stream_wait(struct stream_access *stream)
+{
+    while (!stream->over) {
+        wait_until(has_moved, &(struct sighting){stream, stream->steps});
+        if (threads_multiple && !stream->over)
+            yield_core();
+    }
+}
+
+int stream_result(const struct stream_access *stream)
+{
+    if (!stream->error_number)
+        return MPI_SUCCESS;
+    errno = stream->error_number;
+    return system_failure(stream->access->writing ? "write to" : "read",
+                          stream->access->file->path);
+}
+
+struct opening {
+    const char *path;
+    int descriptor, error_number;
+};
+
+static bool finds_reader(void *argument)
+{
+    struct opening *opening = argument;
+    opening->descriptor = descriptor_open(opening->path, O_WRONLY | O_NONBLOCK, 0);
+    opening->error_number = errno;
+    return opening->descriptor >= 0 || errno != ENXIO;
+}
+
+int stream_open_for_reader(const char *path)
+{
+    struct opening opening = {.path = path};
+    threads_lock();
+    begin_polling();
+    openers++;
+    wait_until(finds_reader, &opening);
+    openers--;
+    threads_unlock();
+    errno = opening.error_number;
+    return opening.descriptor;
+}
+
+/* A read of a FIFO without a writer gives 0, even before the first has come. poll tells the two
+ * apart, but only on a descriptor that was open before the writer left. Rank 0's is the oldest. */
+int stream_look_for_writer(struct file *file)
+{
+    int events = events_of(file->descriptor, POLLIN);
+    while (events < 0 && errno == EINTR)
+        events = events_of(file->descriptor, POLLIN);
+    if (events < 0)
+        return system_failure("open", file->path);
+    store_release32(&file_common(file)->awaits_writer, !events);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,36 @@
+/* Pipes, FIFOs and terminals: files whose bytes can only come and go in order.
+ *
+ * The position that an access took from the shared pointer is its ticket, and it runs when all
+ * before it are done. The other end may keep it waiting for ever, and may be a rank of this job. So
+ * descriptors never block, and a progress hook moves what it can while the rank waits for anything.
+ */
+#ifndef CHALK_IO_STREAM_H
+#define CHALK_IO_STREAM_H
+
+#include "src/io/access.h"
+
+struct stream_access {
+    struct link link;
+    struct access *access;
+    void (*done)(struct stream_access *);
+    uint64_t steps;
+    bool over;
+    int error_number;
+};
+
+/* `done` may be null. It may run before this returns, and may free both records. */
+void stream_start(struct stream_access *stream, struct access *access,
+                  void (*done)(struct stream_access *));
+void stream_wait(struct stream_access *stream);
+
+/* Of an access that is over, or of a zeroed record. */
+int stream_result(const struct stream_access *stream);
+
+/* Opens a FIFO for writing once it has a reader, as open(2) would. Call it without the library's
+ * lock. */
+int stream_open_for_reader(const char *path);
+
+/* For rank 0, when all ranks have opened a FIFO for reading. */
+int stream_look_for_writer(struct file *file);
+
+#endif
