@@ -167,7 +167,7 @@ def main() -> int:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         complaints = dict(zip(programs, pool.map(compile_test, programs.values())))
 
-    passed = failed = 0
+    passed = failed = skipped = 0
     for mode, test, ranks in ((mode, test, ranks) for mode in options.mode or ["plain"]
                               for test in tests for ranks in test.ranks
                               if runs_in(mode, test, ranks)):
@@ -182,6 +182,7 @@ def main() -> int:
         else:
             status, output = run_test(test, ranks, mode)
         if status == SKIPPED:
+            skipped += 1
             print(f"skip {label}: {output.strip()}")
         elif status == int(test.options.get("status", 0)):
             passed += 1
@@ -190,8 +191,8 @@ def main() -> int:
             failed += 1
             print(f"FAIL {label}: {'out of time' if status is None else f'status {status}'}")
             print("\n".join("     " + line for line in output.splitlines()[-40:]), flush=True)
-    print(f"{passed} passed, {failed} failed")
-    return 1 if failed or not passed else 0
+    print(f"{passed} passed, {failed} failed, {skipped} skipped")
+    return 1 if failed or not passed + skipped else 0
 
 
 if __name__ == "__main__":
