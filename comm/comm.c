@@ -57,11 +57,11 @@ void comms_init(void)
     groups_init();
     const struct world *world = world_of(self);
     object_predefine(&comm_world.object, KIND_COMM, MPI_COMM_WORLD, "MPI_COMM_WORLD");
-    comm_world.group = group_of_run(world->first_process, world->size, NULL);
+    comm_world.group = group_of_run(world->first_id, world->size, NULL);
     open_contexts(&comm_world, world->context_id);
 
     object_predefine(&comm_self.object, KIND_COMM, MPI_COMM_SELF, "MPI_COMM_SELF");
-    comm_self.group = group_of_run(self->index, 1, NULL);
+    comm_self.group = group_of_run(id_of(self), 1, NULL);
     open_contexts(&comm_self, SELF_CONTEXT_ID);
 }
 
@@ -78,6 +78,15 @@ void comms_finalize(void)
     parent_finalize();
     end_predefined(&comm_self);
     end_predefined(&comm_world);
+}
+
+void comms_leave_boards(void)
+{
+    for (uint32_t index = 0; index < handle_count; index++) {
+        struct object *object = handle_table[index].object;
+        if (object && object->pool == &comm_pool && object->references)
+            team_leave_boards(&((struct comm *)object)->team);
+    }
 }
 
 static uint64_t id_to_announce(const struct comm *parent)

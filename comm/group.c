@@ -11,8 +11,10 @@ static struct group empty_group = {.rank = MPI_UNDEFINED, .consecutive = true};
 static void destroy_group(struct object *object)
 {
     struct group *group = (struct group *)object;
-    free(group->processes);
-    free(group->ranks_by_process);
+    if (group->processes != group->ids)
+        free(group->processes);
+    free(group->ids);
+    free(group->ranks_by_id);
     object_release(group->session);
 }
 
@@ -25,33 +27,37 @@ void groups_init(void)
         object_predefine(&empty_group.object, KIND_GROUP, MPI_GROUP_EMPTY, "MPI_GROUP_EMPTY");
 }
 
-struct group *group_adopt(int *processes, int size, struct object *session)
+struct group *group_adopt(int *ids, int size, struct object *session)
 {
     if (size == 0) {
-        free(processes);
+        free(ids);
         return group_retain(&empty_group);
     }
     struct group *group = object_new_internal(&group_pool);
     group->size = size;
-    group->processes = processes;
+    group->ids = group->processes = ids;
     group->session = session;
     object_retain(session);
     group->rank = MPI_UNDEFINED;
     group->consecutive = true;
+    int own_id = id_of(self);
     for (int rank = 0; rank < size; rank++) {
-        if (processes[rank] == self->index)
+        if (ids[rank] == own_id)
             group->rank = rank;
-        group->consecutive &= processes[rank] == processes[0] + rank;
+        if (ids[rank] >= MAX_PROCESSES && group->processes == ids)
+            group->processes = duplicate(ids, size, sizeof *ids);
+        group->processes[rank] = index_of_id(ids[rank]);
+        group->consecutive &= ids[rank] == ids[0] + rank;
     }
     return group;
 }
 
 struct group *group_of_run(int first, int size, struct object *session)
 {
-    int *processes = allocate(size, sizeof *processes);
+    int *ids = allocate(size, sizeof *ids);
     for (int rank = 0; rank < size; rank++)
-        processes[rank] = first + rank;
-    return group_adopt(processes, size, session);
+        ids[rank] = first + rank;
+    return group_adopt(ids, size, session);
 }
 
 struct group *group_select(struct group *group, const int *ranks, int count)
@@ -62,19 +68,19 @@ struct group *group_select(struct group *group, const int *ranks, int count)
     if (in_place == group->size)
         return group_retain(group);
 
-    int *processes = allocate(count, sizeof *processes);
+    int *ids = allocate(count, sizeof *ids);
     for (int i = 0; i < count; i++)
-        processes[i] = group->processes[ranks[i]];
-    return group_adopt(processes, count, group->session);
+        ids[i] = group->ids[ranks[i]];
+    return group_adopt(ids, count, group->session);
 }
 
 /* Writes the members of `from` that are in `other`, or that are not. Returns how many. */
-static int sift(const struct group *from, struct group *other, bool in_other, int *processes)
+static int sift(const struct group *from, struct group *other, bool in_other, int *ids)
 {
     int count = 0;
     for (int rank = 0; rank < from->size; rank++)
-        if ((group_rank_of(other, from->processes[rank]) != MPI_UNDEFINED) == in_other)
-            processes[count++] = from->processes[rank];
+        if ((group_rank_of(other, from->ids[rank]) != MPI_UNDEFINED) == in_other)
+            ids[count++] = from->ids[rank];
     return count;
 }
 
@@ -82,64 +88,64 @@ struct group *group_union(struct group *first, struct group *second)
 {
     if (first->size == 0)
         return group_retain(second);
-    int *processes = allocate(first->size + second->size, sizeof *processes);
-    memcpy(processes, first->processes, first->size * sizeof *processes);
-    int added = sift(second, first, false, processes + first->size);
-    return group_adopt(processes, first->size + added, first->session);
+    int *ids = allocate(first->size + second->size, sizeof *ids);
+    memcpy(ids, first->ids, first->size * sizeof *ids);
+    int added = sift(second, first, false, ids + first->size);
+    return group_adopt(ids, first->size + added, first->session);
 }
 
 struct group *group_filter(struct group *first, struct group *second, bool in_second)
 {
-    int *processes = allocate(first->size, sizeof *processes);
-    return group_adopt(processes, sift(first, second, in_second, processes), first->session);
+    int *ids = allocate(first->size, sizeof *ids);
+    return group_adopt(ids, sift(first, second, in_second, ids), first->session);
 }
 
-static int compare_processes(const void *left, const void *right, void *group)
+static int compare_ids(const void *left, const void *right, void *group)
 {
-    const int *processes = ((const struct group *)group)->processes;
-    return processes[*(const int *)left] - processes[*(const int *)right];
+    const int *ids = ((const struct group *)group)->ids;
+    return ids[*(const int *)left] - ids[*(const int *)right];
 }
 
 static const int *sorted_ranks(struct group *group)
 {
-    if (!group->ranks_by_process) {
+    if (!group->ranks_by_id) {
         int *ranks = allocate(group->size, sizeof *ranks);
         bool ascending = true;
         for (int rank = 1; rank < group->size; rank++) {
             ranks[rank] = rank;
-            ascending &= group->processes[rank - 1] < group->processes[rank];
+            ascending &= group->ids[rank - 1] < group->ids[rank];
         }
         if (!ascending)
-            qsort_r(ranks, group->size, sizeof *ranks, compare_processes, group);
-        group->ranks_by_process = ranks;
+            qsort_r(ranks, group->size, sizeof *ranks, compare_ids, group);
+        group->ranks_by_id = ranks;
     }
-    return group->ranks_by_process;
+    return group->ranks_by_id;
 }
 
-int group_rank_of(struct group *group, int process)
+int group_rank_of(struct group *group, int id)
 {
     if (group->size == 0)
         return MPI_UNDEFINED;
     if (group->consecutive) {
-        int rank = process - group->processes[0];
+        int rank = id - group->ids[0];
         return rank >= 0 && rank < group->size ? rank : MPI_UNDEFINED;
     }
     const int *ranks = sorted_ranks(group);
     int low = 0, high = group->size - 1;
     while (low < high) {
         int middle = (low + high) / 2;
-        if (group->processes[ranks[middle]] < process)
+        if (group->ids[ranks[middle]] < id)
             low = middle + 1;
         else
             high = middle;
     }
-    return group->processes[ranks[low]] == process ? ranks[low] : MPI_UNDEFINED;
+    return group->ids[ranks[low]] == id ? ranks[low] : MPI_UNDEFINED;
 }
 
 int group_find_stranger(const struct group *part, struct group *whole)
 {
     for (int rank = 0; part != whole && rank < part->size; rank++)
-        if (group_rank_of(whole, part->processes[rank]) == MPI_UNDEFINED)
+        if (group_rank_of(whole, part->ids[rank]) == MPI_UNDEFINED)
             return rank;
     return MPI_UNDEFINED;
 }
@@ -148,7 +154,7 @@ int group_compare(struct group *first, struct group *second)
 {
     if (first->size != second->size)
         return MPI_UNEQUAL;
-    if (first == second || !memcmp(first->processes, second->processes, first->size * sizeof(int)))
+    if (first == second || !memcmp(first->ids, second->ids, first->size * sizeof(int)))
         return MPI_IDENT;
     return group_find_stranger(first, second) == MPI_UNDEFINED ? MPI_SIMILAR : MPI_UNEQUAL;
 }

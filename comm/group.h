@@ -12,19 +12,20 @@ struct group {
     struct object object;
     int size;
     int rank;               /* of this process, or MPI_UNDEFINED */
-    int *processes;         /* each rank's index in the job */
+    int *ids;               /* of each rank's process; see job.h */
+    int *processes;         /* their indexes: the same array, unless places have been reused */
     struct object *session; /* retained; null in the world model */
-    bool consecutive;       /* processes[rank] is processes[0] + rank */
-    int *ranks_by_process;  /* the ranks, sorted by their processes; made by the first search */
+    bool consecutive;       /* ids[rank] is ids[0] + rank */
+    int *ranks_by_id;       /* the ranks, sorted by their ids; made by the first search */
 };
 
 /* Makes MPI_GROUP_EMPTY. Calling it again does nothing. */
 void groups_init(void);
 
-/* Takes over `processes`, which came from allocate(). Size 0 gives MPI_GROUP_EMPTY. */
-struct group *group_adopt(int *processes, int size, struct object *session);
+/* Takes over `ids`, which came from allocate(). Size 0 gives MPI_GROUP_EMPTY. */
+struct group *group_adopt(int *ids, int size, struct object *session);
 
-/* The processes from `first` on. */
+/* The processes with ids from `first` on. */
 struct group *group_of_run(int first, int size, struct object *session);
 
 /* These ranks of a group, in this order. */
@@ -37,7 +38,7 @@ struct group *group_union(struct group *first, struct group *second);
 struct group *group_filter(struct group *first, struct group *second, bool in_second);
 
 /* MPI_UNDEFINED if the process is no member. Takes logarithmic time at worst. */
-int group_rank_of(struct group *group, int process);
+int group_rank_of(struct group *group, int id);
 
 /* MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL. */
 int group_compare(struct group *first, struct group *second);

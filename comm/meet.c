@@ -86,7 +86,7 @@ int comm_from_group(const struct line *line, struct group *group, struct comm **
     return MPI_SUCCESS;
 }
 
-static size_t roster_bytes(int size, int error)
+size_t roster_bytes(int size, int error)
 {
     return sizeof(struct roster) + (error ? MPI_MAX_ERROR_STRING : size * sizeof(int));
 }
@@ -98,7 +98,7 @@ shared_offset roster_of_group(const struct group *group, uint64_t id)
     roster->id = id;
     roster->size = group->size;
     for (int rank = 0; rank < group->size; rank++)
-        roster->processes[rank] = group->processes[rank];
+        roster->ids[rank] = group->ids[rank];
     return place;
 }
 
@@ -108,7 +108,7 @@ shared_offset roster_of_error(int error, int size)
     struct roster *roster = shared_at(place);
     roster->size = size;
     roster->error = error;
-    memcpy(roster->processes, error_latest(error)->sentence, MPI_MAX_ERROR_STRING);
+    memcpy(roster->ids, error_latest(error)->sentence, MPI_MAX_ERROR_STRING);
     return place;
 }
 
@@ -121,7 +121,7 @@ void roster_free(shared_offset roster)
 static int check_disjoint(struct group *local, const struct roster *remote)
 {
     for (int rank = 0; rank < remote->size; rank++) {
-        int twin = group_rank_of(local, remote->processes[rank]);
+        int twin = group_rank_of(local, remote->ids[rank]);
         if (twin != MPI_UNDEFINED)
             return fail(MPI_ERR_COMM,
                         "rank %d of the local group is also rank %d of the remote group, but the "
@@ -134,11 +134,11 @@ static int check_disjoint(struct group *local, const struct roster *remote)
 int roster_read(shared_offset roster, struct group *local, struct comm **inter, int *remote_size)
 {
     struct roster *record = shared_at(roster);
-    int error = record->error ? fail(record->error, "%s", (const char *)record->processes)
+    int error = record->error ? fail(record->error, "%s", (const char *)record->ids)
                               : check_disjoint(local, record);
     *inter = NULL;
     if (!error && record->size > 0) {
-        struct group *remote = group_adopt(duplicate(record->processes, record->size, sizeof(int)),
+        struct group *remote = group_adopt(duplicate(record->ids, record->size, sizeof(int)),
                                            record->size, local->session);
         *inter = comm_new(local, remote, record->id);
         group_release(remote);

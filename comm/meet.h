@@ -34,10 +34,11 @@ struct roster {
     atomic64 readers; /* the last one frees it */
     uint64_t id;      /* of the intercommunicator */
     int size;
-    int error; /* what stopped the leader; its sentence then stands in place of the processes */
-    int processes[];
+    int error; /* what stopped the leader; its sentence then stands in place of the ids */
+    int ids[];
 };
 
+size_t roster_bytes(int size, int error);
 shared_offset roster_of_group(const struct group *group, uint64_t id);
 
 /* Of the error that was recorded last, for a group that should have had `size` members. */

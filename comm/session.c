@@ -64,7 +64,7 @@ const char *const process_set_names[PROCESS_SETS] = {"mpi://WORLD", "mpi://SELF"
 bool process_set_find(const char *name, int *first, int *size)
 {
     bool is_world = !strcasecmp(name, process_set_names[0]);
-    *first = is_world ? world_of(self)->first_process : self->index;
+    *first = is_world ? world_of(self)->first_id : id_of(self);
     *size = is_world ? world_of(self)->size : 1;
     return is_world || !strcasecmp(name, process_set_names[1]);
 }

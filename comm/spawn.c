@@ -12,17 +12,19 @@ shared_offset spawn_children(const struct group *parents, const struct spawn_pro
 {
     uint64_t id = job_take_context_ids(1);
     shared_offset roster = roster_of_group(parents, id);
-    store_relaxed(&((struct roster *)shared_at(roster))->readers, (uint64_t)total);
+    /* A child need not read it, so it goes with their world. */
+    store_relaxed(&((struct roster *)shared_at(roster))->readers, UINT64_MAX);
 
     char *problem = NULL;
-    const struct world *world = job_spawn(programs, program_count, roster, &problem);
-    if (!world) {
+    int first_id = job_spawn(programs, program_count, roster,
+                             roster_bytes(parents->size, MPI_SUCCESS), &problem);
+    if (!first_id) {
         roster_free(roster);
         record_error(MPI_ERR_SPAWN, "%s", problem);
         free(problem);
         return roster_of_error(MPI_ERR_SPAWN, total);
     }
-    struct group *children = group_of_run(world->first_process, world->size, NULL);
+    struct group *children = group_of_run(first_id, total, NULL);
     roster = roster_of_group(children, id);
     group_release(children);
     return roster;
@@ -32,7 +34,7 @@ MPI_Comm parent_handle(void)
 {
     const struct world *world = world_of(self);
     if (!parent && world->parent) {
-        struct group *siblings = group_of_run(world->first_process, world->size, NULL);
+        struct group *siblings = group_of_run(world->first_id, world->size, NULL);
         struct comm *comm;
         roster_read(world->parent, siblings, &comm, NULL);
         group_release(siblings);

@@ -184,7 +184,7 @@ int window_access(struct window *window, struct access *access)
     char *memory = region_here(window, access->rank, region);
     access->target.base = (char *)((memory ? (uintptr_t)memory : region->address) + offset);
     if (memory)
-        access_here(part, access);
+        RUN_ASIDE(access->bytes, access_here(part, access));
     else
         access_by_queue(shared_at(part->queue), access);
     return MPI_SUCCESS;

@@ -109,8 +109,7 @@ static int choose_partners(struct window *window, struct partners *partners, str
         partners->ranks = reallocate(partners->ranks, group->size, sizeof(int));
     }
     for (int i = 0; i < group->size; i++)
-        if ((partners->ranks[i] = group_rank_of(window->group, group->processes[i])) ==
-            MPI_UNDEFINED)
+        if ((partners->ranks[i] = group_rank_of(window->group, group->ids[i])) == MPI_UNDEFINED)
             return fail(MPI_ERR_GROUP, "rank %d of group is not one of the window's processes", i);
     partners->count = group->size;
     partners->opened = current_site();

@@ -1,8 +1,9 @@
 /* The blocks that MPI_Alloc_mem has given out, in a search tree by address. */
 #include "rma/memory.h"
 
+#include "rma/snapshot.h"
 #include "src/base/error.h"
-#include "src/shm/job.h"
+#include "src/shm/estate.h"
 #include "src/shm/memcheck.h"
 
 #include <search.h>
@@ -11,10 +12,11 @@
 struct allocation {
     struct region region; /* first, for compare_regions */
     size_t block_bytes;
+    shared_offset deed;
+    struct snapshot_range for_children;
 };
 
 static void *allocations;
-static size_t shared_bytes;
 
 /* Regions that overlap are equal. */
 static int compare_regions(const void *first, const void *second)
@@ -30,42 +32,45 @@ static struct allocation *allocation_at(const void *address)
     return node ? *node : NULL;
 }
 
-shared_offset memory_spare_block(size_t bytes)
-{
-    static size_t limit;
-    if (!limit)
-        limit = heap_limit() / 4;
-    if (shared_bytes + bytes > limit / MAX(load_acquire32(&job->live_count), 1))
-        return 0;
-    shared_offset block = shared_allocate(bytes);
-    if (block)
-        shared_bytes += bytes;
-    return block;
-}
-
 static bool take_shared(struct allocation *allocation, size_t alignment)
 {
     struct region *region = &allocation->region;
     allocation->block_bytes = region->bytes + (alignment > CACHE_LINE ? alignment : 0);
-    if (!(region->block = memory_spare_block(allocation->block_bytes)))
+    if (!heap_can_spare(allocation->block_bytes) ||
+        !(region->block = shared_allocate_committed(allocation->block_bytes)))
         return false;
+    allocation->deed = estate_add(self->world, region->block, allocation->block_bytes, UNTIL_END);
     uintptr_t start = (uintptr_t)shared_at(region->block);
     region->address = ROUND_UP(start, alignment);
     region->offset = region->address - start;
     memcheck_show((void *)region->address, region->bytes);
+    snapshot_include(&allocation->for_children, region->address, region->bytes);
     return true;
+}
+
+static bool take_private(struct region *region, size_t alignment)
+{
+    void *memory;
+    if (posix_memalign(&memory, MAX(alignment, CACHE_LINE), region->bytes) != 0)
+        return false;
+    region->address = (uintptr_t)memory;
+    if (memory_commit(memory, region->bytes))
+        return true;
+    free(memory);
+    return false;
 }
 
 int memory_allocate(size_t bytes, size_t alignment, void **base)
 {
-    struct allocation allocation = {.region.bytes = MAX(bytes, 1)};
-    if (take_shared(&allocation, alignment))
-        *base = (void *)allocation.region.address;
-    else if (posix_memalign(base, MAX(alignment, CACHE_LINE), allocation.region.bytes) != 0)
+    struct allocation *allocation = allocate(1, sizeof *allocation);
+    allocation->region.bytes = MAX(bytes, 1);
+    if (!take_shared(allocation, alignment) && !take_private(&allocation->region, alignment)) {
+        free(allocation);
         return fail(MPI_ERR_NO_MEM, "size is %zu bytes, which is more memory than is available",
                     bytes);
-    allocation.region.address = (uintptr_t)*base;
-    if (!tsearch(duplicate(&allocation, 1, sizeof allocation), &allocations, compare_regions))
+    }
+    *base = (void *)allocation->region.address;
+    if (!tsearch(allocation, &allocations, compare_regions))
         die("out of memory");
     return MPI_SUCCESS;
 }
@@ -84,8 +89,9 @@ int memory_free(void *base)
     tdelete(allocation, &allocations, compare_regions);
     if (region.block) {
         memcheck_hide(base, region.bytes);
+        snapshot_exclude(&allocation->for_children);
+        estate_remove(allocation->deed);
         shared_free(region.block, allocation->block_bytes);
-        shared_bytes -= allocation->block_bytes;
     } else {
         free(base);
     }

@@ -14,8 +14,4 @@ int memory_free(void *base);
 /* Describes any memory of this process, with its place in the shared heap if it has one. */
 struct region memory_region(const void *base, size_t bytes);
 
-/* shared_allocate, for a block that the caller can do without. Under a file size limit, it leaves
- * most of the heap to the rest of the library. */
-shared_offset memory_spare_block(size_t bytes);
-
 #endif

@@ -2,7 +2,7 @@
  * ticket and one load tell how far its errand has come. */
 #include "rma/queue.h"
 
-#include "rma/memory.h"
+#include "src/shm/estate.h"
 #include "src/shm/remote.h"
 #include "src/shm/wait.h"
 
@@ -37,6 +37,7 @@ static pid_t service_pid;
 static struct outstanding {
     struct queue *queue; /* null once settled */
     uint64_t ticket;
+    int owner_id; /* if it is of another world, and so may end before this process; or -1 */
     struct outstanding *next;
     bool listed;
 } outstanding[MAX_PROCESSES], *unsettled;
@@ -141,11 +142,20 @@ __attribute__((destructor)) static void end_service_thread(void)
     pthread_join(service_thread, NULL);
 }
 
+/* A queue and its parcels serve all of their owner's windows, and last as long as it does. */
+static shared_offset allocate_for(int owner, size_t bytes)
+{
+    shared_offset block = shared_allocate(bytes);
+    if (block)
+        estate_add(process_at(owner)->world, block, bytes, UNTIL_END);
+    return block;
+}
+
 shared_offset queue_open(const char **shortage)
 {
     static struct progress_hook hook = {.advance = attend};
     if (!own) {
-        if (!(own_block = shared_allocate(sizeof *own))) {
+        if (!(own_block = allocate_for(self->index, sizeof *own))) {
             *shortage = shared_shortage();
             return 0;
         }
@@ -153,7 +163,7 @@ shared_offset queue_open(const char **shortage)
         own->owner = self->index;
         progress_add(&hook);
     }
-    if (!own->parcels[0] && !(own->parcels[0] = shared_allocate(sizeof(struct parcel)))) {
+    if (!own->parcels[0] && !(own->parcels[0] = allocate_for(self->index, sizeof(struct parcel)))) {
         *shortage = shared_shortage();
         return 0;
     }
@@ -232,9 +242,14 @@ struct errand *queue_reserve(struct queue *queue, bool may_wait, uint64_t *ticke
 struct parcel *queue_parcel(struct queue *queue, uint64_t ticket)
 {
     shared_offset *parcel = &queue->parcels[ticket % QUEUE_SLOTS];
-    if (UNLIKELY(!*parcel) && !(*parcel = memory_spare_block(sizeof(struct parcel))))
-        return NULL;
-    return shared_at(*parcel);
+    if (UNLIKELY(!*parcel) && heap_can_spare(sizeof(struct parcel)))
+        *parcel = allocate_for(queue->owner, sizeof(struct parcel));
+    return *parcel ? shared_at(*parcel) : NULL;
+}
+
+static bool is_of_own_world(int process)
+{
+    return (unsigned)(process - world_of(self)->first_process) < (unsigned)world_of(self)->size;
 }
 
 void queue_submit(struct queue *queue, uint64_t ticket)
@@ -243,6 +258,7 @@ void queue_submit(struct queue *queue, uint64_t ticket)
     store_release(&queue->issued, 2 * (ticket + 1));
 
     struct outstanding *last = &outstanding[queue->owner];
+    last->owner_id = is_of_own_world(queue->owner) ? -1 : id_of(process_at(queue->owner));
     last->queue = queue;
     last->ticket = ticket;
     if (!last->listed) {
@@ -270,8 +286,14 @@ void queue_release(struct queue *queue, uint64_t ticket)
 
 void queue_settle(int process)
 {
-    if (outstanding[process].queue)
-        queue_await(outstanding[process].queue, outstanding[process].ticket);
+    struct outstanding *last = &outstanding[process];
+    /* A process that ends without freeing its windows takes its queue with it. */
+    if (UNLIKELY(last->queue && last->owner_id >= 0) &&
+        (load_acquire32(&process_at(process)->stage) == STAGE_FINALIZED ||
+         id_of(process_at(process)) != last->owner_id))
+        last->queue = NULL;
+    if (last->queue)
+        queue_await(last->queue, last->ticket);
 }
 
 void queue_settle_all(void)

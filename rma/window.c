@@ -5,6 +5,7 @@
 #include "rma/memory.h"
 #include "rma/queue.h"
 #include "rma/waits.h"
+#include "src/shm/estate.h"
 #include "src/shm/memcheck.h"
 
 #include <inttypes.h>
@@ -47,6 +48,15 @@ static void run_short(struct window *window, const char *why)
         snprintf(window->area->shortage, sizeof window->area->shortage, "%s", why);
 }
 
+/* A spawned world may end without freeing a window that is its alone. */
+static shared_offset deed_for(const struct window *window, shared_offset block, size_t bytes)
+{
+    for (int rank = 0; rank < window->size; rank++)
+        if (window_process(window, rank)->world != self->world)
+            return 0;
+    return estate_add(self->world, block, bytes, UNTIL_END);
+}
+
 /* Rank 0 lays out one block for all. Until then, a part's offset holds the alignment that its rank
  * wants. Processes map the block at different addresses, so there is room for each to align. */
 static void allocate_block(struct window *window, bool contiguous)
@@ -67,11 +77,13 @@ static void allocate_block(struct window *window, bool contiguous)
         run_short(window, "the ranks' sizes add up to more than an address space holds");
         return;
     }
-    window->area->block_bytes = total;
-    if (!(window->area->block = shared_allocate(total))) {
+    /* In pages of its own, since a forked child gets its copies by the page. */
+    window->area->block_bytes = total = MAX(total, HEAP_PAGE);
+    if (!(window->area->block = shared_allocate_committed(total))) {
         run_short(window, shared_shortage());
         return;
     }
+    window->area->block_deed = deed_for(window, window->area->block, total);
     uintptr_t start = (uintptr_t)shared_at(window->area->block);
     for (int rank = 0; contiguous && rank < window->size; rank++)
         part_of(window, rank)->memory.offset += ROUND_UP(start, widest) - start;
@@ -100,6 +112,8 @@ static void share_memory(struct window *window, const struct window_plan *plan)
         memcheck_show((void *)start, window->area->block_bytes);
     else if (start)
         memcheck_show((void *)memory->address, memory->bytes);
+    if (start && plan->flavor == MPI_WIN_FLAVOR_ALLOCATE)
+        snapshot_include(&window->for_children, memory->address, memory->bytes);
     /* Programs for other MPIs expect an empty part that stands alone to be at a null address. */
     if (plan->flavor == MPI_WIN_FLAVOR_SHARED && !contiguous && plan->size == 0)
         *memory = (struct region){0};
@@ -122,9 +136,12 @@ static void depart(struct window *window)
 {
     struct window_area *area = window->area;
     regions_clear(&part_of(window, window->rank)->attached);
+    snapshot_exclude(&window->for_children);
     if (area->block)
         shared_unmap(area->block, area->block_bytes);
     if (fetch_add(&area->departures, 1) + 1 == (uint64_t)window->size) {
+        estate_remove(area->area_deed);
+        estate_remove(area->block_deed);
         if (area->block)
             shared_free(area->block, area->block_bytes);
         shared_free(window->area_block, area_bytes(window->size));
@@ -150,6 +167,8 @@ int window_create(struct comm *comm, const struct window_plan *plan, struct wind
     window->area_block = area;
     window->area = shared_at(area);
     window->pairs = pair_of(window, window->rank, 0);
+    if (window->rank == 0)
+        window->area->area_deed = deed_for(window, area, area_bytes(window->size));
 
     struct part *own = part_of(window, window->rank);
     own->disp_unit = plan->disp_unit;
@@ -173,6 +192,7 @@ int window_create(struct comm *comm, const struct window_plan *plan, struct wind
 
 void window_free(struct window *window)
 {
+    queue_settle_all(); /* so that this rank forgets the queues of ranks that may now end */
     window_meet(window, MEETING_OTHER);
     depart(window);
 }

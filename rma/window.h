@@ -9,6 +9,7 @@
 
 #include "comm/comm.h"
 #include "rma/regions.h"
+#include "rma/snapshot.h"
 #include "src/shm/wait.h"
 
 /* See lock.c. */
@@ -54,6 +55,7 @@ struct window_area {
     OWN_LINES atomic64 departures;
     shared_offset block; /* the memory of all ranks, if the library allocated it */
     size_t block_bytes;
+    shared_offset area_deed, block_deed;
     atomic8 contiguous; /* some rank wants no gaps between the parts of the block */
     atomic64 failed;    /* 1 + a rank that ran short of memory while the window was made, or 0 */
     char shortage[200];
@@ -108,6 +110,7 @@ struct window {
     struct info *hints;          /* see hints.h */
     struct region_cache *recent; /* of a dynamic window */
     size_t empty_attachments;
+    struct snapshot_range for_children;
     struct watch *watch; /* for --check */
 };
 

@@ -159,6 +159,16 @@ def delegate(call: Call, wide: bool) -> Iterator[str]:
             yield f'    error = narrow(wide_{name}, {name}, "{name}");'
 
 
+def communicates(call: Call) -> bool:
+    """Such a call ends by advancing the rank's pending work. The others stay purely local."""
+    if "anytime" in call.flags or call.name.startswith(("Status_", "Grequest_")):
+        return False
+    kinds = {p.kind for p in call.parameters}
+    if "collective" in call.flags or kinds & {"tag", "Request", "Message"}:
+        return True
+    return bool(kinds & {"Win", "File"}) and "_get_" not in call.name
+
+
 def entry_body(call: Call, name: str, wide: bool) -> Iterator[str]:
     if "bare" in call.flags:
         yield f"return {call.api_name}({', '.join(p.name for p in call.parameters)});"
@@ -177,12 +187,15 @@ def entry_body(call: Call, name: str, wide: bool) -> Iterator[str]:
     yield "if (!error) {"
     yield from ("    " + line for line in delegate(call, wide))
     yield "}"
+    if communicates(call):
+        yield from ("if (!error)", "    catch_up_if_needed();")
     yield "return call_leave(&call, error);"
 
 
 def entries(calls: list[Call]) -> Iterator[str]:
     yield NOTICE
-    for header in ("api_calls.h", "bindings/narrow.h", "call_ids.h", "src/api/entry.h"):
+    for header in ("api_calls.h", "bindings/narrow.h", "call_ids.h", "src/api/entry.h",
+                   "src/p2p/catch_up.h"):
         yield f'#include "{header}"'
     for call in calls:
         for name, wide in call.forms:

@@ -49,7 +49,7 @@ int resolve_remote_leader(int rank, const struct group *peers, const char *whose
 {
     TRY(check_member(rank, "remote_leader", peers, whose, MPI_ERR_RANK));
     *process = peers->processes[rank];
-    int twin = group_rank_of(local, *process);
+    int twin = group_rank_of(local, peers->ids[rank]);
     if (twin != MPI_UNDEFINED)
         return fail(MPI_ERR_RANK,
                     "remote_leader is %d, which is rank %d of the local group, but must be the "

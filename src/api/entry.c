@@ -24,10 +24,10 @@ static COLD int refuse_while_closed(void)
 int call_enter_carefully(struct call *call)
 {
     if (threads_multiple) {
-        pthread_mutex_lock(&library_lock);
+        library_lock_take();
         /* MPI_Init may have chosen a lower level while this thread waited. */
         if (!threads_multiple)
-            pthread_mutex_unlock(&library_lock);
+            library_lock_release();
     }
     if (!lifetime.users)
         return site_info(call->site)->flags & CALL_ANYTIME ? MPI_SUCCESS : refuse_while_closed();

@@ -7,6 +7,8 @@
  *         int error = call_enter(&call, CALL_ID_SEND, arguments, __builtin_return_address(0));
  *         if (!error)
  *             error = api_send(buf, count, ...);
+ *         if (!error)
+ *             catch_up_if_needed();
  *         return call_leave(&call, error);
  *     }
  */

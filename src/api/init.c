@@ -31,11 +31,11 @@ static atomic32 world_initialized, world_finalized;
 static void use_lock(bool wanted)
 {
     if (wanted && !threads_multiple) {
-        pthread_mutex_lock(&library_lock);
+        library_lock_take();
         threads_multiple = true;
     } else if (!wanted && threads_multiple) {
         threads_multiple = false;
-        pthread_mutex_unlock(&library_lock);
+        library_lock_release();
     }
     bool need_care = threads_multiple || call_observer_count;
     if (calls_need_care != need_care)
@@ -82,6 +82,11 @@ void library_close(void)
         return;
     if (settings.check)
         check_close();
+    /* The rest of the job goes on without a spawned world. */
+    if (world_of(self)->number) {
+        comms_leave_boards();
+        cell_free_stacks();
+    }
     publish_modules();
     lifetime.finalized = current_site();
     trace_closing();
@@ -150,6 +155,7 @@ int api_finalize(void)
     /* A rank that has left may at once open a session, and send on a newer communicator. */
     uint64_t first_newer_id = job_take_context_ids(0);
     meet_in_finalize();
+    progress_all();
     if (settings.check && lifetime.users == 1)
         leaks_of_messages(first_newer_id);
     comms_finalize();

@@ -5,61 +5,93 @@
 #include "src/p2p/request.h"
 #include "src/shm/wait.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Requests match in the order that they were made, whatever order they start in. So the Nth one
- * between two ranks with one tag gets a context of its own, with N in the id's upper bits. */
-#define ORDINAL_SHIFT 44
-
+/* Requests match in the order that they were made, whatever order they start in. So the sender
+ * takes a context of its own for each, and sends the id as it makes the request. The receiver posts
+ * a receive for that id as it makes its own, and plain matching pairs the two. */
 struct partitions {
-    struct context context;
+    struct context context, pairing_context;
+    struct transfer pairing;
+    struct request *request; /* null once that is freed */
+    struct link paired;
     int count, unready;
     bool ready[];
 };
 
-struct channel {
-    struct envelope envelope;
-    int is_send;
-    uint32_t requests_made;
-};
+/* Receives that were started before their ids came. */
+static struct link paired = EMPTY_LIST(paired);
 
-static void *channels;
-
-static int compare_channels(const void *one, const void *other)
+static bool post_paired_receives(void)
 {
-    return memcmp(one, other, offsetof(struct channel, requests_made));
+    if (list_is_empty(&paired))
+        return false;
+    struct request *request = CONTAINER_OF(paired.next, struct partitions, paired)->request;
+    list_remove(paired.next);
+    pending_work--;
+    request_run_transfer(request);
+    request->transfer.site = request->started;
+    return true;
 }
 
-static uint64_t next_context_id(uint64_t context, int peer, int tag, bool is_send)
+static bool none_is_paired(void)
 {
-    struct channel key = {{context, peer, tag}, is_send, 0};
-    struct channel **found = tfind(&key, &channels, compare_channels);
-    if (!found && !(found = tsearch(duplicate(&key, 1, sizeof key), &channels, compare_channels)))
-        die("out of memory for a partitioned request");
-    uint64_t ordinal = (*found)->requests_made++;
-    return context | ordinal << ORDINAL_SHIFT | UINT64_C(1) << 63;
+    return list_is_empty(&paired);
 }
 
-__attribute__((destructor)) static void free_channels(void)
+static void finish_pairing(struct transfer *pairing)
 {
-    tdestroy(channels, free);
+    static struct progress_hook hook = {.advance = post_paired_receives,
+                                        .may_sleep = none_is_paired};
+    struct partitions *partitions = CONTAINER_OF(pairing, struct partitions, pairing);
+    object_release(partitions->context.owner);
+    if (!partitions->request) {
+        free(partitions);
+    } else if (!pairing->is_send && partitions->request->active) {
+        list_append(&paired, &partitions->paired);
+        pending_work++;
+        progress_add(&hook);
+    }
+}
+
+static void start_pairing(struct partitions *partitions, int peer, int tag, bool is_send)
+{
+    struct context *context = &partitions->context, *pairing = &partitions->pairing_context;
+    struct buffer id = byte_buffer(&context->id, sizeof context->id);
+    *pairing = *context;
+    pairing->id = (context->id + CONTEXT_IDS - 1) | PARTITIONED_CONTEXT;
+    if (is_send) {
+        context->id = job_take_context_ids(1) | PARTITIONED_CONTEXT;
+        send_start(&partitions->pairing, &id, peer, tag, pairing, SEND_STANDARD);
+    } else {
+        receive_start(&partitions->pairing, &id, peer, tag, pairing);
+        /* What a report says that it waits for, until the id is there. */
+        partitions->request->transfer.entry.envelope = partitions->pairing.entry.envelope;
+    }
+    if (!partitions->pairing.done) {
+        object_retain(context->owner);
+        partitions->pairing.when_done = finish_pairing;
+    }
 }
 
 static int start_partitions(struct request *request)
 {
     struct partitions *partitions = request->detail;
+    bool is_send = request->transfer.is_send;
     memset(partitions->ready, false, (size_t)partitions->count);
-    partitions->unready = request->transfer.is_send ? partitions->count : 0;
-    if (!partitions->unready)
+    partitions->unready = is_send ? partitions->count : 0;
+    if (is_send ? !partitions->unready : partitions->pairing.done)
         request_run_transfer(request);
     return MPI_SUCCESS;
 }
 
 static void destroy_partitions(struct request *request)
 {
-    free(request->detail);
+    struct partitions *partitions = request->detail;
+    partitions->request = NULL;
+    if (partitions->pairing.done)
+        free(partitions);
     request_transfer_destroy(request);
 }
 
@@ -92,10 +124,11 @@ static int prepare(const void *buf, int count, MPI_Count items_each, MPI_Datatyp
     struct partitions *partitions = allocate(1, sizeof *partitions + (size_t)count);
     partitions->count = count;
     partitions->context = checked.comm->context;
-    partitions->context.id = next_context_id(partitions->context.id, peer, tag, is_send);
     struct request *request =
         request_prepare(&partitioned, &checked.buffer, peer, tag, &partitions->context, is_send);
     request->detail = partitions;
+    partitions->request = request;
+    start_pairing(partitions, peer, tag, is_send);
     *handle = request->object.handle;
     return MPI_SUCCESS;
 }

@@ -47,8 +47,8 @@ static int read_program(const struct order *order, int i, struct spawn_program *
         return refuse_null("command");
     if (count < 0 || count > MAX_PROCESSES - *total)
         return fail(count < 0 ? MPI_ERR_ARG : MPI_ERR_SPAWN,
-                    "maxprocs of \"%s\" is %d, but must be 0 or more, and a job can start %d "
-                    "processes at most",
+                    "maxprocs of \"%s\" is %d, but must be 0 or more, and a job can have %d "
+                    "processes at a time",
                     command, count, MAX_PROCESSES);
     TRY(resolve_hints(order->infos[i], &hints));
     *program = (struct spawn_program){.command = command,

@@ -35,11 +35,11 @@ static int users;
 static void unlock(const int *held)
 {
     (void)held;
-    pthread_mutex_unlock(&library_lock);
+    library_lock_release();
 }
 
 /* Holds the lock until the enclosing function returns. */
-#define LOCKED const int held __attribute__((cleanup(unlock))) = pthread_mutex_lock(&library_lock)
+#define LOCKED const int held __attribute__((cleanup(unlock))) = (library_lock_take(), 0)
 
 int tools_check_ready(void)
 {

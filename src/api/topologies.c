@@ -51,7 +51,7 @@ static int derive_from_first(struct comm *parent, int size, struct comm **child)
     if (size == parent->group->size)
         return comm_dup_internal(parent, child);
     struct group *group =
-        group_adopt(duplicate(parent->group->processes, size, sizeof(int)), size, parent->session);
+        group_adopt(duplicate(parent->group->ids, size, sizeof(int)), size, parent->session);
     int error = comm_derive(parent, group, child);
     group_release(group);
     return error;

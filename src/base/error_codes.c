@@ -106,7 +106,7 @@ struct added_code {
 };
 
 static struct added_code *added;
-static int added_count, last_class = MPI_ERR_LASTCODE;
+static int added_count, first_gap, last_class = MPI_ERR_LASTCODE;
 
 static const struct predefined_class *find_predefined(int code)
 {
@@ -151,24 +151,30 @@ int error_last_class(void)
     return last_class;
 }
 
-static int append_code(int error_class)
+/* A class of 0 makes the code a class itself. */
+static int new_code(int error_class)
 {
-    added = reallocate(added, (size_t)added_count + 1, sizeof *added);
-    added[added_count] = (struct added_code){.error_class = error_class};
-    return FIRST_ADDED + added_count++;
+    while (first_gap < added_count && added[first_gap].error_class)
+        first_gap++;
+    if (first_gap == added_count)
+        added = reallocate(added, (size_t)++added_count, sizeof *added);
+    int code = FIRST_ADDED + first_gap;
+    added[first_gap] = (struct added_code){.error_class = error_class ? error_class : code};
+    return code;
 }
 
 int error_add_class(void)
 {
-    last_class = append_code(FIRST_ADDED + added_count);
-    return last_class;
+    int error_class = new_code(0);
+    last_class = MAX(last_class, error_class);
+    return error_class;
 }
 
 int error_add_code(int error_class, int *code)
 {
     if (error_class <= MPI_SUCCESS || error_class_of(error_class) != error_class)
         return fail(MPI_ERR_ARG, "errorclass is %d, which is not an error class", error_class);
-    *code = append_code(error_class);
+    *code = new_code(error_class);
     struct added_code *parent = find_added(error_class);
     if (parent)
         parent->codes++;
@@ -223,6 +229,7 @@ static int remove_added(int code, bool is_class)
     if (parent)
         parent->codes--;
     entry->error_class = 0;
+    first_gap = MIN(first_gap, code - FIRST_ADDED);
     while (added_count > 0 && !added[added_count - 1].error_class)
         added_count--;
     while (error_class_of(last_class) != last_class)

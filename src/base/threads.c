@@ -1,7 +1,55 @@
-/* The library's lock. threads.h has the rules. */
+/* The library's lock. threads.h has the rules.
+ *
+ * A mutex goes to whoever asks while it is free, so a thread that calls again and again can keep it
+ * from one that sleeps for it. Taking strict turns would cost a wake-up in every call. So only a
+ * thread that has waited long closes a turnstile behind itself, where the others then queue.
+ */
 #include "src/base/threads.h"
+
+#include "src/base/atomic.h"
+
+#include <time.h>
+
+#define PATIENCE_NS 100000
+#define SECOND_NS 1000000000
 
 /* Some calls are safe from any thread while MPI is not running, so they take the lock then too. */
 bool threads_multiple = true;
-pthread_mutex_t library_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 int (*count_program_threads)(void);
+
+static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
+static atomic32 someone_starves;
+static _Thread_local int depth __attribute__((tls_model("initial-exec")));
+
+static bool take_within_patience(void)
+{
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec += (limit.tv_nsec + PATIENCE_NS) / SECOND_NS;
+    limit.tv_nsec = (limit.tv_nsec + PATIENCE_NS) % SECOND_NS;
+    return pthread_mutex_timedlock(&library_lock, &limit) == 0;
+}
+
+void library_lock_take(void)
+{
+    if (depth++ > 0 || (!load_acquire32(&someone_starves) &&
+                        (pthread_mutex_trylock(&library_lock) == 0 || take_within_patience())))
+        return;
+    pthread_mutex_lock(&turnstile);
+    store_release32(&someone_starves, true);
+    pthread_mutex_lock(&library_lock);
+    store_release32(&someone_starves, false);
+    pthread_mutex_unlock(&turnstile);
+}
+
+void library_lock_release(void)
+{
+    if (--depth == 0)
+        pthread_mutex_unlock(&library_lock);
+}
+
+bool a_thread_starves(void)
+{
+    return threads_multiple && load_acquire32(&someone_starves);
+}

@@ -10,18 +10,24 @@
 #include <stdbool.h>
 
 extern bool threads_multiple;
-extern pthread_mutex_t library_lock;
+
+/* Whatever the level. A thread that has the lock may take it again. */
+void library_lock_take(void);
+void library_lock_release(void);
+
+/* True if another thread has waited long for the lock. It gets it at the next release. */
+bool a_thread_starves(void);
 
 static inline void threads_lock(void)
 {
     if (threads_multiple)
-        pthread_mutex_lock(&library_lock);
+        library_lock_take();
 }
 
 static inline void threads_unlock(void)
 {
     if (threads_multiple)
-        pthread_mutex_unlock(&library_lock);
+        library_lock_release();
 }
 
 /* Runs a user's callback without the lock: it may call MPI, or wait for a thread that does. */

@@ -54,7 +54,7 @@ static void starting(const struct transfer *transfer, enum send_mode mode)
         refuse_early_ready_send(transfer);
     }
     /* The program may use the other partitions while one is on its way. */
-    bool is_partitioned = transfer->context->id >> 63;
+    bool is_partitioned = transfer->context->id & PARTITIONED_CONTEXT;
     if (mode == SEND_BUFFERED || is_partitioned)
         return;
     buffers_use(&transfer->buffer, !transfer->is_send);

@@ -1,9 +1,19 @@
 /* A board's life, its flow control, and waiting on it. */
 #include "src/coll/board.h"
 
+#include "src/p2p/transfer.h"
+
 #include <stdlib.h>
 
+/* A board takes its cells back in its next rounds, which may never come. So past this many bytes,
+ * progress asks the members how far they are. */
+#define LENT_WITHOUT_ASKING (2 * RING_ROUNDS * LARGEST_CELL)
+
 unsigned boards_joined;
+
+static struct link lending_boards = EMPTY_LIST(lending_boards);
+static size_t lent_bytes;
+static bool is_asking;
 
 static size_t board_bytes(int size)
 {
@@ -29,18 +39,25 @@ struct board *board_join(shared_offset offset, const struct context *context)
     return duplicate(&board, 1, sizeof board);
 }
 
-static bool take_back(struct lent_cell *lent)
+static size_t lent_size(const struct lent_cell *lent)
 {
-    if (!lent->cell)
-        return false;
-    cell_give_back(lent->cell, lent->bytes);
+    return lent->cell ? cell_class_bytes(cell_class(lent->bytes)) : 0;
+}
+
+static void take_back(struct lent_cell *lent)
+{
+    if (lent->cell)
+        cell_give_back(lent->cell, lent->bytes);
     lent->cell = 0;
-    return true;
 }
 
 void board_leave(struct board *board)
 {
     int size = board->context->size;
+    for (int i = 0; board->lent_count && i < RING_ROUNDS; i++)
+        lent_bytes -= lent_size(&board->seat->lent[i]);
+    if (board->lent_count)
+        list_remove(&board->lending);
     if (fetch_add(&board->shared->members_gone, 1) + 1 == (uint64_t)size) {
         for (int rank = 0; rank < size; rank++)
             for (int i = 0; i < RING_ROUNDS; i++)
@@ -101,8 +118,13 @@ void note_await(const struct board *board, struct note *note, uint64_t round)
 
 static void settle(struct board *board, uint64_t round)
 {
-    for (; board->lent_count && board->settled < round; board->settled++)
-        board->lent_count -= take_back(&board->seat->lent[board->settled % RING_ROUNDS]);
+    for (; board->lent_count && board->settled < round; board->settled++) {
+        struct lent_cell *lent = &board->seat->lent[board->settled % RING_ROUNDS];
+        if (lent->cell && --board->lent_count == 0)
+            list_remove(&board->lending);
+        lent_bytes -= lent_size(lent);
+        take_back(lent);
+    }
     board->settled = MAX(board->settled, round);
 }
 
@@ -111,17 +133,10 @@ void board_all_arrived(struct board *board)
     settle(board, board->round);
 }
 
-void board_make_room(struct board *board, int rounds)
+/* Waits until all members have ended `needed` rounds, and settles as many as they have. */
+static void ask_members(struct board *board, uint64_t needed)
 {
-    uint64_t end = board->round + rounds;
-    if (LIKELY(end <= board->settled + RING_ROUNDS))
-        return;
-    settle(board, load_acquire(&board->shared->settled));
-    if (end <= board->settled + RING_ROUNDS)
-        return;
-
-    /* Wait for half the ring, so as not to ask again in the very next round. */
-    uint64_t needed = end - MOST_ROUNDS_AT_ONCE - 1, slowest = UINT64_MAX;
+    uint64_t slowest = UINT64_MAX;
     for (int rank = 0; rank < board->context->size; rank++) {
         struct seat *seat = &board->shared->seats[rank];
         if (load_acquire(&seat->rounds_ended) < needed)
@@ -134,11 +149,29 @@ void board_make_room(struct board *board, int rounds)
     settle(board, slowest + 1);
 }
 
+void board_make_room(struct board *board, int rounds)
+{
+    uint64_t end = board->round + rounds;
+    if (LIKELY(end <= board->settled + RING_ROUNDS))
+        return;
+    settle(board, load_acquire(&board->shared->settled));
+    /* Wait for half the ring, so as not to ask again in the very next round. */
+    if (end > board->settled + RING_ROUNDS)
+        ask_members(board, end - MOST_ROUNDS_AT_ONCE - 1);
+}
+
+void board_limit_lead(struct board *board)
+{
+    if (UNLIKELY(lent_bytes > MAX(unmatched_budget, LENT_WITHOUT_ASKING)))
+        ask_members(board, board->round - 1);
+}
+
 void board_end_rounds(struct board *board, int rounds)
 {
     board->round += rounds;
     fetch_add(&board->seat->rounds_ended, rounds);
     wake_sleepers(board, &board->seat->sleepers);
+    take_turns();
 }
 
 shared_offset board_take_cell(size_t bytes)
@@ -149,10 +182,35 @@ shared_offset board_take_cell(size_t bytes)
     return cell;
 }
 
+/* The oldest board first. One whose readers are behind goes to the back, until the next poll. */
+static bool take_back_idle_cells(void)
+{
+    while (lent_bytes > LENT_WITHOUT_ASKING) {
+        struct board *board = CONTAINER_OF(lending_boards.next, struct board, lending);
+        ask_members(board, 0);
+        if (board->lent_count) {
+            list_remove(&board->lending);
+            list_append(&lending_boards, &board->lending);
+            return false;
+        }
+    }
+    pending_work -= is_asking;
+    is_asking = false;
+    return false;
+}
+
 void board_lend(struct board *board, uint64_t round, shared_offset cell, size_t bytes)
 {
     board->seat->lent[round % RING_ROUNDS] = (struct lent_cell){cell, bytes};
-    board->lent_count++;
+    if (board->lent_count++ == 0)
+        list_append(&lending_boards, &board->lending);
+    lent_bytes += cell_class_bytes(cell_class(bytes));
+    if (UNLIKELY(lent_bytes > LENT_WITHOUT_ASKING) && !is_asking) {
+        static struct progress_hook hook = {.advance = take_back_idle_cells};
+        is_asking = true;
+        pending_work++;
+        progress_add(&hook);
+    }
 }
 
 char *note_prepare(struct board *board, struct note *note, size_t bytes)

@@ -62,7 +62,8 @@ struct board {
     uint64_t settled; /* every member has ended the rounds before this one */
     unsigned exchanges;
     int lent_count;
-    uint32_t operation; /* the current one's kind and root */
+    struct link lending; /* among this process's boards with lent cells */
+    uint32_t operation;  /* the current one's kind and root */
 };
 
 /* One member makes the board, or gets 0 if memory is short. All join it; the last to leave frees
@@ -86,6 +87,10 @@ static inline struct note *ring_note(const struct board *board, uint64_t round)
 
 /* Before writing in the next `rounds` rounds, at most MOST_ROUNDS_AT_ONCE. Readers need not. */
 void board_make_room(struct board *board, int rounds);
+
+/* For a root that has written all its rounds. Waits for the readers if this process has run too far
+ * ahead of them, on all its boards together. */
+void board_limit_lead(struct board *board);
 
 /* For a member that has seen proof that all the others have begun the current round. */
 void board_all_arrived(struct board *board);

@@ -2,6 +2,7 @@
 #include "src/coll/algorithms.h"
 #include "src/coll/shortcuts.h"
 #include "src/p2p/status.h"
+#include "src/shm/wait.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -31,9 +32,34 @@ static int tag_for(const struct collective *collective, uint64_t number, bool pe
     return (int)((number << 7 | persistent << 6 | collective_identity(collective)) & INT_MAX);
 }
 
+/* The numbers that fit in a tag. What follows keeps one from coming round while it is in use. */
+#define TAG_NUMBERS (UINT64_C(1) << 24)
+
+static uint32_t *running_in_half_of(struct team *team, uint64_t number)
+{
+    return &team->running[number / (TAG_NUMBERS / 2) % 2];
+}
+
+static bool none_is_running(void *count)
+{
+    return *(uint32_t *)count == 0;
+}
+
+/* A persistent operation may live for ever, so each round of numbers gets new context ids. The
+ * standard lets the calls that make one wait for the other ranks. */
+static COLD int renew_context_ids(struct team *team)
+{
+    uint64_t id = team_is_led_here(team) ? job_take_context_ids(1) : 0;
+    TRY(team_announce(team, &id, sizeof id));
+    team->id_shift = id - team->context.id / CONTEXT_IDS * CONTEXT_IDS;
+    return MPI_SUCCESS;
+}
+
 static inline uint64_t begin(const struct collective *collective)
 {
     struct team *team = collective->team;
+    if (UNLIKELY((team->begun + 1) % (TAG_NUMBERS / 2) == 0))
+        wait_until(none_is_running, running_in_half_of(team, team->begun + 1));
     if (UNLIKELY(collective_listener))
         collective_listener(collective);
     team->recent[++team->begun % RECENT_COLLECTIVES] = current_site();
@@ -129,6 +155,10 @@ static void record(struct schedule *schedule, const struct collective *collectiv
     if (UNLIKELY(collective_observer))
         collective_observer(collective);
     schedule_init(schedule, tag_for(collective, number, persistent), true);
+    if (persistent)
+        schedule->id_shift = team->id_shift;
+    else
+        schedule->running = running_in_half_of(team, number);
     plan(schedule, collective);
 }
 
@@ -171,6 +201,8 @@ int collective_request(const struct collective *collective, bool persistent,
                                              .result = request_result,
                                              .destroy = destroy_request,
                                              .awaited = awaited_rank};
+    if (UNLIKELY(persistent && (collective->team->prepared + 1) % TAG_NUMBERS == 0))
+        TRY(renew_context_ids(collective->team));
     struct schedule *schedule = reallocate(NULL, 1, sizeof *schedule);
     record(schedule, collective, persistent);
     *request = request_new(&kind, collective->team->context.owner, persistent);

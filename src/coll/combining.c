@@ -38,7 +38,7 @@ static shared_offset fill_cell(const struct buffer *items, struct label label)
     shared_offset cell = board_take_cell(label.bytes);
     *label_of(cell) = label;
     if (items->type->dense)
-        pack_payload(items, 0, buffer_bytes(items), cell_at(cell)->payload);
+        RUN_ASIDE(label.bytes, pack_payload(items, 0, buffer_bytes(items), cell_at(cell)->payload));
     else
         buffer_copy(&(struct buffer){cell_at(cell)->payload, items->count, items->type}, items,
                     buffer_bytes(items));
@@ -139,10 +139,11 @@ static void take_result(const struct reduction *reduction, struct range piece, c
     struct buffer source = buffer_slice(&whole, part.from - piece.from, part.count);
     struct buffer target =
         buffer_slice(&reduction->out, part.from - reduction->wanted_from, part.count);
+    size_t bytes = buffer_bytes(&source);
     if (source.type->dense)
-        unpack_payload(&target, 0, buffer_bytes(&source), buffer_start(&source));
+        RUN_ASIDE(bytes, unpack_payload(&target, 0, bytes, buffer_start(&source)));
     else
-        buffer_copy(&target, &source, buffer_bytes(&source));
+        buffer_copy(&target, &source, bytes);
 }
 
 /* True if this member passed the top and has its copy of the result already. It takes that before

@@ -31,6 +31,7 @@ struct step {
 struct pending {
     struct link link;
     struct schedule *schedule;
+    struct context context;
     struct transfer transfer;
 };
 
@@ -60,11 +61,14 @@ static void start_transfer(struct schedule *schedule, const struct step *step)
     struct pending *pending = reallocate(NULL, 1, sizeof *pending);
     struct transfer *transfer = &pending->transfer;
     pending->schedule = schedule;
+    pending->context = *step->context;
+    pending->context.id += schedule->id_shift;
     list_append(&schedule->transfers, &pending->link);
     if (step->action == SEND)
-        send_start(transfer, &step->data, step->peer, schedule->tag, step->context, SEND_STANDARD);
+        send_start(transfer, &step->data, step->peer, schedule->tag, &pending->context,
+                   SEND_STANDARD);
     else
-        receive_start(transfer, &step->data, step->peer, schedule->tag, step->context);
+        receive_start(transfer, &step->data, step->peer, schedule->tag, &pending->context);
     if (!transfer->done) {
         transfer->when_done = count_finished;
         schedule->unfinished++;
@@ -92,14 +96,14 @@ static void copy(struct schedule *schedule, const struct buffer *to, const struc
     if (sent != expected)
         note_mismatch(schedule, (struct mismatch){true, MPI_PROC_NULL, 0, sent, expected, 0});
     if (to->base != from->base || to->type != from->type)
-        buffer_copy(to, from, MIN(sent, expected));
+        RUN_ASIDE(sent, buffer_copy(to, from, MIN(sent, expected)));
 }
 
 static inline void perform(struct schedule *schedule, const struct step *step)
 {
     switch (step->action) {
     case SEND:
-        if (!send_now(&step->data, step->peer, schedule->tag, step->context))
+        if (schedule->id_shift || !send_now(&step->data, step->peer, schedule->tag, step->context))
             start_transfer(schedule, step);
         break;
     case RECEIVE:
@@ -204,6 +208,8 @@ struct buffer schedule_scratch(struct schedule *schedule, MPI_Count count, struc
 void schedule_init(struct schedule *schedule, int tag, bool recorded)
 {
     schedule->tag = tag;
+    schedule->id_shift = 0;
+    schedule->running = NULL;
     schedule->recorded = recorded;
     schedule->out_of_memory = schedule->mismatch.found = false;
     list_init(&schedule->transfers);
@@ -228,7 +234,7 @@ void schedule_destroy(struct schedule *schedule)
 /* Goes on until a round has to be waited for. */
 static void advance(struct schedule *schedule)
 {
-    /* A user's operator lets other threads in. The extra count keeps them from resuming us. */
+    /* A long step lets other threads in. The extra count keeps them from resuming us. */
     schedule->unfinished++;
     for (; schedule->next_step < schedule->step_count; schedule->next_step++) {
         const struct step *step = &schedule->steps[schedule->next_step];
@@ -236,8 +242,12 @@ static void advance(struct schedule *schedule)
             break;
         perform(schedule, step);
     }
-    if (--schedule->unfinished == 0)
-        schedule->done(schedule->argument);
+    if (--schedule->unfinished > 0)
+        return;
+    pending_work--;
+    if (schedule->running)
+        --*schedule->running;
+    schedule->done(schedule->argument);
 }
 
 static bool advance_ready(void)
@@ -260,6 +270,9 @@ void schedule_start(struct schedule *schedule)
 {
     static struct progress_hook hook = {.advance = advance_ready, .may_sleep = nothing_is_ready};
     progress_add(&hook);
+    pending_work++;
+    if (schedule->running)
+        ++*schedule->running;
     schedule->next_step = 0;
     schedule->mismatch.found = false;
     advance(schedule);

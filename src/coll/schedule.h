@@ -21,6 +21,7 @@ struct mismatch {
 
 struct schedule {
     int tag;
+    uint64_t id_shift; /* added to the id of each step's context */
     bool recorded;
     bool out_of_memory; /* further steps are dropped */
     struct mismatch mismatch;
@@ -33,6 +34,7 @@ struct schedule {
     struct step *steps;
     int step_count, step_capacity, next_step;
     struct link ready; /* while it waits for its turn to go on */
+    uint32_t *running; /* a count that includes it while it runs, or null */
     void (*done)(void *argument);
     void *argument;
 };

@@ -43,6 +43,7 @@ static void write_bcast(struct board *board, const struct buffer *data)
         board_end_rounds(board, 1);
         done += bytes;
     } while (done < total);
+    board_limit_lead(board);
 }
 
 /* Goes by the root's amount, to stay in step with it even if that is wrong. */

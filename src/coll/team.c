@@ -21,13 +21,20 @@ void team_init_inter(struct team *team, const struct context *context, int local
     team_init(team->local, &local);
 }
 
+void team_leave_boards(struct team *team)
+{
+    for (; team; team = team->local) {
+        if (team->board)
+            board_leave(team->board);
+        team->board = NULL;
+    }
+}
+
 void team_destroy(struct team *team)
 {
-    if (team->board)
-        board_leave(team->board);
-    if (team->local && team->local->board)
-        board_leave(team->local->board);
+    team_leave_boards(team);
     free(team->local);
+    team->local = NULL;
 }
 
 bool team_is_led_here(const struct team *team)

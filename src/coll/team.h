@@ -15,7 +15,9 @@ struct team {
     struct team *local;     /* an intercommunicator's own group; null otherwise */
     uint64_t begun;         /* operations so far: a member with fewer has not reached our latest */
     uint64_t claims;        /* operations that --check has compared so far */
-    uint32_t prepared;      /* persistent operations so far */
+    uint64_t prepared;      /* persistent operations so far */
+    uint64_t id_shift;      /* from its context ids to those of the next persistent operation */
+    uint32_t running[2];    /* nonblocking operations, by the half of the tags that they use */
     uint32_t blocking_runs; /* counted until the team has earned a board */
     struct board *board;    /* its shared area, or null */
     call_site recent[RECENT_COLLECTIVES]; /* for reports: who began each, by number, in a ring */
@@ -29,6 +31,9 @@ void team_init_inter(struct team *team, const struct context *context, int local
 
 /* Waits for nobody. Accepts a zeroed team. */
 void team_destroy(struct team *team);
+
+/* The part of that which gives shared memory back. No collective may follow. */
+void team_leave_boards(struct team *team);
 
 /* While this is set, alike on all ranks, collectives use only messages. */
 extern bool collectives_use_messages;

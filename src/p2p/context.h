@@ -4,6 +4,9 @@
 
 #include "src/base/object.h"
 
+/* In the ids of partitioned messages. The job's counter never reaches it. */
+#define PARTITIONED_CONTEXT (UINT64_C(1) << 63)
+
 /* On an intercommunicator, `rank` is in the local group, and `size` and `processes` are the remote
  * group's. Collectives use a copy with another of the communicator's CONTEXT_IDS ids. */
 struct context {

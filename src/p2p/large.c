@@ -195,6 +195,13 @@ static void serve_pull(const struct packet *pull)
         .attempt = attempt_stream, .process = pull->process, .transfer = send, .packet = *pull});
 }
 
+static bool attempt_cancel(struct errand *errand)
+{
+    bool posted = post_packet(errand->process, &errand->packet);
+    ask_to_read_inbox(errand->process);
+    return posted;
+}
+
 static void finish_cancelled(struct transfer *transfer)
 {
     transfer->cancelled = true;
@@ -240,12 +247,14 @@ void transfer_cancel(struct transfer *transfer)
         match_remove(&posted_receives, &transfer->entry);
         p2p_counters.posted_receives--;
         finish_cancelled(transfer);
-    } else if (outbox_withdraw(transfer)) {
+    } else if (transfer->queued) {
+        outbox_withdraw(transfer);
         finish_cancelled(transfer);
     } else {
-        notify(transfer->process,
-               (struct packet){
-                   .kind = PACKET_CANCEL, .envelope = transfer->entry.envelope, .sender = transfer},
-               NULL);
+        outbox_run(&(struct errand){.attempt = attempt_cancel,
+                                    .process = transfer->process,
+                                    .packet = {.kind = PACKET_CANCEL,
+                                               .envelope = transfer->entry.envelope,
+                                               .sender = transfer}});
     }
 }

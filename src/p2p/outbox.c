@@ -30,8 +30,10 @@ static bool work_off(struct backlog *backlog)
     bool advanced = false;
     LIST_EACH (link, &backlog->errands) {
         struct errand *errand = CONTAINER_OF(link, struct errand, link);
-        if (!inbox_has_room(&process_at(backlog->process)->inbox))
+        if (!inbox_has_room(&process_at(backlog->process)->inbox)) {
+            ask_to_read_inbox(backlog->process);
             return advanced;
+        }
         advanced = true;
         if (!errand->attempt(errand))
             return true;
@@ -40,6 +42,7 @@ static bool work_off(struct backlog *backlog)
     backlog_for[backlog->process] = NULL;
     list_remove(&backlog->link);
     free(backlog);
+    pending_work--;
     return true;
 }
 
@@ -77,39 +80,31 @@ void outbox_wake_senders(void)
             wake_after_fence(process_at(index));
 }
 
-void outbox_run(struct errand *errand)
+struct errand *outbox_run(struct errand *errand)
 {
     static struct progress_hook hook = {.advance = advance_backlogs,
                                         .may_sleep = all_inboxes_still_full};
     struct backlog *backlog = backlog_for[errand->process];
     if (LIKELY(!backlog)) {
         if (LIKELY(errand->attempt(errand)))
-            return;
+            return NULL;
         backlog = backlog_for[errand->process] = allocate(1, sizeof *backlog);
         backlog->process = errand->process;
         list_init(&backlog->errands);
         list_append(&backlogs, &backlog->link);
         progress_add(&hook);
+        pending_work++;
     }
     struct errand *copy = duplicate(errand, 1, sizeof *errand);
     list_append(&backlog->errands, &copy->link);
     p2p_counters.queued_packets++;
+    return copy;
 }
 
-/* True if the message had not left yet, and now never will. */
-bool outbox_withdraw(const struct transfer *send)
+void outbox_withdraw(struct transfer *send)
 {
-    struct backlog *backlog = backlog_for[send->process];
-    if (!backlog)
-        return false;
-    LIST_EACH (link, &backlog->errands) {
-        struct errand *errand = CONTAINER_OF(link, struct errand, link);
-        if (errand->transfer == send && errand->packet.kind <= PACKET_OFFER) {
-            drop_errand(errand);
-            return true;
-        }
-    }
-    return false;
+    drop_errand(send->queued);
+    send->queued = NULL;
 }
 
 static bool all_has_left(void *unused)

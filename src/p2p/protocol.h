@@ -15,10 +15,10 @@ struct errand {
     struct packet packet;
 };
 
-/* outbox.c: runs the errand now if it can, and otherwise keeps a copy, in order, for later. */
-void outbox_run(struct errand *errand);
+/* outbox.c: runs the errand now if it can. Otherwise returns the copy that it keeps, in order. */
+struct errand *outbox_run(struct errand *errand);
 bool outbox_is_clear_for(int process);
-bool outbox_withdraw(const struct transfer *send);
+void outbox_withdraw(struct transfer *send); /* one that is `queued` */
 void outbox_wake_senders(void);
 
 /* payload.c: each returns false if the inbox was full. `packet` is complete but for its payload. */
@@ -30,6 +30,10 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
 /* Unpacks the first `bytes` of a packet's payload, and gives its cell back. */
 void unload_payload(const struct packet *packet, const struct buffer *data, size_t from,
                     size_t bytes);
+
+/* catch_up.c: for a sender that cannot finish until the process has read its inbox. */
+void ask_to_read_inbox(int process);
+extern unsigned calls_since_delivery;
 
 /* large.c */
 void accept_offer(struct transfer *receive, const struct packet *offer);
@@ -47,6 +51,7 @@ static inline void transfer_finish(struct transfer *transfer)
     if (transfer->is_send)
         list_remove(&transfer->entry.link);
     transfer->done = true;
+    pending_work--;
     if (transfer->when_done)
         transfer->when_done(transfer);
 }

@@ -3,6 +3,7 @@
 #include "src/p2p/network.h"
 #include "src/p2p/status.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 /* Senders that sleep for room are woken a batch of slots at a time. */
@@ -11,7 +12,7 @@
 
 bool (*p2p_holds)(const struct packet *packet);
 
-static size_t unmatched_budget;
+size_t unmatched_budget;
 
 /* Saves malloc in the usual case that a message comes just before its receive. */
 static struct message *spare_messages[SPARE_MESSAGES];
@@ -25,6 +26,7 @@ static void *note_of(const struct packet *message)
 
 static inline void deliver(struct transfer *receive, const struct packet *message)
 {
+    calls_since_delivery = 0;
     receive->matched = true;
     receive->peer = message->envelope.source;
     receive->tag = message->envelope.tag;
@@ -68,6 +70,16 @@ void budget_refund(const struct packet *message)
         store_release32(&self->congested, false);
 }
 
+/* The unmatched offers, in a search tree where a cancellation finds its own. */
+static void *offers;
+
+static int compare_offers(const void *left, const void *right)
+{
+    const struct packet *a = left, *b = right;
+    uintptr_t first = (uintptr_t)a->sender, second = (uintptr_t)b->sender;
+    return first == second ? a->process - b->process : first < second ? -1 : 1;
+}
+
 static void keep_unmatched(const struct packet *packet)
 {
     struct message *message =
@@ -77,6 +89,8 @@ static void keep_unmatched(const struct packet *packet)
     match_append(&unmatched_messages, &message->entry);
     p2p_counters.unmatched_messages++;
     budget_charge(packet);
+    if (packet->kind == PACKET_OFFER && !tsearch(&message->packet, &offers, compare_offers))
+        die("out of memory for a message");
 }
 
 void message_take(struct message *message)
@@ -84,6 +98,8 @@ void message_take(struct message *message)
     match_remove(&unmatched_messages, &message->entry);
     p2p_counters.unmatched_messages--;
     budget_refund(&message->packet);
+    if (message->packet.kind == PACKET_OFFER)
+        tdelete(&message->packet, &offers, compare_offers);
 }
 
 static void free_message(struct message *message)
@@ -108,15 +124,11 @@ static void discard(struct message *message)
 
 bool drop_offer(const struct packet *cancel)
 {
-    for (struct match_entry *entry = NULL; (entry = match_next(&unmatched_messages, entry));) {
-        struct message *message = CONTAINER_OF(entry, struct message, entry);
-        if (message->packet.kind == PACKET_OFFER && message->packet.process == cancel->process &&
-            message->packet.sender == cancel->sender) {
-            discard(message);
-            return true;
-        }
-    }
-    return false;
+    struct packet **offer = tfind(cancel, &offers, compare_offers);
+    bool found = offer;
+    if (found)
+        discard(CONTAINER_OF(*offer, struct message, packet));
+    return found;
 }
 
 static struct message *find_message(const struct envelope *pattern)
@@ -227,6 +239,7 @@ void receive_start(struct transfer *receive, const struct buffer *buffer, int so
         receive->done = true;
         return;
     }
+    pending_work++;
     struct message *message = find_message(&receive->entry.envelope);
     if (message) {
         message_take(message);
@@ -243,6 +256,7 @@ void message_receive_start(struct transfer *receive, const struct buffer *buffer
 {
     prepare(receive, buffer, message->packet.envelope.source, message->packet.envelope.tag,
             context);
+    pending_work++;
     deliver(receive, &message->packet);
     free_message(message);
 }

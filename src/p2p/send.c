@@ -59,6 +59,7 @@ static bool post_offer(struct transfer *send, struct packet *packet)
                     ((struct cell *)shared_at(packet->cell))->payload);
     take_note(send, packet->cell);
     if (post_packet(send->process, packet)) {
+        send->queued = NULL;
         p2p_counters.cell_bytes += offer_cell_bytes(packet);
         return true;
     }
@@ -90,11 +91,14 @@ static bool attempt_message(struct errand *errand)
     } else {
         return post_offer(send, &packet);
     }
-    if (posted && errand->packet.timing.due_ns)
+    if (!posted)
+        return false;
+    send->queued = NULL;
+    if (errand->packet.timing.due_ns)
         network_finish_at(send, errand->packet.timing.due_ns);
-    else if (posted)
+    else
         transfer_finish(send);
-    return posted;
+    return true;
 }
 
 void send_start(struct transfer *send, const struct buffer *buffer, int dest, int tag,
@@ -120,12 +124,13 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
     if (UNLIKELY(p2p_observer))
         p2p_observer->starting(send, mode);
     list_append(&pending_sends, &send->entry.link);
+    pending_work++;
     if (UNLIKELY(p2p_listener))
         p2p_listener->sent(send->process, &send->entry.envelope, send->message_bytes);
     struct errand errand = {.attempt = attempt_message, .process = send->process, .transfer = send};
     if (UNLIKELY(network_is_slow) && send->process != self->index)
         errand.packet.timing.due_ns = network_book(send);
-    outbox_run(&errand);
+    send->queued = outbox_run(&errand);
 }
 
 void send_and_wait(const struct buffer *buffer, int dest, int tag, const struct context *context,

@@ -28,6 +28,7 @@ struct transfer {
     size_t message_bytes; /* for a receive, may be more than its buffer holds */
     size_t uncounted;     /* bytes of an offered message that are still under way */
     call_site site, sender_site;
+    struct errand *queued; /* while a send's message waits in the outbox */
 
     /* If a start leaves the transfer undone, its owner may set this. It must not wait, nor start
      * another transfer. */
@@ -57,6 +58,9 @@ static inline void unpack_payload(const struct buffer *data, size_t from, size_t
     else
         buffer_unpack(data, from, bytes, payload);
 }
+
+/* CHALK_UNMATCHED_BUDGET, or less if memory is scarce. */
+extern size_t unmatched_budget;
 
 /* Sends that are not done, for reports. */
 extern struct link pending_sends;

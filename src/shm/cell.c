@@ -26,16 +26,29 @@ static struct batch *batch_in(shared_offset cell)
     return (struct batch *)((struct cell *)shared_at(cell))->payload;
 }
 
+static size_t cell_bytes(int class)
+{
+    return sizeof(struct cell) + cell_class_bytes(class);
+}
+
+/* Enough for a stream that fills an inbox, and for every rank's share of a collective. */
+static size_t depot_capacity(void)
+{
+    return INBOX_SLOTS + 2 * LARGEST_BATCH * (size_t)load_acquire32(&job->live_count);
+}
+
 static shared_offset take_from_depot(int class)
 {
     struct cell_depot *depot = &job->depots[class];
     spin_lock(&depot->lock);
     shared_offset first = depot->batches;
-    if (first)
+    if (first) {
         depot->batches = batch_in(first)->next;
+        depot->cell_count -= (size_t)batch_cells[class];
+    }
     spin_unlock(&depot->lock);
     if (!first)
-        return shared_allocate(sizeof(struct cell) + cell_class_bytes(class));
+        return shared_allocate(cell_bytes(class));
 
     struct stack *stack = &stacks[class];
     stack->count = batch_cells[class];
@@ -62,9 +75,16 @@ static void move_oldest_to_depot(int class)
 
     struct cell_depot *depot = &job->depots[class];
     spin_lock(&depot->lock);
-    batch->next = depot->batches;
-    depot->batches = first;
+    bool has_room = depot->cell_count < depot_capacity();
+    if (has_room) {
+        batch->next = depot->batches;
+        depot->batches = first;
+        depot->cell_count += (size_t)batch_cells[class];
+    }
     spin_unlock(&depot->lock);
+    /* The first cell holds the list, so it goes last. */
+    for (int i = batch_cells[class]; !has_room && i-- > 0;)
+        shared_free(batch->cells[i], cell_bytes(class));
 }
 
 void cell_give_back(shared_offset cell, size_t bytes)
@@ -74,6 +94,13 @@ void cell_give_back(shared_offset cell, size_t bytes)
     if (UNLIKELY(stack->count == 2 * batch_cells[class]))
         move_oldest_to_depot(class);
     stack->cells[stack->count++] = cell;
+}
+
+void cell_free_stacks(void)
+{
+    for (int class = 0; class < CELL_CLASSES; class ++)
+        while (stacks[class].count)
+            shared_free(stacks[class].cells[--stacks[class].count], cell_bytes(class));
 }
 
 /* memcpy would use "rep movsb". On AMD's cores that crawls at some alignments, and leaves a copy of

@@ -2,7 +2,7 @@
  *
  * A cell belongs to whoever holds it, so a send hands it to the receiver. Each process reuses the
  * cell that it emptied last, whose lines are still in its own cache. What it has too many of goes
- * to a depot, where those that only send find it.
+ * to a depot, where those that only send find it, and from a full depot back to the heap.
  */
 #ifndef CHALK_SHM_CELL_H
 #define CHALK_SHM_CELL_H
@@ -23,6 +23,7 @@ struct cell {
 struct cell_depot {
     _Alignas(CACHE_LINE) atomic64 lock;
     shared_offset batches;
+    size_t cell_count;
 };
 
 /* Each class holds four times as much as the one before. */
@@ -39,6 +40,9 @@ static inline int cell_class(size_t bytes)
 /* A cell with room for `bytes`, at most LARGEST_CELL, or 0 if shared memory is short. */
 shared_offset cell_take(size_t bytes);
 void cell_give_back(shared_offset cell, size_t bytes);
+
+/* For a process that has finished with MPI. */
+void cell_free_stacks(void);
 
 /* memcpy, into or out of a payload that passes between cores. */
 void cell_copy(void *to, const void *from, size_t bytes);

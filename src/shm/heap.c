@@ -1,295 +1,201 @@
-/* The shared heap. Sizes round up to a class, four to each doubling, and each class has a list of
- * free blocks. Small blocks are cut from common extents. A large block is an extent of its own,
- * whose pages are reserved when it is allocated and go back to the system when it is freed. */
+/* Blocks of the shared heap. A small one shares a page, its slab, with others of its size. A middle
+ * one is a run of pages. A large one is an extent of its own, whose pages are reserved when it is
+ * allocated and go back to the system when it is freed. */
 #include "src/shm/heap.h"
 
-#include "layout.h"
 #include "src/shm/machine.h"
 #include "src/shm/memcheck.h"
-#include "src/shm/volumes.h"
+#include "src/shm/pages.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <sched.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#define MIB ((size_t)1 << 20)
-#define PAGE 4096
-#define LARGEST_SMALL_BLOCK MIB
+#define LARGEST_SMALL_BLOCK (HEAP_PAGE / 2)
+#define LARGEST_MIDDLE_BLOCK (LONGEST_RUN * HEAP_PAGE)
 #define LARGEST_BLOCK ((size_t)1 << 46)
-#define FIRST_EXTENT_BYTES (2 * MIB)
-#define LARGEST_COMMON_EXTENT (64 * MIB)
-#define CLASSES 192
 
-/* The layout of shared records may change with any build, so all processes must run the same. */
-#define BUILD_NAME "Chalk MPI " PACKAGE_VERSION " (layout " LAYOUT_CHECKSUM ")"
+/* For the kernel's own records of a job, and for what ranks commit between their looks. */
+#define MEMORY_KEPT_SPARE (16 * MIB)
+#define BYTES_PER_LOOK MIB
 
-struct extent {
-    uint32_t first_grain, grains;
-    uint32_t next_free; /* for a large block */
-};
+/* ---- Memory that must really be there ---- */
 
-/* At the start of the file, and of extent 0. */
-struct heap {
-    struct label {
-        char build[64];
-        struct volumes volumes;
-    } label;
-    shared_offset root;
-    atomic64 lock;
-    size_t file_bytes;
-    size_t common_bytes;
-    shared_offset uncut; /* the rest of the newest common extent */
-    size_t uncut_bytes;
-    uint32_t extent_count;
-    shared_offset free_blocks[CLASSES];
-    struct extent extents[MAX_EXTENTS];
-};
-
-atomic64 extent_addresses[MAX_EXTENTS];
-static struct heap *heap;
-static struct volumes volumes;
-static char shortage[200];
-
-void (*spin_lock_is_slow)(void);
-
-void spin_lock(atomic64 *lock)
+/* The kernel would grant more than it has, and kill a process later. So look first, and count in
+ * what other ranks have found room for at the same time. */
+static bool promise(size_t bytes)
 {
-    for (unsigned tries = 0; load_relaxed(lock) || !compare_swap(lock, 0, 1); tries++) {
-        if (tries < 32)
-            cpu_relax();
-        else if (spin_lock_is_slow && tries % 64 == 0)
-            spin_lock_is_slow();
-        else
-            sched_yield();
+    uint64_t promised;
+    do {
+        promised = load_acquire(&heap->promised);
+        size_t needed = promised + bytes + bytes / 128 + MEMORY_KEPT_SPARE;
+        if (bytes > LARGEST_BLOCK || needed > machine_available_memory())
+            return heap_run_short(bytes, "that is more than the memory that is available");
+    } while (!compare_swap(&heap->promised, promised, promised + bytes));
+    return true;
+}
+
+static void touch(volatile char *memory, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += HEAP_PAGE)
+        memory[done] = 0;
+    if (bytes)
+        memory[bytes - 1] = 0;
+}
+
+bool memory_commit(void *memory, size_t bytes)
+{
+    static size_t since_look;
+    if (bytes < BYTES_PER_LOOK - since_look) {
+        since_look += bytes;
+        touch(memory, bytes);
+        return true;
+    }
+    if (!promise(bytes))
+        return false;
+    since_look = 0;
+    for (size_t done = 0, step; done < bytes; done += step) {
+        step = MIN(bytes - done, BYTES_PER_LOOK);
+        touch((char *)memory + done, step);
+        fetch_add(&heap->promised, -step);
+    }
+    return true;
+}
+
+static bool reserve(shared_offset block, size_t bytes)
+{
+    for (size_t done = 0, step; done < bytes; done += step) {
+        step = MIN(bytes - done, 2 * MIB);
+        bool reserved = volumes_reserve(&heap_volumes, place_in_file(block) + done, step);
+        fetch_add(&heap->promised, reserved ? -step : done - bytes);
+        if (!reserved)
+            return heap_run_short(bytes, strerror(errno));
+    }
+    return true;
+}
+
+/* ---- Small blocks ---- */
+
+/* One cache line, or pairs of them. */
+static size_t slab_block_bytes(size_t bytes)
+{
+    return bytes <= CACHE_LINE ? CACHE_LINE : ROUND_UP(bytes, 2 * CACHE_LINE);
+}
+
+static shared_offset *open_slabs(size_t block_bytes)
+{
+    return &heap->open_slabs[block_bytes / (2 * CACHE_LINE)];
+}
+
+static bool is_full(const struct page *slab, size_t block_bytes)
+{
+    return slab->used_blocks == UINT64_MAX >> (64 - HEAP_PAGE / block_bytes);
+}
+
+static shared_offset take_from_slab(size_t block_bytes)
+{
+    shared_offset *open = open_slabs(block_bytes), slab = *open;
+    bool dirty;
+    if (!slab && !(slab = pages_take(1, &dirty)))
+        return 0;
+    struct page *page = page_of(slab);
+    if (!page->used_blocks)
+        page_list_push(open, slab);
+    int place = __builtin_ctzl(~page->used_blocks);
+    page->used_blocks |= UINT64_C(1) << place;
+    if (is_full(page, block_bytes))
+        page_list_remove(open, slab);
+    return slab + place * block_bytes;
+}
+
+static void give_back_to_slab(shared_offset block, size_t block_bytes)
+{
+    shared_offset slab = block - block % HEAP_PAGE;
+    struct page *page = page_of(slab);
+    if (is_full(page, block_bytes))
+        page_list_push(open_slabs(block_bytes), slab);
+    page->used_blocks &= ~(UINT64_C(1) << block % HEAP_PAGE / block_bytes);
+    if (!page->used_blocks) {
+        page_list_remove(open_slabs(block_bytes), slab);
+        pages_give_back(slab, 1);
     }
 }
 
-size_t heap_limit(void)
+/* ---- Large blocks ---- */
+
+/* Other processes may still map a freed extent, so its size never changes. To let it serve again,
+ * this rounds `*bytes` up to a class, of which there are four to each doubling. */
+static uint16_t *free_extents(size_t *bytes)
 {
-    return volumes_capacity(&volumes);
+    int shift = 63 - __builtin_clzl(*bytes - 1) - 2;
+    size_t quarters = ((*bytes - 1) >> shift) + 1;
+    *bytes = quarters << shift;
+    return &heap->free_extents[(shift - __builtin_ctzl(LARGEST_MIDDLE_BLOCK / 4)) * 4 + quarters -
+                               5];
 }
 
-const char *heap_problem(int error)
+static void free_extent(shared_offset block, size_t bytes)
 {
-    return error == EFBIG    ? "it counts against the file size limit (see ulimit -f)"
-           : error == ENOMEM ? "the address space is full (see ulimit -v)"
-           : error == EMFILE ? "too many files are open (see ulimit -n)"
-                             : strerror(error);
+    uint16_t *list = free_extents(&bytes);
+    extent_unmap(block);
+    extent_of(block)->dirty = !volumes_release(&heap_volumes, place_in_file(block), bytes);
+    spin_lock(&heap->lock);
+    extent_of(block)->next_free = *list;
+    *list = (uint16_t)(block >> EXTENT_SHIFT);
+    spin_unlock(&heap->lock);
 }
 
-static char *map_extent(size_t number, struct extent extent)
+static shared_offset allocate_extent(size_t bytes)
 {
-    char *start = volumes_map(&volumes, extent.first_grain * GRAIN, extent.grains * GRAIN);
-    if (start)
-        memcheck_look_away(start, extent.grains * GRAIN);
-    store_release(&extent_addresses[number], (uintptr_t)start);
-    return start;
-}
-
-static void unmap_extent(size_t extent)
-{
-    void *start = (void *)exchange(&extent_addresses[extent], 0);
-    if (!start)
-        return;
-    size_t bytes = heap->extents[extent].grains * GRAIN;
-    memcheck_look_again(start, bytes);
-    munmap(start, bytes);
-}
-
-/* After the other destructors. valgrind warns of reports that are still turned off at the end. */
-__attribute__((destructor(101))) void heap_before_exit(void)
-{
-    if (!heap || !memcheck_is_running())
-        return;
-    for (size_t extent = 0; extent < heap->extent_count; extent++) {
-        void *start = (void *)load_acquire(&extent_addresses[extent]);
-        if (start)
-            memcheck_look_again(start, heap->extents[extent].grains * GRAIN);
-    }
-}
-
-static bool map_header(void)
-{
-    heap = (struct heap *)map_extent(0, (struct extent){.grains = FIRST_EXTENT_BYTES / GRAIN});
-    return heap;
-}
-
-int heap_create(void)
-{
-    if (!volumes_create(&volumes) || !volumes_grow(&volumes, FIRST_EXTENT_BYTES) || !map_header())
-        return -1;
-    heap->label = (struct label){BUILD_NAME, volumes};
-    heap->file_bytes = heap->common_bytes = FIRST_EXTENT_BYTES;
-    heap->extents[heap->extent_count++].grains = FIRST_EXTENT_BYTES / GRAIN;
-    heap->uncut = ROUND_UP(sizeof *heap, PAGE);
-    heap->uncut_bytes = FIRST_EXTENT_BYTES - heap->uncut;
-    return first_volume;
-}
-
-const char *heap_attach(int file)
-{
-    struct label label = {0};
-    if (pread(file, &label, sizeof label, 0) < 0)
-        return strerror(errno);
-    if (strncmp(label.build, BUILD_NAME, sizeof label.build) != 0) {
-        snprintf(shortage, sizeof shortage, "mpiexec is from %.64s, but the library is from %s",
-                 label.build, BUILD_NAME);
-        return shortage;
-    }
-    first_volume = file;
-    volumes = label.volumes;
-    return map_header() ? NULL : heap_problem(errno);
-}
-
-void heap_detach(void)
-{
-    for (uint32_t extent = heap->extent_count; extent-- > 0;)
-        unmap_extent(extent);
-    heap = NULL;
-    close(first_volume);
-}
-
-int heap_descriptor(void)
-{
-    return first_volume;
-}
-
-shared_offset *heap_root(void)
-{
-    return &heap->root;
-}
-
-const char *shared_shortage(void)
-{
-    return shortage;
-}
-
-static shared_offset run_short(size_t bytes, const char *cause)
-{
-    snprintf(shortage, sizeof shortage, "no room for %zu more bytes of shared memory: %s", bytes,
-             cause);
-    return 0;
-}
-
-static struct extent *extent_of(shared_offset block)
-{
-    return &heap->extents[block >> EXTENT_SHIFT];
-}
-
-void *shared_map(shared_offset block)
-{
-    /* A window's service thread maps too, without the library's lock. */
-    static pthread_mutex_t mapping = PTHREAD_MUTEX_INITIALIZER;
-    size_t number = block >> EXTENT_SHIFT;
-    pthread_mutex_lock(&mapping);
-    char *start = (char *)load_acquire(&extent_addresses[number]);
-    if (!start && !(start = map_extent(number, *extent_of(block))))
-        run_short(extent_of(block)->grains * GRAIN, heap_problem(errno));
-    pthread_mutex_unlock(&mapping);
-    return start ? start + (uint32_t)block : NULL;
-}
-
-void *shared_map_or_die(shared_offset block)
-{
-    void *memory = shared_map(block);
-    if (!memory)
-        die("%s", shortage);
-    return memory;
-}
-
-void shared_unmap(shared_offset block, size_t bytes)
-{
-    if (bytes > LARGEST_SMALL_BLOCK)
-        unmap_extent(block >> EXTENT_SHIFT);
-    else if (memcheck_is_running())
-        memcheck_hide(shared_at(block), bytes);
-}
-
-/* Rounds `*bytes` up to its class. */
-static int size_class(size_t *bytes)
-{
-    size_t last = MAX(*bytes, CACHE_LINE) - 1;
-    int shift = MAX(63 - __builtin_clzl(last) - 2, 6);
-    size_t steps = (last >> shift) + 1;
-    *bytes = steps << shift;
-    return (shift - 6) * 4 + (int)steps;
-}
-
-/* This and the next two need the lock. */
-static shared_offset add_extent(size_t bytes)
-{
-    if (heap->extent_count == MAX_EXTENTS)
-        return run_short(bytes, "a job can have 32768 blocks of over 1 MiB at most");
-    if (!volumes_grow(&volumes, heap->file_bytes + bytes))
-        return run_short(bytes, heap_problem(errno));
-    heap->extents[heap->extent_count] = (struct extent){
-        .first_grain = (uint32_t)(heap->file_bytes / GRAIN), .grains = (uint32_t)(bytes / GRAIN)};
-    heap->file_bytes += bytes;
-    return (shared_offset)heap->extent_count++ << EXTENT_SHIFT;
-}
-
-static shared_offset cut_block(size_t bytes)
-{
-    size_t alignment = bytes >= PAGE ? PAGE : MIN(bytes, 2 * CACHE_LINE);
-    size_t padding = ROUND_UP(heap->uncut, alignment) - heap->uncut;
-    if (heap->uncut_bytes < padding + bytes) {
-        size_t growth = MIN(heap->common_bytes, MIN(LARGEST_COMMON_EXTENT, heap_limit() / 16));
-        growth = ROUND_UP(MAX(growth, bytes), GRAIN);
-        shared_offset extent = add_extent(growth);
-        if (!extent)
-            return 0;
-        heap->common_bytes += growth;
-        heap->uncut = extent;
-        heap->uncut_bytes = growth;
-        padding = 0;
-    }
-    shared_offset block = heap->uncut + padding;
-    heap->uncut += padding + bytes;
-    heap->uncut_bytes -= padding + bytes;
-    return block;
-}
-
-static shared_offset reuse_block(int class, bool large)
-{
-    shared_offset block = heap->free_blocks[class];
+    if (!promise(bytes))
+        return 0;
+    size_t rounded = bytes;
+    uint16_t *list = free_extents(&rounded);
+    spin_lock(&heap->lock);
+    shared_offset block = (shared_offset)*list << EXTENT_SHIFT;
     if (block)
-        heap->free_blocks[class] = large
-                                       ? (shared_offset)extent_of(block)->next_free << EXTENT_SHIFT
-                                       : *(shared_offset *)shared_at(block);
+        *list = extent_of(block)->next_free;
+    else
+        block = extent_add(rounded);
+    spin_unlock(&heap->lock);
+    if (!block) {
+        fetch_add(&heap->promised, -bytes);
+        return 0;
+    }
+    if (!reserve(block, bytes) || !shared_map(block)) {
+        free_extent(block, bytes);
+        return 0;
+    }
+    if (extent_of(block)->dirty)
+        memset(shared_at(block), 0, bytes);
     return block;
+}
+
+/* ---- Any block ---- */
+
+static size_t pages_for(size_t bytes)
+{
+    return ROUND_UP(bytes, HEAP_PAGE) / HEAP_PAGE;
 }
 
 shared_offset shared_allocate(size_t bytes)
 {
-    bool large = bytes > LARGEST_SMALL_BLOCK;
-    if (large && bytes > MIN(machine_available_memory(), LARGEST_BLOCK))
-        return run_short(bytes, "that is more than the memory that is available");
-    size_t rounded = bytes;
-    int class = size_class(&rounded);
-
+    if (bytes > LARGEST_MIDDLE_BLOCK)
+        return allocate_extent(bytes);
+    bool dirty = true;
     spin_lock(&heap->lock);
-    shared_offset block = reuse_block(class, large);
-    bool used_before = block;
-    if (!block)
-        block = large ? add_extent(rounded) : cut_block(rounded);
+    shared_offset block = bytes > LARGEST_SMALL_BLOCK ? pages_take(pages_for(bytes), &dirty)
+                                                      : take_from_slab(slab_block_bytes(bytes));
     spin_unlock(&heap->lock);
-    if (!block)
-        return 0;
+    if (block && dirty)
+        memset(shared_at(block), 0, bytes);
+    return block;
+}
 
-    if (!large) {
-        if (used_before)
-            memset(shared_at(block), 0, bytes);
+shared_offset shared_allocate_committed(size_t bytes)
+{
+    shared_offset block = shared_allocate(bytes);
+    if (!block || bytes > LARGEST_MIDDLE_BLOCK || memory_commit(shared_at(block), bytes))
         return block;
-    }
-    if (shared_map(block)) {
-        if (volumes_reserve(&volumes, extent_of(block)->first_grain * GRAIN, bytes))
-            return block;
-        run_short(bytes, strerror(errno));
-    }
     shared_free(block, bytes);
     return 0;
 }
@@ -298,24 +204,28 @@ shared_offset shared_allocate_or_die(size_t bytes)
 {
     shared_offset block = shared_allocate(bytes);
     if (!block)
-        die("%s", shortage);
+        die("%s", shared_shortage());
     return block;
 }
 
 void shared_free(shared_offset block, size_t bytes)
 {
-    int class = size_class(&bytes);
-    bool large = bytes > LARGEST_SMALL_BLOCK;
-    shared_offset *next = large ? NULL : shared_at(block);
-    if (large) {
-        shared_unmap(block, bytes);
-        volumes_release(&volumes, extent_of(block)->first_grain * GRAIN, bytes);
+    if (bytes > LARGEST_MIDDLE_BLOCK) {
+        free_extent(block, bytes);
+        return;
     }
     spin_lock(&heap->lock);
-    if (large)
-        extent_of(block)->next_free = (uint32_t)(heap->free_blocks[class] >> EXTENT_SHIFT);
+    if (bytes > LARGEST_SMALL_BLOCK)
+        pages_give_back(block, pages_for(bytes));
     else
-        *next = heap->free_blocks[class];
-    heap->free_blocks[class] = block;
+        give_back_to_slab(block, slab_block_bytes(bytes));
     spin_unlock(&heap->lock);
+}
+
+void shared_unmap(shared_offset block, size_t bytes)
+{
+    if (bytes > LARGEST_MIDDLE_BLOCK)
+        extent_unmap(block);
+    else if (memcheck_is_running())
+        memcheck_hide(shared_at(block), bytes);
 }

@@ -15,6 +15,7 @@ typedef uint64_t shared_offset;
 
 #define MAX_EXTENTS 32768
 #define EXTENT_SHIFT 32
+#define HEAP_PAGE ((size_t)4096) /* the heap's own; the system's pages may be larger */
 
 /* For the launcher, or a rank that is alone. Returns the file, or -1 with errno set. */
 int heap_create(void);
@@ -40,6 +41,12 @@ shared_offset *heap_root(void);
 shared_offset shared_allocate(size_t bytes);
 void shared_free(shared_offset block, size_t bytes);
 
+/* The kernel finds memory for a page only when it is first touched, and kills a process if there is
+ * none. For memory whose size the user chose, these find it now or fail. memory_commit takes any
+ * memory, private too, whose contents do not matter yet. */
+shared_offset shared_allocate_committed(size_t bytes);
+bool memory_commit(void *memory, size_t bytes);
+
 /* Why shared_allocate or shared_map last failed, in words that name the limit. */
 const char *shared_shortage(void);
 
@@ -48,6 +55,9 @@ shared_offset shared_allocate_or_die(size_t bytes);
 
 /* How large the file may grow. */
 size_t heap_limit(void);
+
+/* False if a block that its user can do without would take the file past half of that. */
+bool heap_can_spare(size_t bytes);
 
 extern atomic64 extent_addresses[MAX_EXTENTS];
 

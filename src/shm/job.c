@@ -3,6 +3,8 @@
 
 #include "src/shm/machine.h"
 
+#include <limits.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,32 +32,55 @@ int job_create(void)
     return file;
 }
 
-static struct world *add_world(int first, int size)
+bool job_place_is_vacant(int index)
 {
-    shared_offset record =
-        size <= MAX_PROCESSES - first ? shared_allocate(sizeof(struct world)) : 0;
-    if (!record)
-        return NULL;
-    for (int index = first; index < first + size; index++) {
-        if (!(job->processes[index] = shared_allocate(sizeof(struct process))))
-            return NULL;
-        process_at(index)->index = index;
-        process_at(index)->world = record;
-    }
-    struct world *world = shared_at(record);
-    world->first_process = first;
-    world->size = size;
-    world->context_id = job_take_context_ids(1);
-    store_release32(&job->process_count, (uint32_t)(first + size));
-    store_release32(&job->live_count, load_acquire32(&job->live_count) + (uint32_t)size);
-    return world;
+    if (index >= (int)load_acquire32(&job->process_count))
+        return true;
+    /* A place is given up once its ids are. */
+    const struct process *process = process_at(index);
+    return world_of(process)->vacant_places && id_of(process) < INT_MAX - MAX_PROCESSES;
 }
 
-struct world *job_add_world(int size)
+/* The record stays where it is, since a latecomer may still try to wake the process that had it. */
+static void take_over(struct process *process, shared_offset world)
 {
-    spin_lock(&job->lock);
-    struct world *world = add_world((int)load_acquire32(&job->process_count), size);
-    spin_unlock(&job->lock);
+    shared_offset forgotten = process->world;
+    memset(process, 0, offsetof(struct process, index));
+    process->world = world;
+    if (--((struct world *)shared_at(forgotten))->vacant_places == 0)
+        shared_free(forgotten, sizeof(struct world));
+}
+
+struct world *job_add_world(int first, int size)
+{
+    int used = (int)load_acquire32(&job->process_count);
+    for (int index = used; index < first + size; index++)
+        if (!job->processes[index] &&
+            !(job->processes[index] = shared_allocate(sizeof(struct process))))
+            return NULL;
+    shared_offset record = shared_allocate(sizeof(struct world));
+    if (!record)
+        return NULL;
+    int generation = 0;
+    for (int index = first; index < MIN(first + size, used); index++)
+        generation = MAX(generation, id_of(process_at(index)) / MAX_PROCESSES + 1);
+    struct world *world = shared_at(record);
+    *world = (struct world){.first_process = first,
+                            .size = size,
+                            .first_id = generation * MAX_PROCESSES + first,
+                            .number = job->worlds_started++,
+                            .first_number = job->processes_started,
+                            .context_id = job_take_context_ids(1)};
+    job->processes_started += size;
+    for (int index = first; index < first + size; index++) {
+        struct process *process = process_at(index);
+        if (index < used)
+            take_over(process, record);
+        process->index = index;
+        process->world = record;
+    }
+    store_release32(&job->process_count, (uint32_t)MAX(used, first + size));
+    store_release32(&job->live_count, load_acquire32(&job->live_count) + (uint32_t)size);
     return world;
 }
 

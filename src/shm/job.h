@@ -1,6 +1,8 @@
 /* The plain records of a job and its processes, which the ranks and mpiexec share.
  *
- * A process has one index for life. A world is the ranks of one MPI_COMM_WORLD: a run of indexes.
+ * A process has one index for life, its place in the job. A world is the ranks of one
+ * MPI_COMM_WORLD: a run of indexes. Some time after a spawned world has ended, another takes its
+ * places. What may outlive a process, such as a group, names it by its id, which is never reused.
  */
 #ifndef CHALK_SHM_JOB_H
 #define CHALK_SHM_JOB_H
@@ -9,6 +11,12 @@
 #include "src/shm/inbox.h"
 
 #define MAX_PROCESSES 16384
+
+/* An id is the index, plus MAX_PROCESSES for each generation that the place has seen. */
+static inline int index_of_id(int id)
+{
+    return id % MAX_PROCESSES;
+}
 
 /* Each communicator takes this many context ids in a row, to keep its kinds of traffic apart. */
 #define CONTEXT_IDS 4
@@ -37,6 +45,7 @@ struct process {
     OWN_LINES atomic32 doorbell; /* see doorbell.h */
     atomic32 congested;          /* it holds all the unmatched messages that it is willing to */
     atomic32 room_wanted;        /* a sender sleeps until this inbox has room */
+    atomic32 inbox_wanted;       /* a sender cannot finish until this inbox is read */
 
     OWN_LINES atomic32 wants_room; /* it sleeps until some inbox has room */
     atomic32 is_waiting;           /* in wait_until: a hint for those who could use its help */
@@ -50,19 +59,27 @@ struct process {
     int started_pid;         /* of mpiexec's child for this place, which may be a script */
     int tied_group;          /* the process group that dies with mpiexec; or 0 */
     atomic32 wants_lifeline; /* it has left that group, and waits for mpiexec to clear this */
-    int index;
     int app_number;
-    shared_offset trace_log; /* see trace_log.h; or 0 */
-    shared_offset world;
+    shared_offset trace_log;    /* see trace_log.h; or 0 */
     atomic64 findings, modules; /* shared_offsets; for these three lines, see report.h */
     atomic32 question;
     shared_offset statement;
     bool debugged;          /* by mpiexec --gdb */
     atomic64 spawn_request; /* a shared_offset until mpiexec takes it; see spawn.h */
+
+    /* Others may read these at any time. All before them is cleared for the place's next process.
+     */
+    int index;
+    shared_offset world;
 };
 
 struct world {
     int first_process, size;
+    int first_id;
+    int number;              /* of the worlds before it, ever */
+    int first_number;        /* of the processes before it, ever */
+    int vacant_places;       /* once it is forgotten: those that no other world has taken yet */
+    shared_offset estate[2]; /* see estate.h */
     uint64_t context_id;
     shared_offset parent; /* what MPI_Comm_spawn left for this world, or 0 */
     atomic64 team_area;   /* a shared_offset for the collectives of MPI_COMM_WORLD, or 0 */
@@ -82,7 +99,8 @@ struct job {
         double latency_seconds, bytes_per_second; /* both 0 without mpiexec --network */
     } network;
     uint64_t key;           /* tells it from other jobs, in the names of ports */
-    atomic32 process_count; /* ever started */
+    atomic32 process_count; /* places that have been used */
+    int worlds_started, processes_started;
     atomic32 live_count;
     atomic64 lock;
     atomic64 refusal; /* the shared_offset of a sentence: why a rank cannot join the job; or 0 */
@@ -116,6 +134,17 @@ static inline int world_rank_of(const struct process *process)
     return process->index - world_of(process)->first_process;
 }
 
+static inline int id_of(const struct process *process)
+{
+    return world_of(process)->first_id + world_rank_of(process);
+}
+
+/* As users see it: spawned ranks are numbered on from the first world's. */
+static inline int number_of(const struct process *process)
+{
+    return world_of(process)->first_number + world_rank_of(process);
+}
+
 /* More processes than cores: whoever waits must let the others run. */
 static inline bool job_is_crowded(void)
 {
@@ -133,9 +162,10 @@ int job_create(void);
 
 uint64_t own_pid_namespace(void);
 
-/* Makes the records of `size` more processes. Null past MAX_PROCESSES, or if shared memory is
- * short. */
-struct world *job_add_world(int size);
+bool job_place_is_vacant(int index);
+
+/* Makes the records of `size` processes, in vacant places. Null if shared memory is short. */
+struct world *job_add_world(int first, int size);
 
 /* For mpiexec, when a process has ended. */
 void job_lose_process(void);

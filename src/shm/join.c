@@ -150,7 +150,7 @@ static void start_alone(void)
 {
     if (job_create() < 0)
         die("cannot make the job's memory: %s", heap_problem(errno));
-    if (!job_add_world(1))
+    if (!job_add_world(0, 1))
         die("%s", shared_shortage());
     self = process_at(0);
     store_release32(&self->pid, (uint32_t)getpid());

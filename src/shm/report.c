@@ -19,11 +19,9 @@ struct phrase process_name(int process)
 {
     struct phrase name = {""};
     APPEND(name.text, "rank %d", world_rank_of(process_at(process)));
-    int worlds_before = 0;
-    for (int first = 0; first + world_of(process_at(first))->size <= process; worlds_before++)
-        first += world_of(process_at(first))->size;
-    if (worlds_before)
-        APPEND(name.text, " of spawned world %d", worlds_before);
+    int world = world_of(process_at(process))->number;
+    if (world)
+        APPEND(name.text, " of spawned world %d", world);
     return name;
 }
 

@@ -52,7 +52,8 @@ char *find_launcher(void)
 {
     static char path[PATH_MAX];
     Dl_info library;
-    dladdr(&own_launcher, &library);
+    if (!dladdr(&own_launcher, &library))
+        return "mpiexec";
     const char *slash = strrchr(library.dli_fname, '/');
     snprintf(path, sizeof path, "%.*s../bin/mpiexec",
              slash ? (int)(slash + 1 - library.dli_fname) : 0, library.dli_fname);
@@ -65,8 +66,9 @@ static int start_launcher(void)
     /* The new number is past the standard files, whichever of them are open. */
     int file = MAX(heap_descriptor(), STDERR_FILENO + 1);
     posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, heap_descriptor(), file);
+    if (posix_spawn_file_actions_init(&actions) ||
+        posix_spawn_file_actions_adddup2(&actions, heap_descriptor(), file))
+        die("out of memory");
     char *arguments[] = {find_launcher(), format_string("--spawn-for=%d", file), NULL};
     int error = posix_spawnp(&own_launcher, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -75,7 +77,7 @@ static int start_launcher(void)
         return error;
 
     job->launcher_pid = own_launcher;
-    prctl(PR_SET_PTRACER, own_launcher);
+    (void)prctl(PR_SET_PTRACER, own_launcher); /* only kernels with Yama know it, or need it */
     store_release32(&self->helper_threads, load_acquire32(&self->helper_threads) + 1);
     sigset_t all, before;
     sigfillset(&all);
@@ -83,7 +85,8 @@ static int start_launcher(void)
     if ((error = pthread_create(&launcher_watcher, NULL, watch_launcher, NULL)))
         die("cannot start a thread to watch mpiexec: %s", strerror(error));
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    atexit(wait_for_launcher);
+    if (atexit(wait_for_launcher))
+        die("out of memory");
     return 0;
 }
 
@@ -122,8 +125,8 @@ static shared_offset make_request(const struct spawn_program *programs, int coun
     return block;
 }
 
-struct world *job_spawn(const struct spawn_program *programs, int program_count,
-                        shared_offset parent, char **problem)
+int job_spawn(const struct spawn_program *programs, int program_count, shared_offset parent,
+              size_t parent_bytes, char **problem)
 {
     int error = job->launcher_pid ? 0 : start_launcher();
     size_t bytes;
@@ -131,18 +134,19 @@ struct world *job_spawn(const struct spawn_program *programs, int program_count,
     if (!block) {
         *problem = error ? format_string("cannot run mpiexec: %s", strerror(error))
                          : format_string("%s", shared_shortage());
-        return NULL;
+        return 0;
     }
     struct spawn_request *request = shared_at(block);
     request->parent = parent;
+    request->parent_bytes = parent_bytes;
     store_release(&self->spawn_request, block);
     job_alert_launcher();
     /* Not wait_until: mpiexec will answer whatever the ranks do, so this is never a deadlock. */
     while (!load_acquire32(&request->answered))
         futex_wait(&request->answered, false);
 
-    struct world *world = request->world ? shared_at(request->world) : NULL;
-    *problem = world ? NULL : format_string("%s", request->problem);
+    int first_id = request->first_id;
+    *problem = first_id ? NULL : format_string("%s", request->problem);
     shared_free(block, bytes);
-    return world;
+    return first_id;
 }

@@ -12,11 +12,12 @@ struct spawn_program {
     const char *path;      /* folders to search before PATH, with colons between; or null */
 };
 
-/* Starts the programs as one world, whose `parent` field is set before any of them runs. They get
- * the caller's environment. Returns once they have started, not waiting for their MPI_Init. If any
- * cannot start, none runs: the result is then null, and `*problem` is a sentence to free. */
-struct world *job_spawn(const struct spawn_program *programs, int program_count,
-                        shared_offset parent, char **problem);
+/* Starts the programs as one world, which gets the block `parent` before any of them runs. They get
+ * the caller's environment. Returns the first one's id once they have started, not waiting for
+ * their MPI_Init. If any cannot start, none runs: the result is then 0, `*problem` is a sentence to
+ * free, and the block is still the caller's. */
+int job_spawn(const struct spawn_program *programs, int program_count, shared_offset parent,
+              size_t parent_bytes, char **problem);
 
 /* The mpiexec beside the library's folder, or else its bare name, for a search of PATH. A signal
  * handler may ask. */
@@ -27,7 +28,8 @@ char *find_launcher(void);
 struct spawn_request {
     atomic32 answered;
     shared_offset parent;
-    shared_offset world; /* the answer, or 0 */
+    size_t parent_bytes;
+    int first_id; /* the answer, or 0 */
     char problem[512];
     char text[];
 };

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -16,7 +17,8 @@ int first_volume = -1;
 static size_t limit_on(int resource)
 {
     struct rlimit limit;
-    getrlimit(resource, &limit);
+    if (getrlimit(resource, &limit))
+        die("cannot read a resource limit: %s", strerror(errno));
     return MIN(limit.rlim_cur, ENOUGH_BYTES);
 }
 
@@ -103,11 +105,19 @@ static bool map_piece(struct piece piece)
                 piece.file, piece.from) != MAP_FAILED;
 }
 
+/* Before Linux 6.11, a signal undoes the whole call. Under a fast timer only short ones finish. */
 static bool reserve_piece(struct piece piece)
 {
-    while ((errno = posix_fallocate(piece.file, piece.from, (off_t)piece.bytes)) == EINTR)
-        continue;
-    return !errno;
+    for (size_t done = 0, most = piece.bytes; done < piece.bytes;) {
+        size_t step = MIN(most, piece.bytes - done);
+        if (!(errno = posix_fallocate(piece.file, piece.from + (off_t)done, (off_t)step)))
+            done += step;
+        else if (errno == EINTR)
+            most = MAX(step / 2, 4096);
+        else
+            return false;
+    }
+    return true;
 }
 
 static bool release_piece(struct piece piece)
@@ -134,7 +144,7 @@ bool volumes_reserve(const struct volumes *volumes, size_t from, size_t bytes)
     return for_each_piece(volumes, from, bytes, NULL, reserve_piece);
 }
 
-void volumes_release(const struct volumes *volumes, size_t from, size_t bytes)
+bool volumes_release(const struct volumes *volumes, size_t from, size_t bytes)
 {
-    for_each_piece(volumes, from, bytes, NULL, release_piece);
+    return for_each_piece(volumes, from, bytes, NULL, release_piece);
 }

@@ -29,7 +29,9 @@ bool volumes_create(struct volumes *volumes);
 bool volumes_grow(const struct volumes *volumes, size_t bytes);
 void *volumes_map(const struct volumes *volumes, size_t from, size_t bytes); /* or null */
 bool volumes_reserve(const struct volumes *volumes, size_t from, size_t bytes);
-void volumes_release(const struct volumes *volumes, size_t from, size_t bytes);
+
+/* Gives the pages back, after which they read as zero. Some sandboxes, such as gVisor, refuse. */
+bool volumes_release(const struct volumes *volumes, size_t from, size_t bytes);
 
 size_t volumes_capacity(const struct volumes *volumes);
 

@@ -2,15 +2,14 @@
 #include "src/shm/wait.h"
 
 #include "src/base/hold.h"
-#include "src/base/threads.h"
 
 struct link waiters = EMPTY_LIST(waiters);
+size_t pending_work;
 uint64_t wait_alarm_ns;
 uint64_t (*wait_clock)(void);
 
 static struct progress_hook *hooks;
-static bool someone_watches;
-static pthread_cond_t wait_ended = PTHREAD_COND_INITIALIZER;
+static struct waiter *watcher; /* the one that runs the loop */
 
 void progress_add(struct progress_hook *hook)
 {
@@ -37,6 +36,37 @@ void progress_all(void)
         continue;
 }
 
+static void park(struct waiter *waiter)
+{
+    sem_t bell;
+    sem_init(waiter->parked = &bell, false, 0);
+    uint64_t from = wait_clock ? wait_clock() : 0;
+    threads_unlock();
+    while (sem_wait(&bell))
+        continue; /* a signal's handler has run */
+    threads_lock();
+    this_thread.idle_time += from ? wait_clock() - from : 0;
+    sem_destroy(&bell);
+}
+
+static void unpark(struct waiter *waiter)
+{
+    if (waiter->parked)
+        sem_post(waiter->parked);
+    waiter->parked = NULL;
+}
+
+static void find_watcher(void)
+{
+    for (struct link *link = waiters.next; link != &waiters && !watcher; link = link->next) {
+        struct waiter *waiter = CONTAINER_OF(link, struct waiter, link);
+        if (waiter->parked) {
+            unpark(waiter);
+            return;
+        }
+    }
+}
+
 /* Ends every thread's wait whose condition holds. True if there was one. */
 static bool end_finished_waits(void)
 {
@@ -44,14 +74,14 @@ static bool end_finished_waits(void)
     bool ended = false;
     LIST_EACH (link, &waiters) {
         struct waiter *waiter = CONTAINER_OF(link, struct waiter, link);
-        if (!waiter->over && waiter->is_over(waiter->argument))
+        if (!waiter->over && waiter->is_over(waiter->argument)) {
             ended = waiter->over = true;
-        still_waiting += !waiter->over;
+            unpark(waiter);
+        }
+        still_waiting += !waiter->over && !waiter->busy;
     }
     if (load_acquire32(&self->threads_waiting) != still_waiting)
         store_release32(&self->threads_waiting, still_waiting);
-    if (ended && threads_multiple)
-        pthread_cond_broadcast(&wait_ended);
     return ended;
 }
 
@@ -62,6 +92,18 @@ void wake_other_threads(void)
     end_finished_waits();
     /* The watcher must also look at the work that this thread has left for the hooks. */
     wake(self);
+}
+
+void step_aside(void)
+{
+    hold_arguments();
+    if (watcher && watcher->call == this_thread.call) {
+        watcher->busy = true;
+        watcher = NULL;
+    }
+    wake_other_threads();
+    find_watcher();
+    threads_unlock();
 }
 
 static void sleep_unless_there_is_news(void)
@@ -103,25 +145,29 @@ static void wait_among_threads(struct waiter *waiter)
     wake_other_threads();
     if (!waiter->over)
         hold_arguments();
-    while (!waiter->over && someone_watches) {
-        uint64_t from = wait_clock ? wait_clock() : 0;
-        pthread_cond_wait(&wait_ended, &library_lock);
-        this_thread.idle_time += from ? wait_clock() - from : 0;
-    }
-    if (waiter->over)
-        return;
-
-    someone_watches = true;
     struct idleness idle = {0};
     while (!waiter->over) {
+        if (waiter->busy) {
+            waiter->busy = false;
+            wake_other_threads();
+            continue;
+        }
+        if (watcher && watcher != waiter) {
+            park(waiter);
+            continue;
+        }
+        watcher = waiter;
         bool advanced = progress();
-        if (end_finished_waits() || advanced)
+        if (end_finished_waits() || advanced) {
             idle = (struct idleness){0};
-        else
+            take_turns();
+        } else if (watcher == waiter) {
             rest_and_count(&idle);
+        }
     }
-    someone_watches = false;
-    pthread_cond_broadcast(&wait_ended);
+    if (watcher == waiter)
+        watcher = NULL;
+    find_watcher();
 }
 
 void wait_until(wait_condition *is_over, void *argument)

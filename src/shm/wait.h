@@ -8,8 +8,11 @@
 #define CHALK_SHM_WAIT_H
 
 #include "src/base/call.h"
+#include "src/base/threads.h"
 #include "src/shm/doorbell.h"
 #include "src/shm/idle.h"
+
+#include <semaphore.h>
 
 /* Never called again once it has returned true, so it may take what it waits for (a lock, say).
  * It must not wait. Under MPI_THREAD_MULTIPLE, another thread may be the one that calls it. */
@@ -35,6 +38,9 @@ struct progress_hook {
 /* Adding one again does nothing. Every poll runs it, so add it only once it has work. */
 void progress_add(struct progress_hook *hook);
 
+/* The operations of this process that only progress can finish. Whoever starts one counts it. */
+extern size_t pending_work;
+
 /* Runs each hook once. True if any got something done. */
 bool progress(void);
 
@@ -55,11 +61,40 @@ struct waiter {
     void *argument;
     const struct call *call;
     bool over;
+    bool busy;     /* with long work that it found while it waited; see step_aside */
+    sem_t *parked; /* while it sleeps, and another thread watches for it */
 };
 
 extern struct link waiters;
 
 /* Under MPI_THREAD_MULTIPLE: what this thread has done may have ended another thread's wait. */
 void wake_other_threads(void);
+
+/* Lets go of the library's lock, and of the duty to watch for the other threads. The call's
+ * communicator, datatypes and operator stay alive. threads_lock ends it. */
+void step_aside(void);
+
+#define LONG_WORK_BYTES 16384
+
+/* For a copy or a reduction that touches nothing of the library's: other threads go on meanwhile,
+ * unless it is over sooner than they could wake. */
+#define RUN_ASIDE(bytes, statement)                                                                \
+    do {                                                                                           \
+        bool is_aside = UNLIKELY(threads_multiple) && (size_t)(bytes) >= LONG_WORK_BYTES;          \
+        if (is_aside)                                                                              \
+            step_aside();                                                                          \
+        statement;                                                                                 \
+        if (is_aside)                                                                              \
+            threads_lock();                                                                        \
+    } while (0)
+
+/* Between the steps of long work that does need the lock. */
+static inline void take_turns(void)
+{
+    if (UNLIKELY(threads_multiple) && a_thread_starves()) {
+        step_aside();
+        threads_lock();
+    }
+}
 
 #endif

@@ -1,7 +1,7 @@
 /* Which operator suits which datatype, and applying one to typed buffers. */
 #include "src/type/op.h"
 
-#include "src/base/threads.h"
+#include "src/shm/wait.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -117,12 +117,15 @@ static void call_user(const struct op *op, const void *in, void *inout, MPI_Coun
         MPI_Count length = MIN(count - done, most);
         void *left = (void *)((uintptr_t)in + (uintptr_t)done * type->extent);
         void *right = (void *)((uintptr_t)inout + (uintptr_t)done * type->extent);
+        if (threads_multiple)
+            step_aside();
         if (op->context_function)
-            RUN_CALLBACK(op->context_function(left, right, length, handle, op->context));
+            op->context_function(left, right, length, handle, op->context);
         else if (op->wide_function)
-            RUN_CALLBACK(op->wide_function(left, right, &length, &handle));
+            op->wide_function(left, right, &length, &handle);
         else
-            RUN_CALLBACK(op->function(left, right, &(int){(int)length}, &handle));
+            op->function(left, right, &(int){(int)length}, &handle);
+        threads_lock();
     }
     object_withdraw(&type->object);
 }
@@ -132,14 +135,15 @@ static void combine_by_user(const struct op *op, const void *a, const void *b, v
                             MPI_Count count, struct type *type)
 {
     struct buffer right = {(char *)b, count, type}, result = {out, count, type}, work = result;
+    size_t bytes = buffer_bytes(&right);
     void *memory = NULL;
     if (out == a && out != b && buffer_allocate(&work, count, type, &memory) != MPI_SUCCESS)
         die("%s", error_latest(MPI_ERR_NO_MEM)->sentence);
     if (out != b)
-        buffer_copy(&work, &right, buffer_bytes(&right));
+        RUN_ASIDE(bytes, buffer_copy(&work, &right, bytes));
     call_user(op, a, work.base, count, type);
     if (memory)
-        buffer_copy(&result, &work, buffer_bytes(&work));
+        RUN_ASIDE(bytes, buffer_copy(&result, &work, bytes));
     free(memory);
 }
 
@@ -149,7 +153,7 @@ void op_combine(const struct op *op, const void *a, const void *b, void *out, MP
     if (op->operation != OP_USER) {
         struct kernel kernel = op_kernel(op, type->basic);
         kernel.stride = type->extent;
-        kernel_run(kernel, a, b, out, count);
+        RUN_ASIDE(count * type->size, kernel_run(kernel, a, b, out, count));
     } else if (count > 0) {
         combine_by_user(op, a, b, out, count, type);
     }

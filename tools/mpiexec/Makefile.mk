@@ -17,9 +17,11 @@ bin_mpiexec_SOURCES = \
 	tools/mpiexec/spawning.c tools/mpiexec/spawning.h \
 	tools/mpiexec/strays.c tools/mpiexec/strays.h \
 	tools/mpiexec/watch.c tools/mpiexec/watch.h \
-	tools/mpiexec/words.c tools/mpiexec/words.h
+	tools/mpiexec/words.c tools/mpiexec/words.h \
+	tools/mpiexec/worlds.c tools/mpiexec/worlds.h
 
 # The parts of the library that mpiexec shares.
+bin_mpiexec_SOURCES += src/shm/estate.c src/shm/extent.c src/shm/pages.c
 bin_mpiexec_SOURCES += src/base/support.c src/shm/heap.c src/shm/job.c src/shm/procfs.c \
 	src/shm/machine.c src/shm/memcheck.c src/shm/volumes.c src/shm/doorbell.c src/base/threads.c
 

@@ -15,6 +15,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
@@ -25,16 +26,21 @@
 #define GROWN_PIPE_BYTES (1 << 20)
 #define OVERDUE_CHECK_MS 25
 
-static struct source {
+struct source {
+    struct link link;
     int file;
     bool grown;
     struct stream stream;
-} sources[MAX_PROCESSES][2];
+};
+
+/* In the order of their ranks. The main thread adds them, and the relay thread drops them. */
+static struct link sources = EMPTY_LIST(sources);
+static pthread_mutex_t sources_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct sink sinks[2] = {{.file = STDOUT_FILENO}, {.file = STDERR_FILENO}};
 static int sink_count; /* 1 if stdout and stderr are one file: one pipe then keeps their order */
 static bool errors_go_direct; /* for want of open files */
-static int rank_count;
+static bool has_sources;
 static int events, finish_event;
 static pthread_t relay_thread;
 static atomic32 first_error;
@@ -60,6 +66,21 @@ static void read_source(struct source *source)
     }
 }
 
+/* A stream with an unfinished line stays to the job's end. */
+static void close_source(struct source *source)
+{
+    /* A rank that is starting may hold a copy, which would keep the pipe in the epoll set. */
+    if (epoll_ctl(events, EPOLL_CTL_DEL, source->file, NULL))
+        return;
+    close(source->file);
+    if (source->stream.unfinished.length || source->stream.sink->last == &source->stream)
+        return;
+    pthread_mutex_lock(&sources_lock);
+    list_remove(&source->link);
+    pthread_mutex_unlock(&sources_lock);
+    free(source);
+}
+
 static void write_sinks(void)
 {
     for (int i = 0; i < sink_count; i++) {
@@ -83,7 +104,7 @@ static void *relay(void *unused)
             }
             read_source(source);
             if (ready[i].events & EPOLLHUP)
-                close(source->file);
+                close_source(source);
         }
         /* A line whose end is still in its pipe is not overdue. */
         if (count < (int)LENGTH(ready))
@@ -109,7 +130,7 @@ bool output_start(void)
 
 int output_fit(size_t files_per_rank)
 {
-    if (!rank_count)
+    if (!has_sources)
         errors_go_direct =
             sink_count == 2 && files_per_rank < 2 && !options.tag_output && !options.ordered_output;
     return sink_count - errors_go_direct;
@@ -125,12 +146,16 @@ static int open_source(int index, int sink)
     if (fcntl(ends[1], F_SETFL, O_DIRECT) == 0)
         fcntl(ends[1], F_SETPIPE_SZ, PIPE_BUF);
 
-    struct source *source = &sources[index][sink];
+    struct source *source = allocate(1, sizeof *source);
+    pthread_mutex_lock(&sources_lock);
+    list_append(&sources, &source->link);
+    pthread_mutex_unlock(&sources_lock);
     source->file = ends[0];
     source->stream.sink = &sinks[sink];
     source->stream.kept_to_end = options.ordered_output && index > 0;
     if (options.tag_output)
-        snprintf(source->stream.tag, sizeof source->stream.tag, "[%d] ", index);
+        snprintf(source->stream.tag, sizeof source->stream.tag, "[%d] ",
+                 number_of(process_at(index)));
     struct epoll_event event = {.events = EPOLLIN | EPOLLET, .data.ptr = source};
     if (epoll_ctl(events, EPOLL_CTL_ADD, ends[0], &event) == 0)
         return ends[1];
@@ -140,7 +165,7 @@ static int open_source(int index, int sink)
 
 bool output_open(int index, int files[2])
 {
-    rank_count = index + 1;
+    has_sources = true;
     files[0] = files[1] = open_source(index, 0);
     if (files[0] < 0 || sink_count == 1)
         return files[0] >= 0;
@@ -160,10 +185,8 @@ void output_finish(bool message_follows)
     /* epoll lists this event after every write that came before it. */
     eventfd_write(finish_event, 1);
     pthread_join(relay_thread, NULL);
-    for (int index = 0; index < rank_count; index++)
-        for (int i = 0; i < sink_count; i++)
-            if (sources[index][i].stream.sink)
-                lines_end(&sources[index][i].stream);
+    LIST_EACH (link, &sources)
+        lines_end(&CONTAINER_OF(link, struct source, link)->stream);
     write_sinks();
     if (message_follows && sinks[sink_count - 1].last)
         fputc('\n', stderr);

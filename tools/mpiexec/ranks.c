@@ -12,9 +12,11 @@
 #include "tools/mpiexec/ending.h"
 #include "tools/mpiexec/linking.h"
 #include "tools/mpiexec/output.h"
+#include "tools/mpiexec/worlds.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -28,7 +30,7 @@
 #define SPARE_FILES 16
 
 struct rank ranks[MAX_PROCESSES];
-int rank_count, running_count;
+int rank_count, running_count, newest_rank;
 
 static struct {
     sigset_t blocked;
@@ -210,8 +212,8 @@ static void note_end(struct rank *rank, int wait_status)
     job_lose_process();
 }
 
-/* Otherwise a program that spawns again and again would use up the open files. */
-static void close_needless_lifelines(const struct world *world)
+/* Otherwise a program that spawns again and again would use up the open files and the memory. */
+static void tidy_up_if_ended(struct world *world)
 {
     struct rank *first = &ranks[world->first_process];
     for (int i = world->size - 1; i >= 0; i--)
@@ -221,6 +223,7 @@ static void close_needless_lifelines(const struct world *world)
         lifeline_close_if_needless(&rank->group_lifeline);
         lifeline_close_if_needless(&rank->own_lifeline);
     }
+    worlds_note_end(world);
 }
 
 /* To a process, or minus a group. One that has just ended needs no signal. */
@@ -232,7 +235,7 @@ static bool send_signal(pid_t target, int signal)
     return false;
 }
 
-static void abandon_world(const struct world *world)
+static void abandon_world(struct world *world)
 {
     struct rank *first = &ranks[world->first_process];
     if (first->group)
@@ -244,7 +247,7 @@ static void abandon_world(const struct world *world)
         else if (send_signal(rank->pid, SIGKILL) && waitpid(rank->pid, &wait_status, 0) > 0)
             note_end(rank, wait_status);
     }
-    close_needless_lifelines(world);
+    tidy_up_if_ended(world);
 }
 
 static struct refusal check_room(int64_t size)
@@ -253,11 +256,11 @@ static struct refusal check_room(int64_t size)
         return (struct refusal){
             EXIT_LAUNCHER, format_string("--gdb: there is no rank %d; the job has ranks 0 to %ld",
                                          options.debugged, size - 1)};
-    if (size > MAX_PROCESSES - rank_count)
+    if (size > MAX_PROCESSES - running_count)
         return (struct refusal){
             EXIT_LAUNCHER,
-            format_string("a job can have %d ranks at most, and this one asks for %ld",
-                          MAX_PROCESSES, rank_count + size)};
+            format_string("a job can have %d ranks at a time, and this one asks for %ld",
+                          MAX_PROCESSES, running_count + size)};
     rlim_t most = most_files, count = (rlim_t)(running_count + size);
     rlim_t each = (most - MIN(most, SPARE_FILES)) / MAX(count, 1);
     rlim_t files = count * (rlim_t)output_fit(each) + SPARE_FILES;
@@ -272,14 +275,23 @@ static struct refusal check_room(int64_t size)
 static struct refusal start_world(const struct program *programs, struct command *commands,
                                   int size, shared_offset parent)
 {
-    struct world *world = job_add_world(size);
+    int first = worlds_find_places(size);
+    if (first < 0 || size > INT_MAX - job->processes_started)
+        return (struct refusal){
+            EXIT_LAUNCHER,
+            format_string("a job has %d places for ranks, of which %d in a row are not free; with "
+                          "--trace, --profile or findings, ended ranks keep theirs",
+                          MAX_PROCESSES, size)};
+    struct world *world = job_add_world(first, size);
     if (!world)
         return (struct refusal){
             EXIT_LAUNCHER, format_string("cannot start %d ranks: %s", size, shared_shortage())};
     world->parent = parent;
-    rank_count += size;
+    newest_rank = first;
+    rank_count = MAX(rank_count, first + size);
+    memset(&ranks[first], 0, (size_t)size * sizeof *ranks);
     struct refusal refusal = {0};
-    for (int app = 0, index = world->first_process; index < rank_count && !refusal.status; app++) {
+    for (int app = 0, index = first; index < first + size && !refusal.status; app++) {
         for (int i = 0; i < programs[app].count && !refusal.status; i++, index++) {
             process_at(index)->app_number = app;
             refusal = index == options.debugged ? start_in_debugger(&programs[app], &commands[app])
@@ -338,7 +350,7 @@ bool ranks_reap(int *index)
     for (*index = rank_count - 1; *index >= 0; --*index) {
         if (ranks[*index].running && ranks[*index].pid == pid) {
             note_end(&ranks[*index], wait_status);
-            close_needless_lifelines(world_of(process_at(*index)));
+            tidy_up_if_ended(world_of(process_at(*index)));
             break;
         }
     }

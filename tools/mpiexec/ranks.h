@@ -14,17 +14,19 @@ extern struct rank {
     pid_t group;
     bool running;
     int wait_status;                /* once it has ended */
+    uint64_t missed_since_ns;       /* when its program was found to have ended behind a script */
     struct lifeline group_lifeline; /* if it has founded its world's group */
     struct lifeline own_lifeline;   /* if it has left that group */
 } ranks[MAX_PROCESSES];
 
 extern int rank_count, running_count;
+extern int newest_rank; /* the first of the latest world */
 
 /* Notes what the ranks should inherit, before mpiexec changes its own signals and limits. Returns
  * false with errno set. */
 bool ranks_prepare(int job_file);
 
-/* Starts a new world, which is the last of `ranks` from then on. On a refusal, none of it runs. */
+/* Starts a new world. On a refusal, none of it runs. */
 struct refusal ranks_start(const struct program *programs, int program_count, shared_offset parent);
 
 /* The host is a program that was started without mpiexec, and has started it in order to spawn. It

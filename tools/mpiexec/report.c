@@ -187,18 +187,18 @@ struct phrase name_ranks(const struct process_set *set)
     static int members[MAX_PROCESSES];
     struct phrase name = {""};
     int process_count = (int)load_acquire32(&job->process_count);
-    for (int first = 0, number = 0, size; first < process_count; first += size, number++) {
-        size = world_of(process_at(first))->size;
+    for (int index = 0; index < process_count;) {
+        const struct world *world = world_of(process_at(index));
         int count = 0;
-        for (int rank = 0; rank < size; rank++)
-            if (process_set_has(set, first + rank))
-                members[count++] = rank;
+        for (; index < process_count && world_of(process_at(index)) == world; index++)
+            if (process_set_has(set, index))
+                members[count++] = index - world->first_process;
         if (!count)
             continue;
         APPEND(name.text, "%s", name.text[0] ? " and " : "");
         name_members(&name, members, count);
-        if (number)
-            APPEND(name.text, " of spawned world %d", number);
+        if (world->number)
+            APPEND(name.text, " of spawned world %d", world->number);
     }
     return name;
 }

@@ -18,7 +18,7 @@ static void write_ranks(FILE *file, const struct process_set *set)
     fputs("\"ranks\": [", file);
     for (int process = 0; process < (int)load_acquire32(&job->process_count); process++) {
         if (process_set_has(set, process)) {
-            fprintf(file, "%s%d", separator, process);
+            fprintf(file, "%s%d", separator, number_of(process_at(process)));
             separator = ", ";
         }
     }
@@ -58,8 +58,8 @@ static void write_report(FILE *file, const struct report *report)
 
 void report_file_write(FILE *file)
 {
-    fprintf(file, "{\n  \"version\": %d,\n  \"status\": %d,\n  \"ranks\": %u,\n  \"findings\": [",
-            REPORT_VERSION, ending.status, load_acquire32(&job->process_count));
+    fprintf(file, "{\n  \"version\": %d,\n  \"status\": %d,\n  \"ranks\": %d,\n  \"findings\": [",
+            REPORT_VERSION, ending.status, job->processes_started);
     if (ending.cause)
         write_report(file, &(struct report){.kind = "failure", .headline = ending.cause});
     for (const struct report *report = reports; report; report = report->next) {

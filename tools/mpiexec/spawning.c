@@ -2,6 +2,7 @@
 #include "tools/mpiexec/spawning.h"
 
 #include "src/shm/doorbell.h"
+#include "src/shm/estate.h"
 #include "src/shm/spawn.h"
 #include "tools/mpiexec/ranks.h"
 
@@ -25,16 +26,19 @@ static const char *read_program(const char *text, struct program *program)
 static void serve(struct spawn_request *request)
 {
     struct program *programs = NULL;
-    int count = 0, first = rank_count;
+    int count = 0;
     for (const char *text = request->text; *text; count++) {
         programs = reallocate(programs, (size_t)count + 1, sizeof *programs);
         text = read_program(text, &programs[count]);
     }
     struct refusal refusal = ranks_start(programs, count, request->parent);
-    if (refusal.status)
+    if (refusal.status) {
         snprintf(request->problem, sizeof request->problem, "%s", refusal.sentence);
-    else
-        request->world = process_at(first)->world;
+    } else {
+        const struct process *first = process_at(newest_rank);
+        request->first_id = id_of(first);
+        estate_add(first->world, request->parent, request->parent_bytes, UNTIL_END);
+    }
     free(refusal.sentence);
     programs_free(programs, count);
     store_release32(&request->answered, true);

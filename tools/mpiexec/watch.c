@@ -134,14 +134,13 @@ static void on_rank_end(int index)
 /* A script may outlive the MPI program that it ran. It gets a tick to pass the status on. */
 static void look_behind_wrapper(int index)
 {
-    static uint64_t missed_since_ns[MAX_PROCESSES];
     const struct process *process = process_at(index);
     pid_t pid = (pid_t)load_acquire32(&process->pid);
     if (!pid || pid == ranks[index].pid || process->foreign_pid || !process_has_ended(pid))
         return;
-    if (!missed_since_ns[index])
-        missed_since_ns[index] = now_ns();
-    if (now_ns() - missed_since_ns[index] < TICK_NS)
+    if (!ranks[index].missed_since_ns)
+        ranks[index].missed_since_ns = now_ns();
+    if (now_ns() - ranks[index].missed_since_ns < TICK_NS)
         return;
     if (diagnosis_has_last_words(index))
         fail_job(diagnosis_status(), NULL);
