@@ -38,6 +38,7 @@ include comm/Makefile.mk
 include src/io/Makefile.mk
 include rma/Makefile.mk
 include tools/mpiexec/Makefile.mk
+include tools/mpiexec/auditor/Makefile.mk
 include tools/mpiexec/trace/Makefile.mk
 include src/check/Makefile.mk
 include src/trace/Makefile.mk

@@ -8,6 +8,7 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_PROG_CPP
 AC_PROG_LN_S
 LT_INIT([disable-static])
 AC_CHECK_PROGS([PYTHON], [python3], [python3])
@@ -22,13 +23,22 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
 #endif
 ]])], [], [AC_MSG_ERROR([Chalk MPI needs 64-bit Linux (WSL 2 will do)])])
 
+dnl docs/building.md lists these versions too.
+CHALK_C_COMPILER([8], [14])
+CHALK_C_LIBRARY([2.28])
 AC_SEARCH_LIBS([pthread_create], [pthread], [],
                [AC_MSG_ERROR([POSIX threads are missing: install libc6-dev])])
+AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen is missing: install libc6-dev])])
 CHALK_REQUIRE([hwloc.h], [hwloc], [hwloc_topology_init], [libhwloc-dev], [hwloc-devel])
+CHALK_EXPAND([hwloc.h], [HWLOC_VERSION])
+CHALK_MINIMUM([hwloc], [${found:-older than 2.1}], [2.4])
 CHALK_REQUIRE([elfutils/libdwfl.h], [dw], [dwfl_begin], [libdw-dev], [elfutils-devel])
+CHALK_EXPAND([elfutils/version.h], [_ELFUTILS_VERSION])
+CHALK_MINIMUM([elfutils], [0.$found], [0.176])
+CHALK_AUDITOR
 CHALK_ATOMIC_OPS
-CHALK_FORTRAN
-CHALK_JAVA
+CHALK_FORTRAN([10])
+CHALK_JAVA([11])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wmissing-prototypes -Werror=implicit-function-declaration"

@@ -1,7 +1,10 @@
 /* Joining a job as one of its ranks, and ending it. */
 #include "src/base/settings.h"
+#include "src/shm/exit_status.h"
+#include "src/shm/foreign.h"
 #include "src/shm/job.h"
 #include "src/shm/memcheck.h"
+#include "src/shm/outsider.h"
 #include "src/shm/procfs.h"
 
 #include <dlfcn.h>
@@ -23,6 +26,31 @@ __attribute__((constructor)) static void print_line_by_line(void)
 {
     if (getenv(JOB_VARIABLE))
         setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
+static int refuse_if_foreign(struct dl_phdr_info *info, size_t size, void *refused)
+{
+    (void)size;
+    struct link_map object = {.l_addr = info->dlpi_addr, .l_name = (char *)info->dlpi_name};
+    for (const Elf64_Phdr *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_DYNAMIC)
+            object.l_ld = (Elf64_Dyn *)(info->dlpi_addr + part->p_vaddr);
+    if (!is_foreign_mpi(&object))
+        return 0;
+    *(bool *)refused = refuse_foreign_library(getpid(), object.l_name);
+    return 1;
+}
+
+/* Before main for the libraries that are linked, and after it for those that dlopen has added. */
+__attribute__((constructor, destructor)) static void refuse_other_libraries(void)
+{
+    bool refused = false;
+    dl_iterate_phdr(refuse_if_foreign, &refused);
+    if (refused) {
+        fflush(stdout);
+        _exit(EXIT_CANNOT_RUN);
+    }
 }
 
 static const char *library_path(void)
@@ -91,14 +119,6 @@ static void attach(const char *address)
     self = process_at(index);
 }
 
-static bool descends_from(pid_t ancestor)
-{
-    pid_t pid = getppid();
-    while (pid && pid != ancestor)
-        pid = parent_of(pid);
-    return pid;
-}
-
 /* False if the rank has started this program, which is then a job of its own. Python and Java hand
  * their children a copy of the environment, from before we took our variable out of it. */
 static bool claim_place(void)
@@ -108,10 +128,11 @@ static bool claim_place(void)
     pid_t owner = (pid_t)load_acquire32(&self->pid);
     int rank = world_rank_of(self);
     self = NULL;
-    if (!descends_from(owner))
+    if (!descends_from(getpid(), owner))
         die("rank %d has already been taken, by process %d: a rank can run one MPI program only",
             rank, owner);
     heap_detach();
+    job = NULL;
     return false;
 }
 
@@ -132,10 +153,19 @@ static void request_lifeline(void)
     }
 }
 
+static bool shares_process_ids(void)
+{
+    uint64_t own = own_pid_namespace();
+    if (own == job->pid_namespace)
+        return true;
+    /* gVisor gives a namespace a new number each time. From an inner one, outer ids read as 0. */
+    return own != own_pid_namespace() && getppid() && getpgrp();
+}
+
 static void follow_launcher(void)
 {
     /* In another namespace, the job's process ids would name the wrong processes. */
-    self->foreign_pid = own_pid_namespace() != job->pid_namespace;
+    self->foreign_pid = !shares_process_ids();
     if (self->foreign_pid) {
         settings.single_copy = false;
         return;
@@ -167,6 +197,8 @@ void job_join(void)
     const char *address = getenv(JOB_VARIABLE);
     if (address)
         attach(address);
+    else if (refuse_lost_environment())
+        _exit(EXIT_CANNOT_RUN);
     else
         refuse_other_launchers();
     if (address && claim_place())

@@ -35,7 +35,14 @@ static bool read_facts(pid_t pid, struct facts *facts)
 pid_t parent_of(pid_t pid)
 {
     struct facts facts;
-    return read_facts(pid, &facts) ? facts.parent : 0;
+    return pid == getpid() ? getppid() : read_facts(pid, &facts) ? facts.parent : 0;
+}
+
+bool descends_from(pid_t pid, pid_t ancestor)
+{
+    while ((pid = parent_of(pid)) && pid != ancestor)
+        continue;
+    return pid;
 }
 
 const char *program_of(pid_t pid)
@@ -54,7 +61,6 @@ bool process_has_ended(pid_t pid)
 {
     /* A process whose first thread has ended is a zombie too, while its other threads run on. */
     struct facts facts;
-    if (read_facts(pid, &facts))
-        return facts.state == 'Z' && facts.threads <= 1;
-    return kill(pid, 0) && errno == ESRCH;
+    return (kill(pid, 0) && errno == ESRCH) ||
+           (read_facts(pid, &facts) && facts.state == 'Z' && facts.threads <= 1);
 }

@@ -8,6 +8,8 @@
 /* 0 if it has none, or is out of sight. */
 pid_t parent_of(pid_t pid);
 
+bool descends_from(pid_t pid, pid_t ancestor);
+
 /* The path of its executable, or "unknown". Valid until the next call. */
 const char *program_of(pid_t pid);
 

@@ -36,6 +36,15 @@ def test_address_sanitizer():
         assert sorted_lines(mpiexec("-n", size, workload, 1, env=WITH_FILE)) == hellos(size)
 
 
+def test_behind_a_script():
+    """There a program inherits mpiexec's auditor, which none of these tools can bear."""
+    script = ["sh", "-c", '"$@"; exit', "sh"]
+    assert sorted_lines(mpiexec("-n", 2, *script, *VALGRIND, program("actor"), "hello")) == hellos(2)
+    for sanitizer in ("address", "thread"):
+        actor = program("actor", f"-fsanitize={sanitizer}")
+        assert mpiexec("-n", 2, *script, actor, "children", "echo ${LD_AUDIT:-none}") == "none\n" * 2
+
+
 def test_own_faults_still_show():
     for fault, valgrind_says, sanitizer_says in (
             ("overrun", "Invalid read", "heap-buffer-overflow"),

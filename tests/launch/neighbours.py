@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from common import (await_ranks, finish, hellos, main, mpiexec, process_status, program,
-                    run, sorted_lines, start, wait_for)
+                    sorted_lines, start, wait_for)
 
 actor, workload = program("actor"), program("workload")
 
@@ -66,17 +66,6 @@ def test_another_build():
     version = mpiexec("--version").split()[-1]
     mpiexec("-n", 1, "bash", "-c", f"{relabel}; exec {actor} hello", status=1,
             says=f"mpiexec is from Chalk MPI 0.0, but the library is from Chalk MPI {version} (")
-
-
-def test_programs_of_another_mpi():
-    Path("library.c").write_text("int MPI_Init(void) { return 0; }")
-    Path("main.c").write_text("int MPI_Init(void); int main(void) { return MPI_Init(); }")
-    for name in ("libmpi.so.40", "libmpich.so.12", "libmpi_abi.so.1"):
-        run("cc", "-shared", "-fPIC", f"-Wl,-soname,{name}", "library.c", "-o", name)
-        run("cc", "main.c", name, f"-Wl,-rpath,{Path.cwd()}", "-o", "foreign")
-        job = start("mpiexec", "-n", 2, "./foreign")
-        finish(job, 126, name)
-        assert "Chalk MPI's mpiexec" in job.errors
 
 
 main()

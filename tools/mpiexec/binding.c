@@ -21,6 +21,27 @@ static hwloc_topology_t topology;
 static const struct part *part; /* null if ranks are unbound */
 static int part_count, parts_per_rank;
 
+static hwloc_bitmap_t new_bitmap(void)
+{
+    hwloc_bitmap_t bitmap = hwloc_bitmap_alloc();
+    if (!bitmap)
+        die("out of memory");
+    return bitmap;
+}
+
+/* Only the part of the machine that mpiexec may run on. */
+static bool load_topology(void)
+{
+    hwloc_bitmap_t allowed = new_bitmap();
+    bool loaded = !hwloc_topology_init(&topology) &&
+                  !hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM) &&
+                  !hwloc_topology_load(topology) &&
+                  !hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_THREAD) &&
+                  !hwloc_topology_restrict(topology, allowed, HWLOC_RESTRICT_FLAG_REMOVE_CPULESS);
+    hwloc_bitmap_free(allowed);
+    return loaded;
+}
+
 char *binding_prepare(void)
 {
     const char *name = options.bind_to ? options.bind_to : "none";
@@ -38,10 +59,7 @@ char *binding_prepare(void)
     if (!name[length] || !parse_integer(name + length + 1, 1, CPU_SETSIZE, &parts_per_rank))
         parts_per_rank = MAX(options.cores_per_rank, 1);
 
-    if (hwloc_topology_init(&topology) ||
-        hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
-                                               HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING) ||
-        hwloc_topology_load(topology))
+    if (!load_topology())
         return format_string("--bind-to: hwloc cannot read this machine: %s", strerror(errno));
     part_count = hwloc_get_nbobjs_by_type(topology, part->type);
     return part_count > 0 ? NULL : format_string("--bind-to: this machine has no %s", part->name);
@@ -54,7 +72,7 @@ bool binding_choose(int index, cpu_set_t *threads)
             fprintf(stderr, "mpiexec: rank %d is not bound\n", index);
         return false;
     }
-    hwloc_bitmap_t chosen = hwloc_bitmap_alloc(), numbers = hwloc_bitmap_alloc();
+    hwloc_bitmap_t chosen = new_bitmap(), numbers = new_bitmap();
     for (int i = 0; i < parts_per_rank; i++) {
         unsigned number = (unsigned)((index * parts_per_rank + i) % part_count);
         hwloc_bitmap_set(numbers, number);

@@ -1,4 +1,6 @@
 /* mpiexec: makes a job's shared memory, starts its ranks, relays their output and watches them. */
+#include "src/shm/outsider.h"
+#include "tools/mpiexec/auditor/auditor.h"
 #include "tools/mpiexec/binding.h"
 #include "tools/mpiexec/diagnosis.h"
 #include "tools/mpiexec/ending.h"
@@ -108,6 +110,8 @@ int main(int argc, char **argv)
     open_standard_files();
     if (argc == 3 && strcmp(argv[1], "--explain") == 0)
         return diagnosis_explain_alone(argv[2]);
+    if (argc == 3 && strcmp(argv[1], FOREIGN_LIBRARY_OPTION) == 0)
+        return refuse_foreign_library(getppid(), argv[2]) ? EXIT_CANNOT_RUN : 0;
     refuse_if(options_parse(argv + (argc > 0)));
     if (options.help) {
         options_print_help(stdout);

@@ -8,6 +8,7 @@
 #include "src/shm/procfs.h"
 #include "tools/mpiexec/diagnosis.h"
 #include "tools/mpiexec/ending.h"
+#include "tools/mpiexec/linking.h"
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/ranks.h"
 #include "tools/mpiexec/spawning.h"
@@ -195,6 +196,7 @@ static void on_timeout(void)
 static void on_tick(void)
 {
     watch_output();
+    linking_look_at_ranks();
     look_for_refusal();
     ranks_give_lifelines();
     if (ranks_release_host(false))

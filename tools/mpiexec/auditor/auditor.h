@@ -1,0 +1,31 @@
+/* What mpiexec and its auditor agree on. */
+#ifndef CHALK_MPIEXEC_AUDITOR_H
+#define CHALK_MPIEXEC_AUDITOR_H
+
+#include "src/shm/foreign.h"
+
+/* Beside the folder of mpiexec, in the build tree and once installed. */
+#define AUDITOR_STEM "/libexec/chalk-mpi/auditor"
+
+/* The auditor runs `$CHALK_MPIEXEC --foreign-library PATH`. EXIT_CANNOT_RUN means "refused". */
+#define MPIEXEC_VARIABLE "CHALK_MPIEXEC"
+#define FOREIGN_LIBRARY_OPTION "--foreign-library"
+
+/* Takes our entry out of the value of LD_AUDIT, in place. */
+static inline void remove_auditor(char *list)
+{
+    char *kept = list;
+    for (const char *next = list; *next;) {
+        char *start = kept;
+        bool ours = false;
+        do {
+            ours |= starts_with(next, AUDITOR_STEM);
+            *kept++ = *next++;
+        } while (*next && next[-1] != ':');
+        if (ours)
+            kept = start;
+    }
+    *kept = '\0';
+}
+
+#endif
