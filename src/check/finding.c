@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -211,7 +212,7 @@ void report_if_alone(void)
     char *path = find_launcher(), file[16];
     snprintf(file, sizeof file, "%d", heap_descriptor());
     /* Unlike fork, this runs none of the program's handlers. */
-    pid_t reporter = _Fork();
+    pid_t reporter = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
     if (reporter == 0) {
         fcntl(heap_descriptor(), F_SETFD, 0);
         execvp(path, (char *[]){path, "--explain", file, NULL});

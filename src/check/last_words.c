@@ -25,6 +25,12 @@ static uintptr_t stack_top;
 static int exit_code;
 static call_site started_by;
 
+/* By signal. strsignal is not for signal handlers. */
+static const char *const crashes[] = {
+    [SIGSEGV] = "Segmentation fault", [SIGBUS] = "Bus error", [SIGFPE] = "Floating point exception",
+    [SIGILL] = "Illegal instruction", [SIGABRT] = "Aborted",
+};
+
 /* Any MPI call may move the data of an earlier, nonblocking one. */
 static bool blame_request(struct finding *finding, uintptr_t address)
 {
@@ -74,7 +80,7 @@ static void on_crash(int number, siginfo_t *details, void *context)
     (void)context;
     if (getpid() == own_pid) {
         struct finding *finding = finding_new("crash", "%s was killed by signal %d (%s)",
-                                              own_name().text, number, sigdescr_np(number));
+                                              own_name().text, number, crashes[number]);
         finding->status = EXIT_SIGNAL + number;
         finding->is_fatal = true;
         uintptr_t stack_pointer = finding_mention_this_thread(finding);
@@ -114,15 +120,15 @@ static void handle_if_free(int number, void (*handler)(int, siginfo_t *, void *)
 
 __attribute__((constructor)) static void listen_for_crashes(void)
 {
-    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     static char spare_stack[64 * 1024]; /* for when the stack is what ran out */
     stack_t stack;
     own_pid = getpid();
     stack_top = (uintptr_t)__builtin_frame_address(0);
     if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
         sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
-    for (size_t i = 0; i < LENGTH(crashes); i++)
-        handle_if_free(crashes[i], on_crash);
+    for (int number = 0; number < (int)LENGTH(crashes); number++)
+        if (crashes[number])
+            handle_if_free(number, on_crash);
 }
 
 static void note_exit_code(int code, void *unused)

@@ -8,6 +8,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* since Linux 5.14 */
+#endif
+
 /* Small at first, so that thousands of quiet ranks do not spend the budget. */
 #define FIRST_CHUNK_BYTES 4096
 #define LARGEST_CHUNK_BYTES ((size_t)64 * 1024)
@@ -101,7 +105,8 @@ bool lane_add_chunk(struct lane *lane)
         compare_swap(&trace->cut_at, 0, now_ticks());
         return lane->logging = false;
     }
-    madvise(chunk, bytes, MADV_POPULATE_WRITE); /* cheaper than a fault for each page */
+    /* Cheaper than a fault for each page, which is what happens if the kernel refuses. */
+    (void)madvise(chunk, bytes, MADV_POPULATE_WRITE);
     *lane->next_chunk = block;
     lane->next_chunk = &chunk->next;
     lane->room = chunk->records;

@@ -113,6 +113,11 @@ def test_mistakes():
         mpiexec(*words.split(), status=125, says=says)
 
 
+def test_help_to_a_full_disk():
+    with open("/dev/full", "w") as full:
+        mpiexec("--help", stdout=full, status=125, says="No space left")
+
+
 def test_programs_that_cannot_run():
     Path("hello.c").write_text("int main(void) {}")
     Path("windows.sh").write_bytes(b"#!/bin/sh\r\ntrue\r\n")

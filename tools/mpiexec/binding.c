@@ -75,9 +75,10 @@ bool binding_choose(int index, cpu_set_t *threads)
     hwloc_bitmap_t chosen = new_bitmap(), numbers = new_bitmap();
     for (int i = 0; i < parts_per_rank; i++) {
         unsigned number = (unsigned)((index * parts_per_rank + i) % part_count);
-        hwloc_bitmap_set(numbers, number);
-        hwloc_bitmap_or(chosen, chosen,
-                        hwloc_get_obj_by_type(topology, part->type, number)->cpuset);
+        if (hwloc_bitmap_set(numbers, number) ||
+            hwloc_bitmap_or(chosen, chosen,
+                            hwloc_get_obj_by_type(topology, part->type, number)->cpuset))
+            die("out of memory");
     }
     hwloc_cpuset_to_glibc_sched_affinity(topology, chosen, threads, sizeof *threads);
     if (options.report_bindings) {

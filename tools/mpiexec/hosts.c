@@ -54,8 +54,8 @@ static bool same_name(const char *one, const char *other)
 static bool is_own_name(const char *name)
 {
     char own[HOST_NAME_MAX + 1] = "";
-    gethostname(own, sizeof own - 1);
-    return same_name(name, "localhost") || same_name(name, own) || is_own_address(name);
+    return same_name(name, "localhost") || is_own_address(name) ||
+           (gethostname(own, sizeof own) == 0 && same_name(name, own));
 }
 
 /* Courses give a machine names such as "master" in /etc/hosts. */

@@ -41,8 +41,9 @@ void lines_write(struct sink *sink)
         ssize_t written = write(sink->file, sink->ready.bytes + done, sink->ready.length - done);
         if (written >= 0)
             done += (size_t)written;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = sink->file, .events = POLLOUT}, 1, -1);
+        else if (errno == EAGAIN &&
+                 poll(&(struct pollfd){.fd = sink->file, .events = POLLOUT}, 1, -1) > 0)
+            continue;
         else if (errno != EINTR)
             sink->error = errno;
     }

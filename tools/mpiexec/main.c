@@ -122,6 +122,8 @@ int main(int argc, char **argv)
         refuse_if(diagnosis_prepare());
         run_job();
     }
+    if (fflush(stdout) || ferror(stdout))
+        refuse_if(format_string("cannot write to stdout: %s", strerror(errno)));
     /* A shell ends its script on Ctrl-C only if the command died of it. */
     if (ending.signal == SIGINT)
         raise(SIGINT);

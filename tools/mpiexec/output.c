@@ -45,6 +45,11 @@ static int events, finish_event;
 static pthread_t relay_thread;
 static atomic32 first_error;
 
+static void note_error(int error)
+{
+    compare_swap32(&first_error, 0, (uint32_t)error);
+}
+
 static void read_source(struct source *source)
 {
     static char bytes[GROWN_PIPE_BYTES];
@@ -58,9 +63,12 @@ static void read_source(struct source *source)
     }
     /* A read stops at the end of each write. Whatever comes after this count is a new event. */
     int waiting = 0;
-    ioctl(source->file, FIONREAD, &waiting);
+    if (ioctl(source->file, FIONREAD, &waiting))
+        note_error(errno);
     for (ssize_t length; waiting > 0; waiting -= (int)length) {
-        if ((length = read(source->file, bytes, sizeof bytes)) <= 0)
+        if ((length = read(source->file, bytes, sizeof bytes)) < 0)
+            note_error(errno);
+        if (length <= 0)
             break;
         lines_add(&source->stream, bytes, (size_t)length);
     }
@@ -86,7 +94,7 @@ static void write_sinks(void)
     for (int i = 0; i < sink_count; i++) {
         lines_write(&sinks[i]);
         if (sinks[i].error)
-            compare_swap32(&first_error, 0, (uint32_t)sinks[i].error);
+            note_error(sinks[i].error);
     }
 }
 
@@ -96,6 +104,10 @@ static void *relay(void *unused)
     while (!finishing) {
         struct epoll_event ready[64];
         int count = epoll_wait(events, ready, LENGTH(ready), waiting ? OVERDUE_CHECK_MS : -1);
+        if (count < 0 && errno != EINTR) {
+            note_error(errno);
+            break;
+        }
         for (int i = 0; i < count; i++) {
             struct source *source = ready[i].data.ptr;
             if (!source) {
@@ -144,7 +156,7 @@ static int open_source(int index, int sink)
         return -1;
     /* Packet mode keeps a write from joining the one before it. Without it, only order suffers. */
     if (fcntl(ends[1], F_SETFL, O_DIRECT) == 0)
-        fcntl(ends[1], F_SETPIPE_SZ, PIPE_BUF);
+        (void)fcntl(ends[1], F_SETPIPE_SZ, PIPE_BUF);
 
     struct source *source = allocate(1, sizeof *source);
     pthread_mutex_lock(&sources_lock);
@@ -159,6 +171,7 @@ static int open_source(int index, int sink)
     struct epoll_event event = {.events = EPOLLIN | EPOLLET, .data.ptr = source};
     if (epoll_ctl(events, EPOLL_CTL_ADD, ends[0], &event) == 0)
         return ends[1];
+    close(ends[0]);
     close(ends[1]);
     return -1;
 }
@@ -183,8 +196,10 @@ int output_error(void)
 void output_finish(bool message_follows)
 {
     /* epoll lists this event after every write that came before it. */
-    eventfd_write(finish_event, 1);
-    pthread_join(relay_thread, NULL);
+    if (eventfd_write(finish_event, 1) || (errno = pthread_join(relay_thread, NULL))) {
+        note_error(errno);
+        return;
+    }
     LIST_EACH (link, &sources)
         lines_end(&CONTAINER_OF(link, struct source, link)->stream);
     write_sinks();

@@ -1,7 +1,7 @@
 /* Finds mpiexec's remaining children in /proc, but only if waitid says that there are any. */
 #include "tools/mpiexec/strays.h"
 
-#include "src/base/support.h"
+#include "tools/mpiexec/ranks.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -15,6 +15,8 @@
 /* Children from before mpiexec began, such as the tee of "mpiexec ... > >(tee log)". */
 static pid_t *elders;
 static size_t elder_count;
+
+static bool can_adopt; /* not under an older gVisor, nor under qemu-user */
 
 static bool is_child(pid_t pid)
 {
@@ -47,7 +49,7 @@ static bool note_elder(pid_t pid)
 void strays_adopt(void)
 {
     each_child(note_elder);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    can_adopt = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
 }
 
 static bool is_stray(pid_t pid)
@@ -68,11 +70,24 @@ static bool end_stray(pid_t pid)
     return is_stray(pid) && kill(pid, SIGKILL) == 0 && waitpid(pid, NULL, 0) == pid;
 }
 
+/* Strays that went to another parent can still be reached through the ranks' process groups. */
+static bool signal_groups(int signal)
+{
+    bool found = false;
+    for (const struct rank *rank = ranks; !can_adopt && rank < ranks + rank_count; rank++) {
+        found |= rank->group_lifeline.open && rank->group_lifeline.victim &&
+                 kill(rank->group_lifeline.victim, signal) == 0;
+        found |= rank->own_lifeline.open && kill(rank->own_lifeline.victim, signal) == 0;
+    }
+    return found;
+}
+
 void strays_end(int grace_ms)
 {
     uint64_t deadline = now_ns() + (uint64_t)grace_ms * 1000000;
-    while (now_ns() < deadline && each_child(still_runs))
+    while (now_ns() < deadline && (each_child(still_runs) || signal_groups(0)))
         usleep(LOOK_EVERY_MS * 1000);
+    signal_groups(SIGKILL);
     /* The children of each one that ends become ours in turn. */
     while (each_child(end_stray))
         continue;

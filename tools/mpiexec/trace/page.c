@@ -68,7 +68,8 @@ static void write_job(FILE *file)
         fprintf(words, "mpiexec: %s\n", ending.cause);
     for (const struct report *report = reports; report; report = report->next)
         report_print(report, report == reports ? "mpiexec" : "\nmpiexec", words);
-    fclose(words);
+    if (fclose(words))
+        die("out of memory");
     write_text(file, "report", text);
     free(text);
 }
