@@ -43,9 +43,6 @@ int file_access_start(struct file *file, int how, MPI_Offset offset, const struc
 
 #define PAGE_BYTES 4096
 
-/* Fewer runs than this are written sooner by a system call each than through a mapping. */
-#define FEWEST_MAPPED_RUNS 16
-
 /* What one access at a time works with. A file keeps them until it is closed. */
 struct workspace {
     struct workspace *next;
@@ -64,8 +61,12 @@ struct access {
     struct buffer memory;
     MPI_Count position, end;
     MPI_Count reached; /* the position up to which it is done: short of `end` at the file's end */
-    bool has_extended; /* its last byte is in the file */
-    bool avoids_mapping;
+    enum {
+        MAPPING_UNTRIED,
+        MAPPING_EVEN,
+        MAPPING_PATCHY,
+        MAPPING_FAILED
+    } mapping;
 };
 
 /* Whether each byte is further on in the file than the last. */

@@ -24,7 +24,7 @@ struct share {
     MPI_Offset first, end; /* in the file */
     MPI_Count bytes;
     MPI_Count runs; /* an estimate */
-    int64_t unable;
+    int32_t unable, unmappable;
 };
 
 struct round {
@@ -41,7 +41,8 @@ static struct share share_of(const struct access *access)
 {
     const struct file *file = access->file;
     struct share share = {.bytes = access->end - access->position,
-                          .unable = file->atomic || file->kind != FILE_REGULAR};
+                          .unable = file->atomic || file->kind != FILE_REGULAR,
+                          .unmappable = !file->mappable};
     if (share.bytes == 0)
         return share;
     share.first = view_offset(&access->view, access->position);
@@ -57,7 +58,8 @@ static struct share share_of(const struct access *access)
 }
 
 /* Sums up the ranks' shares, and says whether an exchange pays: it does if their runs are short,
- * their ranges overlap, and they fill a good part of the whole. */
+ * their ranges overlap, and they fill a good part of the whole. Each hole costs a writer a system
+ * call, so with more than a few, the ranks are faster alone through their mappings. */
 static bool is_worth_exchanging(const struct share *shares, int count, bool writing,
                                 struct share *all)
 {
@@ -65,6 +67,7 @@ static bool is_worth_exchanging(const struct share *shares, int count, bool writ
     double bytes = 0, runs = 0, spans = 0;
     for (const struct share *share = shares; share < shares + count; share++) {
         all->unable |= share->unable;
+        all->unmappable |= share->unmappable;
         if (share->bytes == 0)
             continue;
         all->first = MIN(all->first, share->first);
@@ -74,6 +77,8 @@ static bool is_worth_exchanging(const struct share *shares, int count, bool writ
         spans += share->end - share->first;
     }
     double span = all->end - all->first;
+    if (writing && !all->unmappable && span - bytes > span / PAGE_BYTES)
+        return false;
     return !all->unable && runs > 4.0 * count && bytes < runs * CALL_COST_BYTES &&
            spans > (writing ? OVERLAP_TO_WRITE : OVERLAP_TO_READ) * span && bytes > span / 8;
 }
@@ -82,7 +87,7 @@ static bool is_worth_exchanging(const struct share *shares, int count, bool writ
 static int make_windows(struct file *file)
 {
     file->windows_size = 4 * window_bytes(file);
-    if (file->comm->context.rank == 0)
+    if (file_is_led_here(file) && heap_can_spare(file->windows_size))
         file->windows = shared_allocate(file->windows_size);
     return team_bcast(&file->comm->team, &file->windows, sizeof file->windows, 0);
 }
@@ -96,86 +101,21 @@ static void mark(const struct access *access, MPI_Count from, MPI_Count to, stru
         buffer_unpack(&tiles, from, MIN(sizeof ones, (size_t)(to - from)), ones);
 }
 
-/* The marked bytes of a window, from the first to the last. */
-struct marked {
-    MPI_Offset offset;
-    const char *data, *mask;
-    size_t bytes;
-};
-
-/* Where the run of marks, or of none, that has byte `start` ends. */
-static size_t end_of_run(const struct marked *marked, size_t start)
+/* Writes each marked run of a stretch, and clears the marks. */
+static int flush(const struct file *file, struct round stretch)
 {
-    const char *change = memchr(marked->mask + start, !marked->mask[start], marked->bytes - start);
-    return change ? (size_t)(change - marked->mask) : marked->bytes;
-}
-
-static bool has_many_runs(const struct marked *marked)
-{
-    size_t at = 0;
-    for (int changes = 0; changes < 2 * FEWEST_MAPPED_RUNS && at < marked->bytes; changes++)
-        at = end_of_run(marked, at);
-    return at < marked->bytes;
-}
-
-static bool skips_a_page(const struct marked *marked)
-{
-    for (size_t at = 0; at < marked->bytes; at += PAGE_BYTES)
-        if (!memchr(marked->mask + at, 1, MIN(PAGE_BYTES, marked->bytes - at)))
-            return true;
-    return false;
-}
-
-static void store_marked(char *first_byte, const void *argument)
-{
-    const struct marked marked = *(const struct marked *)argument;
-    size_t at = 0;
-    for (uint32_t marks; at + sizeof marks <= marked.bytes; at += sizeof marks) {
-        memcpy(&marks, marked.mask + at, sizeof marks);
-        if (marks == 0x01010101)
-            memcpy(first_byte + at, marked.data + at, sizeof marks);
-        else if (marks)
-            for (size_t i = at; i < at + sizeof marks; i++)
-                if (marked.mask[i])
-                    first_byte[i] = marked.data[i];
+    int error = MPI_SUCCESS;
+    char *last = stretch.mask + STRETCH_BYTES;
+    memcheck_show(stretch.window, STRETCH_BYTES);
+    for (char *run, *end = stretch.mask; (run = memchr(end, 1, last - end));) {
+        end = memchr(run, 0, last - run);
+        end = end ? end : last;
+        size_t at = run - stretch.mask;
+        if (!error)
+            error = write_stretch(file, stretch.offset + at, stretch.window + at, end - run);
+        memset(run, 0, end - run);
     }
-    for (; at < marked.bytes; at++)
-        if (marked.mask[at])
-            first_byte[at] = marked.data[at];
-}
-
-static int write_marked(struct access *access, const struct marked *marked)
-{
-    const struct file *file = access->file;
-    if (file->mappable && has_many_runs(marked)) {
-        size_t last = marked->bytes - 1; /* goes first, to lengthen the file */
-        TRY(write_stretch(file, marked->offset + last, marked->data + last, 1));
-        bool patchy = marked->bytes < STRETCH_BYTES / 2 || skips_a_page(marked);
-        struct patch patch = {marked->offset, marked->bytes, patchy, store_marked, marked};
-        if (mapping_store(&access->workspace->mapping, file->descriptor, &patch))
-            return MPI_SUCCESS;
-    }
-    for (size_t start = 0, end; start < marked->bytes; start = end) {
-        end = end_of_run(marked, start);
-        if (marked->mask[start])
-            TRY(write_stretch(file, marked->offset + start, marked->data + start, end - start));
-    }
-    return MPI_SUCCESS;
-}
-
-/* Writes the marked bytes of a stretch, and clears the marks. */
-static int flush(struct access *access, struct round stretch)
-{
-    char *mask = memchr(stretch.mask, 1, STRETCH_BYTES);
-    if (!mask)
-        return MPI_SUCCESS;
-    size_t skipped = mask - stretch.mask;
-    struct marked marked = {stretch.offset + skipped, stretch.window + skipped, mask,
-                            (char *)memrchr(mask, 1, STRETCH_BYTES - skipped) + 1 - mask};
-    memcheck_show(marked.data, marked.bytes);
-    int error = write_marked(access, &marked);
-    memcheck_hide(marked.data, marked.bytes);
-    memset(mask, 0, marked.bytes);
+    memcheck_hide(stretch.window, STRETCH_BYTES);
     return error;
 }
 
@@ -220,7 +160,7 @@ static int run_round(struct access *access, struct round round, const struct sha
     if (!access->writing)
         access_copy(access, from, access->reached, round.window, round.offset);
     else if (serves)
-        outcome = flush(access, stretch);
+        outcome = flush(file, stretch);
     threads_lock();
     *error = *error ? *error : outcome;
     return MPI_SUCCESS;

@@ -7,8 +7,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* Runs that start further apart than this are written with a system call each. */
-#define MAPPED_SPACING_BYTES 20480
+/* Fewer runs are written sooner by a system call each than through a mapping. */
+#define FEWEST_MAPPED_RUNS 16
 
 /* Shorter runs cost the kernel more to scatter than they cost us to copy once more. */
 #define SCATTER_FROM_BYTES 2048
@@ -155,14 +155,31 @@ static bool scatter(struct access *access, const struct walk *walk, MPI_Offset f
     return true;
 }
 
+/* Whether the access is long, and all of it as full as its first runs, which have no wide gap. */
+static bool is_even(const struct access *access, const struct walk *sample, MPI_Count sample_span,
+                    MPI_Count span)
+{
+    for (const struct run *run = sample->runs + 1; run < sample->runs + sample->count; run++)
+        if (run->offset - run[-1].offset > CALL_COST_BYTES)
+            return false;
+    double promised = (double)(sample->from - access->reached) / (double)sample_span * (double)span;
+    double bytes = (double)(access->end - access->reached);
+    return span >= STRETCH_BYTES && bytes > promised / 2 && bytes < promised * 2;
+}
+
 /* Stores neither lengthen a file nor surely set its time. Writing the last byte first does both,
  * and unlike ftruncate it cannot cut off what somebody else has appended. */
-static int extend(struct access *access)
+static int begin_mapping(struct access *access, const struct walk *sample, MPI_Offset first,
+                         MPI_Count sample_span)
 {
-    char last;
-    buffer_pack(&access->memory, access->end - 1 - access->position, 1, &last);
-    TRY(write_stretch(access->file, view_offset(&access->view, access->end - 1), &last, 1));
-    access->has_extended = true;
+    MPI_Offset last = view_offset(&access->view, access->end - 1);
+    bool even = is_even(access, sample, sample_span, last + 1 - first);
+    access->mapping = even ? MAPPING_EVEN : MAPPING_PATCHY;
+    char byte;
+    buffer_pack(&access->memory, access->end - 1 - access->position, 1, &byte);
+    TRY(write_stretch(access->file, last, &byte, 1));
+    if (even)
+        mapping_reserve(access->file->descriptor, first, last);
     return MPI_SUCCESS;
 }
 
@@ -178,33 +195,17 @@ static void store_piece(char *first_byte, const void *argument)
     access_copy(piece->access, piece->access->reached, piece->to, first_byte, piece->offset);
 }
 
-static bool skips_a_page(const struct walk *walk)
-{
-    for (const struct run *run = walk->runs + 1; run < walk->runs + walk->count; run++)
-        if (run->offset - run[-1].offset - (MPI_Count)run[-1].length >= PAGE_BYTES)
-            return true;
-    return false;
-}
-
 /* Writes one stretch from `offset` through the mapping, or else turns the access away from it. */
-static int store(struct access *access, const struct walk *sample, MPI_Offset offset,
-                 MPI_Count span)
+static void store(struct access *access, MPI_Offset offset)
 {
-    if (!access->has_extended)
-        TRY(extend(access));
     MPI_Count room = MIN((MPI_Count)STRETCH_BYTES, MAPPING_BYTES - offset % MAPPING_BYTES);
     struct piece piece = {access, end_of_stretch(access, offset, room), offset};
-
-    /* A stretch that is much emptier than its first runs promise has gaps further on. */
-    double promised = (double)(sample->from - access->reached) / (double)span * STRETCH_BYTES;
-    bool patchy = skips_a_page(sample) || (double)(piece.to - access->reached) < promised / 2;
-    struct patch patch = {offset, view_offset(&access->view, piece.to - 1) + 1 - offset, patchy,
-                          store_piece, &piece};
+    struct patch patch = {offset, view_offset(&access->view, piece.to - 1) + 1 - offset,
+                          access->mapping == MAPPING_PATCHY, store_piece, &piece};
     if (mapping_store(&access->workspace->mapping, access->file->descriptor, &patch))
         access->reached = piece.to;
     else
-        access->avoids_mapping = true;
-    return MPI_SUCCESS;
+        access->mapping = MAPPING_FAILED;
 }
 
 /* Looks at the next few dozen runs, and chooses by how close together they are. */
@@ -220,10 +221,14 @@ static int move_some(struct access *access, bool ascends)
     MPI_Count gaps = walk.count - 1;
     if (ascends && !access->writing && span < gaps * CALL_COST_BYTES)
         return scatter(access, &walk, first, span) ? MPI_SUCCESS : sieve(access, first);
-    if (ascends && access->writing && access->file->mappable && !access->avoids_mapping &&
-        walk.count >= FEWEST_MAPPED_RUNS && span < gaps * MAPPED_SPACING_BYTES)
-        return store(access, &walk, first, span);
-    return move_runs(access, &walk);
+    if (!ascends || !access->writing || !access->file->mappable ||
+        access->mapping == MAPPING_FAILED || walk.count < FEWEST_MAPPED_RUNS ||
+        span >= gaps * CALL_COST_BYTES)
+        return move_runs(access, &walk);
+    if (access->mapping == MAPPING_UNTRIED)
+        TRY(begin_mapping(access, &walk, first, span));
+    store(access, first);
+    return MPI_SUCCESS;
 }
 
 int access_alone(struct access *access)

@@ -6,7 +6,13 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
+#include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
 
 /* A network file system sends a stored page whole, over what another machine has written there. */
 bool mapping_suits(int descriptor)
@@ -138,9 +144,22 @@ static bool advise(struct mapping *mapping, int descriptor, const struct patch *
         madvise(mapping->start, MAPPING_BYTES, patch->patchy ? MADV_RANDOM : MADV_NORMAL) != 0)
         return false;
     mapping->patchy = patch->patchy;
-    if (patch->patchy) /* only speed depends on this */
+
+    /* Only speed depends on these two. */
+    size_t at = patch->offset - mapping->offset, lead = at % (size_t)getpagesize();
+    if (patch->patchy)
         (void)posix_fadvise(descriptor, patch->offset, (off_t)patch->bytes, POSIX_FADV_WILLNEED);
+    else
+        (void)madvise(mapping->start + at - lead, lead + patch->bytes, MADV_POPULATE_WRITE);
     return true;
+}
+
+/* If this fails, the stores find out whether there is room for their own pages. */
+void mapping_reserve(int descriptor, MPI_Offset first, MPI_Offset end)
+{
+    struct stat facts;
+    if (fstat(descriptor, &facts) == 0 && facts.st_blocks * 512 < end)
+        (void)fallocate(descriptor, FALLOC_FL_KEEP_SIZE, first, end - first);
 }
 
 bool mapping_store(struct mapping *mapping, int descriptor, const struct patch *patch)

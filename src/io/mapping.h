@@ -27,13 +27,16 @@ struct mapping {
 struct patch {
     MPI_Offset offset;
     size_t bytes;
-    bool patchy; /* whole pages in it or next to it may get no store, and must stay holes */
+    bool patchy; /* pages in it or next to it that get no store must stay holes */
     void (*store)(char *first_byte, const void *argument);
     const void *argument;
 };
 
 /* Whether the file is open for reading and writing, and stores into it are as good as writes. */
 bool mapping_suits(int descriptor);
+
+/* Finds space on the disk for a range at once, which is faster than page by page. */
+void mapping_reserve(int descriptor, MPI_Offset first, MPI_Offset end);
 
 /* False if the patch was not stored, or only in part. */
 bool mapping_store(struct mapping *mapping, int descriptor, const struct patch *patch);

@@ -100,6 +100,7 @@ static void pass_turn(struct stream_access *stream)
     for (int rank = 0; rank < context->size; rank++)
         wake_after_fence(process_at(context->processes[rank]));
     list_remove(&stream->link);
+    pending_work--;
     end(stream);
 }
 
@@ -130,7 +131,6 @@ static bool step(struct stream_access *stream)
         fetch_add(passed, moved);
         access->reached += hole ? 0 : moved;
     }
-    stream->steps++;
     last_move_ns = now_ns();
     if (moved <= 0 || access->reached == access->end)
         pass_turn(stream);
@@ -182,29 +182,20 @@ void stream_start(struct stream_access *stream, struct access *access,
     }
     begin_polling();
     list_append(&under_way, &stream->link);
+    pending_work++;
     if (has_turn(stream))
         step(stream);
 }
 
-struct sighting {
-    const struct stream_access *stream;
-    uint64_t steps;
-};
-
-static bool has_moved(void *argument)
+static bool is_over(void *stream)
 {
-    const struct sighting *sighting = argument;
-    return sighting->stream->steps != sighting->steps;
+    return ((const struct stream_access *)stream)->over;
 }
 
-/* A wait keeps the library's lock for as long as it makes progress, so this one takes breaks. */
 void stream_wait(struct stream_access *stream)
 {
-    while (!stream->over) {
-        wait_until(has_moved, &(struct sighting){stream, stream->steps});
-        if (threads_multiple && !stream->over)
-            yield_core();
-    }
+    if (!stream->over)
+        wait_until(is_over, stream);
 }
 
 int stream_result(const struct stream_access *stream)

@@ -13,7 +13,6 @@ struct stream_access {
     struct link link;
     struct access *access;
     void (*done)(struct stream_access *);
-    uint64_t steps;
     bool over;
     int error_number;
 };

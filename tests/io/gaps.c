@@ -17,8 +17,9 @@ static int rank, size;
 /* In ints. The file is `rows` rows, each with a run of every rank and then a gap. */
 static const struct shape {
     int run, gap, rows;
-} shapes[] = {{1, 1, 7},     {1, 1, 3000},    {1, 3, 70000}, {3, 1, 500},   {32, 32, 2500},
-              {500, 2, 300}, {40, 1500, 100}, {2100, 9, 70}, {9000, 1, 20}, {2, 7000, 40}};
+} shapes[] = {{1, 1, 7},      {1, 1, 3000},  {1, 3, 70000},   {3, 1, 500},
+              {32, 32, 2500}, {500, 2, 300}, {40, 1500, 100}, {2100, 9, 70},
+              {9000, 1, 20},  {2, 7000, 40}, {3000, 1, 90}};
 
 enum variant {
     NEW_FILE,
@@ -130,7 +131,7 @@ static void run(enum form form, struct shape shape, enum variant variant)
 /* Blocks that no run touches stay holes, in a file of clusters of short runs. */
 static void check_holes(enum form form, int cluster, int spacing, int apart)
 {
-    const int clusters = 40;
+    const int clusters = cluster > 1000 ? 3 : 40;
     MPI_File file =
         open_on(MPI_COMM_WORLD, "data", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE);
     MPI_Datatype runs, tile;
@@ -175,8 +176,9 @@ int main(int argc, char **argv)
     for (enum form form = AT; form <= ALL; form++) {
         check_holes(form, 100, 2, 100000);
         check_holes(form, 1000, 2, 70000000);
-        check_holes(form, 20, 2, 16384);
-        check_holes(form, 50, 4096, 50 * 16384);
+        check_holes(form, 20, 2, 32768);
+        check_holes(form, 50000, 2, 5000000);
+        check_holes(form, 50, 6000, 50 * 24000);
     }
     MPI_Finalize();
 }
