@@ -2,7 +2,7 @@ java_sources = $(wildcard $(srcdir)/bindings/java/mpi/*.java)
 old_java_sources = $(wildcard $(srcdir)/bindings/java/old/mpi/*.java)
 
 EXTRA_DIST += bindings/java/mpi bindings/java/old bindings/java/mpijavac.in \
-	generated/java.stamp generated/Calls.java
+	bindings/java/java.sh generated/java.stamp generated/Calls.java
 MAINTAINERCLEANFILES += generated/java.stamp generated/Calls.java generated/java_calls.c
 
 generated/java.stamp: $(generator_inputs) $(java_sources) $(srcdir)/mpi.h
@@ -41,6 +41,13 @@ newer_classes = Count File Info Message Struct Version Win
 .libs/mpi-1.2.jar: .libs/mpi.jar
 	@:
 
+# mpiexec finds this from the jar's folder.
+java_wrapperdir = $(libdir)/chalk-mpi/bin
+java_wrapper_SCRIPTS = .libs/chalk-mpi/bin/java
+
+.libs/chalk-mpi/bin/java: bindings/java/java.sh
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(INSTALL_SCRIPT) $< $@
+
 fill_in_javac = $(MKDIR_P) $(@D) && \
 	sed -e 's|[@]jar@|$(1)/mpi.jar|' -e 's|[@]JAVAC@|$(JAVAC)|' $< >$@ && chmod +x $@
 
@@ -52,5 +59,5 @@ for-install/mpijavac: bindings/java/mpijavac.in for-install/folders Makefile
 
 bin_SCRIPTS += for-install/mpijavac
 noinst_DATA += bin/mpijavac
-CLEANFILES += bin/mpijavac for-install/mpijavac $(jar_DATA)
+CLEANFILES += bin/mpijavac for-install/mpijavac $(jar_DATA) $(java_wrapper_SCRIPTS)
 endif

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Both dialects, with no class path from the user; and reports that name a Java line.
 source "$TOP_SRCDIR/tests/check.sh"
-mpijavac -J-XX:TieredStopAtLevel=1 -d . "$SRCDIR"/*.java
+mpijavac -J-XX:TieredStopAtLevel=1 -d . "$SRCDIR"/{Main,Check,OldDialect,NewDialect}.java
 
 mpiexec -n 3 java -Xcheck:jni Main dialects >output
 sort output | diff - <(printf 'finished %s\n' child dialects dialects dialects)

@@ -7,6 +7,7 @@ bin_mpiexec_SOURCES = \
 	tools/mpiexec/ending.c tools/mpiexec/ending.h \
 	tools/mpiexec/hosts.c tools/mpiexec/hosts.h \
 	tools/mpiexec/java.c tools/mpiexec/java.h \
+	tools/mpiexec/java_options.c tools/mpiexec/java_options.h \
 	tools/mpiexec/lifeline.c tools/mpiexec/lifeline.h \
 	tools/mpiexec/lines.c tools/mpiexec/lines.h \
 	tools/mpiexec/linking.c tools/mpiexec/linking.h \

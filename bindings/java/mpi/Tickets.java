@@ -5,10 +5,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * MPI.OBJECT. Each object is serialized into a parcel of the job's shared memory, and what travels
@@ -98,13 +100,47 @@ final class Tickets {
         }
     }
 
+    /** The program's classes may have a loader of their own, as in `java Main.java`. */
+    private static final class Reader extends ObjectInputStream {
+        Reader(byte[] serialized) throws IOException {
+            super(new ByteArrayInputStream(serialized));
+        }
+
+        private static Class<?> find(String name, ClassLoader loader) {
+            try {
+                return Class.forName(name, false, loader);
+            } catch (ClassNotFoundException error) {
+                return null;
+            }
+        }
+
+        @Override
+        protected Class<?> resolveClass(ObjectStreamClass type)
+            throws IOException, ClassNotFoundException {
+            try {
+                return super.resolveClass(type);
+            } catch (ClassNotFoundException error) {
+                StackWalker stack =
+                    StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+                return stack
+                    .walk(frames
+                          -> frames.map(frame -> frame.getDeclaringClass().getClassLoader())
+                                 .distinct()
+                                 .map(loader -> find(type.getName(), loader))
+                                 .filter(Objects::nonNull)
+                                 .findFirst())
+                    .orElseThrow(() -> error);
+            }
+        }
+    }
+
     private static Object unpack(long[] ticket) {
         if (ticket[2] != seal(ticket[0], ticket[1]))
             throw new MPIException(MPI.ERR_TYPE,
                                    "the datatype is MPI.OBJECT, but the sender used another");
         byte[] serialized = new byte[(int)ticket[1]];
         Native.takeParcel(ticket[0], serialized);
-        try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(serialized))) {
+        try (ObjectInputStream in = new Reader(serialized)) {
             return in.readObject();
         } catch (IOException | ClassNotFoundException error) {
             throw new MPIException(error);
