@@ -10,7 +10,8 @@ libmpi_abi_la_SOURCES += src/shm/report.c src/shm/report.h \
 	src/check/last_words.c src/check/last_words.h \
 	src/check/near_miss.c src/check/near_miss.h \
 	src/check/python.c src/check/python.h \
-	src/check/statement.c src/check/statement.h
+	src/check/statement.c src/check/statement.h \
+	src/check/stuck_threads.c src/check/stuck_threads.h
 
 # The handlers of crashes and exits must outlive a dlclose.
 libmpi_abi_la_LDFLAGS += -Wl,-z,nodelete

@@ -191,8 +191,11 @@ static void mention_call(struct finding *finding, const char *label)
 void finding_mention_this_call(struct finding *finding, const char *label)
 {
     mention_call(finding, label);
-    if (finding->mention_count == 1)
-        python_locate(finding);
+    if (finding->mention_count > 1)
+        return;
+    struct python_stacks *stacks = python_read_stacks();
+    python_locate(stacks, this_thread.call, finding, 0);
+    python_free_stacks(stacks);
 }
 
 uintptr_t finding_mention_this_thread(struct finding *finding)

@@ -10,10 +10,15 @@ void python_watch(void);
 /* For MPI_Finalize, which mpi4py calls even after an uncaught exception. Ends the job then. */
 void python_end_if_failed(void);
 
-/* True if this is Python's only thread. Those of libraries such as OpenBLAS do not call MPI. */
-bool python_is_alone(void);
+/* Where each of Python's threads is. Null if that cannot be found out. Not for signal handlers. */
+struct python_stacks *python_read_stacks(void);
+void python_free_stacks(struct python_stacks *stacks);
 
-/* Replaces the finding's first place and its callers by Python's. Not for signal handlers. */
-void python_locate(struct finding *finding);
+/* The same for a progress hook's may_sleep. It lets go of the library's lock. */
+struct python_stacks *python_read_stacks_while_waiting(bool others_may_run);
+
+/* Gives a mention of `call` the script's line, and the first mention its callers too. */
+void python_locate(const struct python_stacks *stacks, const struct call *call,
+                   struct finding *finding, int row);
 
 #endif

@@ -3,21 +3,23 @@
 
 #include "call_ids.h"
 #include "rma/waits.h"
+#include "src/base/observer.h"
 #include "src/base/settings.h"
 #include "src/base/threads.h"
 #include "src/check/buffers.h"
 #include "src/check/finding.h"
 #include "src/check/near_miss.h"
 #include "src/check/python.h"
+#include "src/check/stuck_threads.h"
 #include "src/io/file.h"
 #include "src/p2p/request.h"
 #include "src/shm/exit_status.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define REQUESTS_SHOWN 3
+#define LOOK_INTERVAL_NS UINT64_C(100000000)
 
 /* A statement stays true of the first obstacle. Later ones only add to who is awaited. */
 static bool meet(struct statement *statement, enum obstacle obstacle)
@@ -254,40 +256,36 @@ static void list_teams(struct statement *statement)
     }
 }
 
-/* Threads that are not waiting in MPI, and may yet call it. Below MPI_THREAD_MULTIPLE none may
- * while one waits. Without /proc, there may always be one. */
-static int count_other_threads(void)
+static void mention_waiter(struct finding *account, const struct waiter *waiter,
+                           const struct python_stacks *stacks)
 {
-    struct stat threads;
-    if (python_is_alone())
-        return 0;
-    if (threads_multiple && count_program_threads)
-        return count_program_threads() - (int)load_acquire32(&self->threads_waiting);
-    if (!threads_multiple || stat("/proc/self/task", &threads))
-        return threads_multiple;
-    return (int)(threads.st_nlink - 2 - load_acquire32(&self->threads_waiting) -
-                 load_acquire32(&self->helper_threads));
+    int row = account->mention_count;
+    if (waiter->call == this_thread.call)
+        finding_mention_this_thread(account);
+    else
+        finding_mention(account, THIS_PROCESS, waiter->call->site, "%s",
+                        describe_call(waiter->call).text);
+    if (row < account->mention_count)
+        python_locate(stacks, waiter->call, account, row);
 }
 
-static void fill_in_waits(struct statement *statement)
+static void fill_in_waits(struct statement *statement, bool in_doubt)
 {
     static uint32_t questions;
+    struct python_stacks *stacks = python_read_stacks_while_waiting(in_doubt);
     uint32_t sleeps = load_acquire32(&self->doorbell) / DOORBELL_STATES;
     statement->doorbell = sleeps * DOORBELL_STATES + ASLEEP;
     statement->wake_ups = sleeps - ++questions;
-    statement->other_threads = count_other_threads();
+    statement->in_doubt = in_doubt;
     statement->root = -1;
     LIST_EACH (link, &waiters) {
         const struct waiter *waiter = CONTAINER_OF(link, struct waiter, link);
         if (waiter->over || !waiter->call)
             continue;
-        if (waiter->call == this_thread.call && waiters.next == waiters.previous)
-            finding_mention_this_call(&statement->account, "");
-        else
-            finding_mention(&statement->account, THIS_PROCESS, waiter->call->site, "%s",
-                            describe_call(waiter->call).text);
+        mention_waiter(&statement->account, waiter, stacks);
         await(statement, waiter);
     }
+    python_free_stacks(stacks);
     near_miss_of_rank(&statement->account, statement->obstacle);
     list_teams(statement);
     /* The process is about to be killed. Its output should not go with it. */
@@ -297,51 +295,95 @@ static void fill_in_waits(struct statement *statement)
     }
 }
 
-static void fill_in_position(struct statement *statement)
-{
-    finding_mention_this_thread(&statement->account);
-}
-
-static bool give(void (*fill_in)(struct statement *))
+/* Null if there is no question. */
+static struct statement *begin_statement(void)
 {
     if (!compare_swap32(&self->question, QUESTION_OPEN, QUESTION_TAKEN))
-        return false;
+        return NULL;
     publish_modules();
     if (!self->statement)
         self->statement = shared_allocate_or_die(sizeof(struct statement));
-    fill_in(memset(shared_at(self->statement), 0, sizeof(struct statement)));
-    store_release32(&self->question, QUESTION_NONE);
-    return true;
+    return memset(shared_at(self->statement), 0, sizeof(struct statement));
 }
 
 bool statement_give_from_handler(void)
 {
-    return give(fill_in_position);
+    struct statement *statement = begin_statement();
+    if (statement) {
+        finding_mention_this_thread(&statement->account);
+        store_release32(&self->question, QUESTION_NONE);
+    }
+    return statement;
 }
+
+static void give(bool in_doubt)
+{
+    struct statement *statement = begin_statement();
+    if (statement) {
+        fill_in_waits(statement, in_doubt);
+        store_release32(&self->question, QUESTION_NONE);
+    }
+}
+
+/* ---- Without mpiexec, a process questions itself ---- */
 
 static bool answer(void);
 static struct progress_hook hook = {.may_sleep = answer};
 
-/* Only another thread could wake a process that is alone in its job. */
-static bool is_deadlocked_alone(void)
+static uint64_t next_look_ns;
+static int looks_since_last_call;
+
+static void note_call(struct call *call, int error)
 {
+    (void)call;
+    (void)error;
+    looks_since_last_call = 0;
+}
+
+/* A thread that is running now may get stuck later, and no doorbell rings for that. */
+static bool is_time_to_look(void)
+{
+    static const struct call_observer observer = {.after = note_call};
+    if (!threads_multiple)
+        return true;
+    if (!next_look_ns)
+        call_observer_add(&observer);
+    if (now_ns() < next_look_ns)
+        return false;
+    wait_alarm_ns = next_look_ns = now_ns() + LOOK_INTERVAL_NS;
+    return true;
+}
+
+static void look_for_deadlock_alone(void)
+{
+    static bool warned;
     for (const struct progress_hook *later = hook.next; later; later = later->next)
         if (later->may_sleep && !later->may_sleep())
-            return false;
-    if (wait_alarm_ns || count_other_threads())
-        return false;
-    return doorbell_state(load_acquire32(&self->doorbell)) == DROWSY;
+            return;
+    if (!is_time_to_look())
+        return;
+    bool in_doubt = !other_threads_are_stuck();
+    if (doorbell_state(load_acquire32(&self->doorbell)) != DROWSY || job->launcher_pid)
+        return;
+    if (in_doubt && (warned || ++looks_since_last_call * LOOK_INTERVAL_NS <= DOUBT_NS))
+        return;
+    store_release32(&self->question, QUESTION_OPEN);
+    give(in_doubt);
+    if (!in_doubt)
+        finding_end_job(&(struct finding){.status = EXIT_DEADLOCK});
+    warned = true;
+    if (doorbell_state(load_acquire32(&self->doorbell)) == DROWSY && !load_acquire(&self->findings))
+        report_if_alone();
 }
 
 static bool answer(void)
 {
-    if (!job->launcher_pid && is_deadlocked_alone()) {
-        store_release32(&self->question, QUESTION_OPEN);
-        give(fill_in_waits);
-        finding_end_job(&(struct finding){.status = EXIT_DEADLOCK});
-    }
+    if (!job->launcher_pid)
+        look_for_deadlock_alone();
+    else if (next_look_ns) /* it has since started an mpiexec, in order to spawn */
+        wait_alarm_ns = next_look_ns = 0;
     if (load_acquire32(&self->question) == QUESTION_OPEN)
-        give(fill_in_waits);
+        give(!other_threads_are_stuck());
     return true;
 }
 

@@ -109,7 +109,7 @@ enum question {
 struct statement {
     uint32_t doorbell; /* as it reads in the sleep that follows; see doorbell.h */
     uint32_t wake_ups; /* so far, leaving out those for questions */
-    int other_threads; /* that are not waiting in MPI, and may yet call it */
+    bool in_doubt;     /* a thread that is not waiting in MPI may yet call it */
 
     struct finding account; /* its calls; a near miss, if it has seen one */
     enum obstacle obstacle; /* the first */
@@ -126,6 +126,9 @@ struct statement {
     int team_count;
     struct team_progress teams[64];
 };
+
+/* How long nothing but doubt must stand in the way before a possible deadlock is reported. */
+#define DOUBT_NS UINT64_C(10000000000)
 
 /* Makes a rank that is not asleep in MPI give its statement. Its default is to be ignored. */
 #define QUESTION_SIGNAL SIGURG

@@ -13,15 +13,14 @@ def meet():
 case, rank = sys.argv[1], int(os.environ["CHALK_RANK"])
 if case == "raise":
     {0: time.sleep}[rank](100)
-if case == "native thread":
-    libc = ctypes.CDLL(None)
-    libc.pthread_create(ctypes.byref(ctypes.c_void_p()), None, libc.pause, None)
-    if rank == 1:
-        meet()
-if case == "python thread":
-    if rank == 1:
-        threading.Timer(0.5, mpi.MPI_Abort, (WORLD, 3)).start()
-        meet()
+if case == "stuck" and rank == 1:
+    meet()
+if case == "abort" and rank == 1:
+    threading.Timer(0.5, lambda: mpi.MPI_Abort(WORLD, 3)).start()
+    meet()
+if case == "interpreter's lock" and rank == 1:
+    threading.Timer(0.2, ctypes.PyDLL(mpi._name).MPI_Barrier, (WORLD,)).start()
+    mpi.MPI_Probe(0, 0, WORLD, None)
 if case == "printed":
     ctypes.pythonapi.PyRun_SimpleString(b"1 / 0")
 END
@@ -37,15 +36,21 @@ check_contains "$output" "Traceback"
 check_contains "$output" "exception: rank 1 ended with an uncaught KeyError"
 check_contains "$output" "script.py:10  raised here"
 
-run "native thread"
+run stuck
 check_equal "$status" 120
 check_contains "$output" "script.py:7   MPI_Barrier(MPI_COMM_WORLD)"
-check_contains "$output" "script.py:15  called from"
+check_contains "$output" "script.py:12  called from"
 check_lacks "$output" "compile with"
 
-# A Python thread may yet call MPI, so this is no deadlock.
-run "python thread"
+# Any thread's call has its line.
+run abort
 check_equal "$status" 3
+check_contains "$(tr -s " " <<<"$output")" "script.py:14 MPI_Abort("
+
+# A thread that waits in MPI and keeps the interpreter's lock costs the lines, but not the report.
+run "interpreter's lock"
+check_equal "$status" 120
+check_contains "$output" "MPI_Probe("
 
 # A traceback that the script survives fails nothing.
 run printed

@@ -3,7 +3,8 @@
  * A rank gives its statement as it falls asleep, and names that sleep in it. If all have answered,
  * and a pass over them then finds each in the sleep that it named, none has done anything since the
  * pass began, and no wake-up is pending. Only a thread outside MPI could end that, and the
- * statements count those. tests/models/deadlock.pml checks this argument.
+ * statements say whether one can (src/check/stuck_threads.h). tests/models/deadlock.pml checks this
+ * argument.
  */
 #include "tools/mpiexec/diagnosis.h"
 
@@ -19,7 +20,6 @@
 #include <time.h>
 
 #define ANSWER_MS 20
-#define DOUBT_NS UINT64_C(10000000000)
 #define LOOKS_PER_RECOUNT 4
 #define REPORTS_PRINTED 10
 
@@ -80,7 +80,7 @@ static struct process_set ranks_in_doubt(void)
 {
     struct process_set set = {0};
     for (int index = 0; index < rank_count; index++)
-        if (statement_of(index) && statement_of(index)->other_threads)
+        if (statement_of(index) && statement_of(index)->in_doubt)
             process_set_add(&set, index);
     return set;
 }
@@ -124,7 +124,7 @@ void diagnosis_look_for_deadlock(void)
     bool recount = ++looks % LOOKS_PER_RECOUNT == 0;
     for (int index = 0; index < rank_count; index++)
         if (ranks[index].running &&
-            (!sleeps_as_stated(index) || (recount && statement_of(index)->other_threads)))
+            (!sleeps_as_stated(index) || (recount && statement_of(index)->in_doubt)))
             question(index);
     if (!await_answers(ANSWER_MS))
         return;
