@@ -12,9 +12,9 @@ echo "module app { requires mpi; }" >source/module-info.java
 mpijavac --release 11 -p "$jar" -d modules/app source/*.java
 cp "$SRCDIR/Hello.java" hello.txt
 
-# The program's arguments look like java's options. $suffix is what its -Dsuffix must be.
+# The program's arguments look like java's options.
 works() {
-    check_equal "$(mpiexec -n 1 "$@" -cp x -jar @options 2>&1)" "-cp|x|-jar|@options${suffix-}"
+    check_equal "$(mpiexec -n 1 "$@" -cp x -jar @options 2>&1)" "${prefix-}-cp|x|-jar|@options${suffix-}"
 }
 
 echo '-cp classes' >options
@@ -28,8 +28,9 @@ works java -jar hello.jar
 works java -jar -Xss2m hello.jar
 works java "$SRCDIR/Hello.java"
 works java -cp source --source 11 hello.txt
-works java -p modules -m app/app.Hello
-works java --module-path="modules:$jar" --module=app/app.Hello
+# After a module, some JDKs take a first argument with a dash for their own.
+prefix='a|' works java -p modules -m app/app.Hello a
+prefix='a|' works java --module-path="modules:$jar" --module=app/app.Hello a
 
 while read -r option value; do
     works java "$option" "$value" -cp classes Hello
