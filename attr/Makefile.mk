@@ -1,5 +1,5 @@
 libmpi_abi_la_SOURCES += \
-	attr/attr.c attr/attr.h \
+	attr/attr.c attr/attr.h attr/table.c attr/table.h \
 	src/base/errhandler.c src/base/errhandler.h \
 	src/base/error_codes.c src/base/error_codes.h \
 	src/api/abi.c \

@@ -1,6 +1,7 @@
 /* Keyvals and attributes. attr.h has the rules. */
 #include "attr/attr.h"
 
+#include "attr/table.h"
 #include "src/base/threads.h"
 
 #include <stdlib.h>
@@ -72,8 +73,6 @@ int keyval_free(enum object_kind kind, int key)
 
 static struct attribute make_attribute(int key, MPI_Aint value, enum attr_form form)
 {
-    if (form == ATTR_INT)
-        value = (int)value;
     return (struct attribute){.key = key, .form = form, .value = value, .narrow = (int)value};
 }
 
@@ -82,19 +81,15 @@ static void attach(struct object *object, struct keyval *keyval, struct attribut
     if (keyval)
         object_publish(&keyval->object);
     attribute.keyval = keyval;
-    attribute.next = object->attributes;
-    object->attributes = duplicate(&attribute, 1, sizeof attribute);
+    attr_table_add(object, &attribute);
 }
 
-static void detach(struct object *object, struct attribute *attribute)
+static void detach(struct attribute *attribute)
 {
-    struct attribute **link = &object->attributes;
-    while (*link != attribute)
-        link = &(*link)->next;
-    *link = attribute->next;
-    if (attribute->keyval)
-        object_withdraw(&attribute->keyval->object);
-    free(attribute);
+    struct keyval *keyval = attribute->keyval;
+    attr_table_remove(attribute);
+    if (keyval)
+        object_withdraw(&keyval->object);
 }
 
 static int blame_callback(int code, const char *role, const struct keyval *keyval)
@@ -125,7 +120,7 @@ static int discard(struct object *object, struct attribute *attribute)
     object_retain(object); /* the callback may free it */
     int error = run_delete_callback(object, attribute);
     if (!error)
-        detach(object, attribute);
+        detach(attribute);
     object_release(object);
     return error;
 }
@@ -138,7 +133,7 @@ int attr_set(struct object *object, enum object_kind kind, int key, MPI_Aint val
     object_retain(&keyval->object); /* the old value's callback may free it */
     int error = MPI_SUCCESS;
     struct attribute *old;
-    while (!error && (old = attr_find(object, key)) && !old->leaving)
+    while (!error && (old = attr_table_find(object, key)) && !old->leaving)
         error = discard(object, old);
     if (!error)
         attach(object, keyval, make_attribute(key, value, form));
@@ -154,13 +149,13 @@ int attr_get(struct object *object, enum object_kind kind, int key, struct attri
         return MPI_SUCCESS;
     }
     struct keyval *keyval;
-    *found = attr_find(object, key);
+    *found = attr_table_find(object, key);
     return *found ? MPI_SUCCESS : resolve_keyval(key, kind, &keyval);
 }
 
 int attr_delete(struct object *object, enum object_kind kind, int key)
 {
-    struct attribute *attribute = attr_find(object, key);
+    struct attribute *attribute = attr_table_find(object, key);
     struct keyval *keyval;
     if (!attribute || !attribute->keyval)
         return resolve_keyval(key, kind, &keyval);
@@ -178,24 +173,38 @@ int attr_delete_all(struct object *object)
     return MPI_SUCCESS;
 }
 
+/* What a copy callback of this form has made of `original`, which it saw as `value`. */
+static struct attribute copied(struct attribute original, enum attr_form form, void *value,
+                               void *new_value)
+{
+    /* A callback of MPI_KEYVAL_CREATE sees only the low half of an address. */
+    bool is_same =
+        form == ATTR_INT ? (int)(MPI_Aint)new_value == original.narrow : new_value == value;
+    if (is_same)
+        return original;
+    return make_attribute(original.key, (MPI_Aint)new_value,
+                          form == ATTR_POINTER ? ATTR_POINTER : original.form);
+}
+
 static int copy_attribute(struct object *from, struct object *to, struct attribute *attribute)
 {
     struct keyval *keyval = attribute->keyval;
     const struct keyval_spec *spec = &keyval->spec;
-    int key = attribute->key;
+    struct attribute original = *attribute; /* the callback may delete it */
     if (spec->copy == KEEP_VALUE) {
-        attach(to, keyval, make_attribute(key, attribute->value, attribute->form));
+        attach(to, keyval, original);
         return MPI_SUCCESS;
     }
     void *value = attr_read(attribute, spec->form);
     void *new_value = NULL;
     int keep = 0, code;
     object_retain(&keyval->object);
-    RUN_CALLBACK(code = spec->copy(from->handle, key, spec->extra_state, value, &new_value, &keep));
+    RUN_CALLBACK(
+        code = spec->copy(from->handle, original.key, spec->extra_state, value, &new_value, &keep));
     if (code != MPI_SUCCESS)
         blame_callback(code, "copy", keyval);
     else if (keep)
-        attach(to, keyval, make_attribute(key, (MPI_Aint)new_value, spec->form));
+        attach(to, keyval, copied(original, spec->form, value, new_value));
     object_release(&keyval->object);
     return code;
 }
@@ -203,7 +212,7 @@ static int copy_attribute(struct object *from, struct object *to, struct attribu
 int attr_copy_all(struct object *from, struct object *to)
 {
     size_t count = 0;
-    for (const struct attribute *each = from->attributes; each; each = each->next)
+    for (const struct attribute *each = from->attributes; each; each = each->older)
         count++;
     if (count == 0)
         return MPI_SUCCESS;
@@ -211,12 +220,12 @@ int attr_copy_all(struct object *from, struct object *to)
     /* Oldest first, so that the copies keep their order. */
     int *keys = allocate(count, sizeof *keys);
     size_t slot = count;
-    for (const struct attribute *each = from->attributes; each; each = each->next)
+    for (const struct attribute *each = from->attributes; each; each = each->older)
         keys[--slot] = each->key;
 
     int error = MPI_SUCCESS;
     for (size_t i = 0; i < count && !error; i++) {
-        struct attribute *attribute = attr_find(from, keys[i]);
+        struct attribute *attribute = attr_table_find(from, keys[i]);
         if (attribute && !attribute->leaving && attribute->keyval->spec.copy)
             error = copy_attribute(from, to, attribute);
     }
@@ -224,7 +233,7 @@ int attr_copy_all(struct object *from, struct object *to)
 
     while (error && to->attributes) {
         run_delete_callback(to, to->attributes);
-        detach(to, to->attributes);
+        detach(to->attributes);
     }
     return error;
 }

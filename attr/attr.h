@@ -40,16 +40,18 @@ struct keyval {
 };
 
 struct attribute {
-    struct attribute *next;
-    int key;               /* the user's number for the keyval */
-    struct keyval *keyval; /* null for a predefined attribute */
+    struct object *object;
+    struct attribute *older, *newer, *next_in_bucket; /* see table.h */
+    int key;                                          /* the user's number for the keyval */
+    struct keyval *keyval;                            /* null for a predefined attribute */
     enum attr_form form;
     MPI_Aint value;
     int narrow;   /* the value again, for C to point at in the form ATTR_INT */
     bool leaving; /* its delete callback is running */
 };
 
-/* For MPI_Comm_dup and MPI_Type_dup, once `to` has its handle. On failure `to` has none left. */
+/* For MPI_Comm_dup and MPI_Type_dup, once `to` has its handle. On failure `to` has none left.
+ * A copy has the form of its original, unless a C callback gives another pointer than it got. */
 int attr_copy_all(struct object *from, struct object *to);
 
 /* For the free calls and MPI_Finalize, while the handle still works. Deletes the last set first.
@@ -72,14 +74,6 @@ int attr_delete(struct object *object, enum object_kind kind, int key);
 
 /* Sets `*found` to null if the keyval is valid and the object has no such attribute. */
 int attr_get(struct object *object, enum object_kind kind, int key, struct attribute **found);
-
-static inline struct attribute *attr_find(const struct object *object, int key)
-{
-    struct attribute *attribute = object->attributes;
-    while (attribute && attribute->key != key)
-        attribute = attribute->next;
-    return attribute;
-}
 
 /* The value as a reader of this form sees it. */
 static inline void *attr_read(struct attribute *attribute, enum attr_form reader)

@@ -33,8 +33,8 @@ static inline int get_attribute(void *handle, enum object_kind kind, int keyval,
 {
     struct object *object;
     TRY(RESOLVE(handle, kind, &object));
-    struct attribute *attribute = attr_find(object, keyval);
-    if (!attribute)
+    struct attribute *attribute = object->attributes; /* the newest is the likeliest */
+    if (!attribute || attribute->key != keyval)
         TRY(attr_get(object, kind, keyval, &attribute));
     *flag = attribute != NULL;
     if (attribute)
