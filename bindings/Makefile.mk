@@ -17,6 +17,9 @@ generated/stamp: $(generator_inputs)
 
 $(generated_files): | generated/stamp
 
+# GCC's link-time optimiser makes weak names strong, and a profiling tool needs them weak.
+$(generated_entries:.c=.lo): override CFLAGS += -fno-lto
+
 # A binding finds libmpi_abi beside itself, both here and once installed, so installing needs no
 # relinking.
 link_to_neighbour = -Wl,.libs/libmpi_abi.so '-Wl,-rpath,$$ORIGIN'
