@@ -65,6 +65,19 @@ typedef void chalk_op_function(void *in, void *inout, MPI_Count count, MPI_Datat
 int chalk_create_op(chalk_op_function *function, int commute, void *context,
                     void (*release)(void *), MPI_Op *op);
 
+/* Runs the error handler of a communicator, window or file for a fault that a binding has found. */
+void chalk_raise(enum chalk_kind kind, void *handle, int error_class, const char *sentence);
+
+/* Tells `follower` what becomes of a request, whichever language starts, completes or frees it. The
+ * follower must not call MPI. */
+enum chalk_event {
+    CHALK_STARTING,  /* MPI_Start */
+    CHALK_COMPLETED, /* once for each run, before the program can know */
+    CHALK_ENDED,     /* the library is done with the request and its buffers */
+};
+typedef void chalk_follower(void *context, enum chalk_event event);
+void chalk_follow_request(MPI_Request request, chalk_follower *follower, void *context);
+
 /* Copies at most `bytes` bytes of the data of `count` items between two buffers, and leaves the
  * datatype's gaps alone. Does nothing for a datatype that a transfer would refuse. */
 void chalk_copy(void *to, const void *from, MPI_Count count, MPI_Datatype datatype, size_t bytes);

@@ -1,39 +1,9 @@
-/* Converts marks, strings and arrays of handles between Fortran and C. */
+/* Converts strings and arrays of handles between Fortran and C. */
 #include "bindings/fortran/convert.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* gfortran expects this alignment of a common block. */
-EXPORT _Alignas(64) struct marks mpimarks_;
-EXPORT _Alignas(64) struct marks mpimarks;
-
-EXPORT MPI_Fint *MPI_F_STATUS_IGNORE = (MPI_Fint *)&mpimarks_.status_ignore;
-EXPORT MPI_Fint *MPI_F_STATUSES_IGNORE = (MPI_Fint *)&mpimarks_.statuses_ignore;
-EXPORT MPI_F08_status *MPI_F08_STATUS_IGNORE = &mpimarks_.status_ignore;
-EXPORT MPI_F08_status *MPI_F08_STATUSES_IGNORE = &mpimarks_.statuses_ignore;
-
-void *to_buffer(void *buffer)
-{
-    if (IS_MARK(buffer, bottom))
-        return MPI_BOTTOM;
-    if (IS_MARK(buffer, in_place))
-        return MPI_IN_PLACE;
-    return IS_MARK(buffer, buffer_automatic) ? MPI_BUFFER_AUTOMATIC : buffer;
-}
-
-int *to_weights(int *weights)
-{
-    if (IS_MARK(weights, unweighted))
-        return MPI_UNWEIGHTED;
-    return IS_MARK(weights, weights_empty) ? MPI_WEIGHTS_EMPTY : weights;
-}
-
-int *to_errcodes(int *errcodes)
-{
-    return IS_MARK(errcodes, errcodes_ignore) ? MPI_ERRCODES_IGNORE : errcodes;
-}
 
 struct block {
     struct block *next;

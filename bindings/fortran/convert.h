@@ -7,7 +7,7 @@
 #define CHALK_FORTRAN_CONVERT_H
 
 #include "bindings/chalk_private.h"
-#include "src/base/support.h"
+#include "bindings/fortran/marks.h"
 
 /* Gives a function one more exported name, which a profiling tool may take over. */
 #define ALSO_CALLED(name, function)                                                                \
@@ -16,36 +16,9 @@
 /* Makes a C call that reports will place at the Fortran line. */
 #define AT_CALLER(call) (chalk_set_site(__builtin_return_address(0)), (call))
 
-/* The common block of the names that are known by their address. The generator declares its
- * Fortran side, in the same order. */
-struct marks {
-    int bottom, in_place, buffer_automatic, errcodes_ignore, unweighted, weights_empty;
-    MPI_Status status_ignore, statuses_ignore;
-    char argv_null, argvs_null, padding[6];
-};
-
-/* The block's two names: the second is for -fno-underscoring. */
-extern struct marks mpimarks_, mpimarks;
-
-#define IS_MARK(address, name)                                                                     \
-    ((const void *)(address) == &mpimarks_.name || (const void *)(address) == &mpimarks.name)
-
-static inline MPI_Status *to_status(MPI_Status *status)
-{
-    bool ignored = IS_MARK(status, status_ignore) || IS_MARK(status, statuses_ignore);
-    return ignored ? MPI_STATUS_IGNORE : status;
-}
-
-void *to_buffer(void *buffer);
-int *to_weights(int *weights);
-int *to_errcodes(int *errcodes);
-
 /* What one call has borrowed. Starts zeroed. */
 struct frame {
     struct block *blocks;
-    struct stage *stages; /* see section.h */
-    MPI_Datatype section_types[2];
-    int error; /* from a conversion, and already raised */
 };
 
 /* Zeroed memory that lasts until frame_free. A negative count gives none. */

@@ -1,73 +1,98 @@
 /* Stages array sections, or describes them by datatypes. See section.h. */
 #include "bindings/fortran/section.h"
 
-#include "src/base/atomic.h"
-
-#include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_RANK 15
+/* Gives the buffer for a call that will not be made. */
+PRINTF(3, 4)
+static void *refuse(struct sections *sections, int error_class, const char *format, ...)
+{
+    if (sections->error)
+        return NULL;
+    char sentence[MPI_MAX_ERROR_STRING];
+    int length = snprintf(sentence, sizeof(sentence), "%s ", sections->call);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(sentence + length, sizeof(sentence) - length, format, values);
+    va_end(values);
+    chalk_set_site(sections->caller);
+    chalk_raise(sections->kind, sections->subject, error_class, sentence);
+    sections->error = error_class;
+    return NULL;
+}
 
-/* Runs of `run` adjacent bytes, repeated along each dimension. Rank 0 has no gaps. */
-struct shape {
-    char *base;
-    size_t run, bytes;
-    int rank;
-    ptrdiff_t counts[MAX_RANK], strides[MAX_RANK];
-};
+/* Refuses an array whose kind has twice the bytes of `datatype`, as under -fdefault-real-8. */
+static void check_kind(struct sections *sections, const struct descriptor *array,
+                       MPI_Datatype datatype)
+{
+    static const struct {
+        MPI_Datatype datatype;
+        enum element_type type;
+        size_t bytes;
+        const char *name, *instead;
+    } defaults[] = {
+        {MPI_INTEGER, ELEMENT_INTEGER, 4, "MPI_INTEGER", "MPI_INTEGER8"},
+        {MPI_LOGICAL, ELEMENT_LOGICAL, 4, "MPI_LOGICAL", "MPI_LOGICAL8"},
+        {MPI_REAL, ELEMENT_REAL, 4, "MPI_REAL", "MPI_REAL8"},
+        {MPI_2REAL, ELEMENT_REAL, 4, "MPI_2REAL", "MPI_2DOUBLE_PRECISION"},
+        {MPI_COMPLEX, ELEMENT_COMPLEX, 8, "MPI_COMPLEX", "MPI_COMPLEX16"},
+        {MPI_DOUBLE_PRECISION, ELEMENT_REAL, 8, "MPI_DOUBLE_PRECISION", "MPI_REAL16"},
+        {MPI_DOUBLE_COMPLEX, ELEMENT_COMPLEX, 16, "MPI_DOUBLE_COMPLEX", "MPI_COMPLEX32"},
+    };
+    for (size_t i = 0; i < LENGTH(defaults); i++)
+        if (datatype == defaults[i].datatype && array->base &&
+            array->type == (int)defaults[i].type && array->element_size == 2 * defaults[i].bytes)
+            refuse(sections, MPI_ERR_TYPE,
+                   "has a buffer of %zu-byte elements, but %s is for %zu-byte ones, even under %s: "
+                   "use %s",
+                   array->element_size, defaults[i].name, defaults[i].bytes,
+                   array->type < ELEMENT_REAL ? "-fdefault-integer-8" : "-fdefault-real-8",
+                   defaults[i].instead);
+}
+
+/* ---- Staging ---- */
 
 struct stage {
     struct stage *next;
     struct shape shape;
-    bool is_written;
-    char *copy;
+    char *before; /* the copy as it was before the library wrote to it; null if it only reads */
+    _Alignas(max_align_t) char copy[];
 };
 
-/* The stages of one request, and the memory that they live in. */
-struct pending {
-    struct pending *next;
-    int handle;
-    bool is_active;
-    struct frame frame;
-};
-
-static struct pending *pendings;
-static atomic64 pending_count; /* lets the usual program skip the lock */
-static pthread_mutex_t pending_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void find_shape(const struct descriptor *array, struct shape *shape)
+/* Only what has changed goes back: other calls may be writing to the section's other elements. */
+static inline void copy_changes(char *to, const char *from, const char *before, size_t bytes,
+                                size_t size)
 {
-    shape->base = array->base;
-    shape->run = shape->bytes = array->element_size;
-    shape->rank = 0;
-    for (int i = 0; i < array->rank; i++) {
-        ptrdiff_t count = array->dimensions[i].upper - array->dimensions[i].lower + 1;
-        ptrdiff_t stride = array->dimensions[i].stride * array->span;
-        if (count <= 0) { /* empty, or of assumed size */
-            shape->rank = 0;
-            return;
-        }
-        shape->bytes *= count;
-        if (shape->rank == 0 && stride == (ptrdiff_t)shape->run) {
-            shape->run *= count;
-        } else if (count > 1) {
-            shape->counts[shape->rank] = count;
-            shape->strides[shape->rank++] = stride;
-        }
-    }
+    for (size_t at = 0; at < bytes; at += size)
+        if (memcmp(from + at, before + at, size) != 0)
+            memcpy(to + at, from + at, size);
 }
 
-static void copy_stage(const struct stage *stage, bool to_array)
+/* For a constant size, the compiler needs no calls. */
+static void copy_run_back(const struct stage *stage, char *to, size_t offset)
+{
+    const char *from = stage->copy + offset, *before = stage->before + offset;
+    size_t size = stage->shape.element_size;
+    if (size == 8 || size == 16)
+        copy_changes(to, from, before, stage->shape.run, 8);
+    else if (size == 4)
+        copy_changes(to, from, before, stage->shape.run, 4);
+    else
+        copy_changes(to, from, before, stage->shape.run, size);
+}
+
+static void copy_stage(struct stage *stage, bool to_array)
 {
     const struct shape *shape = &stage->shape;
     ptrdiff_t indices[MAX_RANK] = {0}, place = 0;
-    for (char *copy = stage->copy; copy < stage->copy + shape->bytes; copy += shape->run) {
+    for (size_t offset = 0; offset < shape->bytes; offset += shape->run) {
         if (to_array)
-            memcpy(shape->base + place, copy, shape->run);
+            copy_run_back(stage, shape->base + place, offset);
         else
-            memcpy(copy, shape->base + place, shape->run);
+            memcpy(stage->copy + offset, shape->base + place, shape->run);
         for (int i = 0; i < shape->rank; i++) {
             place += shape->strides[i];
             if (++indices[i] < shape->counts[i])
@@ -76,28 +101,65 @@ static void copy_stage(const struct stage *stage, bool to_array)
             indices[i] = 0;
         }
     }
+    if (!to_array && stage->before)
+        memcpy(stage->before, stage->copy, shape->bytes);
 }
 
-static void copy_results_back(const struct frame *frame)
+static void follow_request(void *stages, enum chalk_event event)
 {
-    for (const struct stage *stage = frame->stages; stage; stage = stage->next)
-        if (stage->is_written)
+    for (struct stage *stage = stages, *next; stage; stage = next) {
+        next = stage->next;
+        if (event == CHALK_STARTING)
+            copy_stage(stage, false);
+        else if (event == CHALK_COMPLETED && stage->before)
             copy_stage(stage, true);
+        else if (event == CHALK_ENDED)
+            free(stage);
+    }
 }
 
-void *section_staged(struct frame *frame, const struct descriptor *array, bool is_written)
+/* For a section that has gaps, or that is a temporary which the call only reads. */
+static void *stage_section(struct sections *sections, const struct shape *shape, bool is_written)
 {
-    struct shape shape;
-    find_shape(array, &shape);
-    if (shape.rank == 0)
-        return to_buffer(array->base);
-    struct stage *stage = frame_take(frame, 1, sizeof(*stage));
-    *stage = (struct stage){frame->stages, shape, is_written,
-                            frame_take(frame, (MPI_Count)shape.bytes, 1)};
-    frame->stages = stage;
+    if (sections->use == USED_FOR_GOOD)
+        return refuse(sections, MPI_ERR_BUFFER,
+                      "cannot use this array section, which has gaps: pass a contiguous array");
+    struct stage *stage = malloc(sizeof(*stage) + (is_written ? 2 : 1) * shape->bytes);
+    if (!stage)
+        return refuse(sections, MPI_ERR_NO_MEM,
+                      "has no memory to copy an array section of %zu bytes", shape->bytes);
+    stage->next = sections->stages;
+    stage->shape = *shape;
+    stage->before = is_written ? stage->copy + shape->bytes : NULL;
+    sections->stages = stage;
     copy_stage(stage, false);
     return stage->copy;
 }
+
+static void *stage_if_needed(struct sections *sections, const struct descriptor *array,
+                             const struct shape *shape, bool is_written)
+{
+    if (sections->use == USED_IN_CALL || !is_temporary(array, sections->caller))
+        return shape->rank ? stage_section(sections, shape, is_written) : to_buffer(array->base);
+    if (sections->use == USED_BY_REQUEST && !is_written)
+        return stage_section(sections, shape, false);
+    return refuse(sections, MPI_ERR_BUFFER,
+                  "was given a copy of its buffer that is gone when the call returns. gfortran "
+                  "makes one for parts of elements, such as a%%x or z%%re, and for a variable that "
+                  "has pointed to such parts: pass an array of its own, or the whole elements with "
+                  "a datatype that picks the parts");
+}
+
+void *section_staged(struct sections *sections, const struct descriptor *array, bool is_written,
+                     MPI_Datatype datatype)
+{
+    struct shape shape;
+    check_kind(sections, array, datatype);
+    find_shape(array, datatype, sections->caller, &shape);
+    return stage_if_needed(sections, array, &shape, is_written);
+}
+
+/* ---- Describing ---- */
 
 /* The first `count` items of the section, where one run holds `per_run` of them: some whole slices
  * along the last dimension, then some along the one before, and so on down to a part of a run. */
@@ -130,128 +192,45 @@ static MPI_Datatype describe(const struct shape *shape, MPI_Count per_run, MPI_C
     return whole;
 }
 
-static void refuse(struct frame *frame, int error_class, const char *sentence)
-{
-    PMPI_Add_error_code(error_class, &frame->error);
-    PMPI_Add_error_string(frame->error, sentence);
-    PMPI_Comm_call_errhandler(MPI_COMM_SELF, frame->error);
-}
-
-void *section_described(struct frame *frame, const struct descriptor *array, bool is_written,
+void *section_described(struct sections *sections, const struct descriptor *array, bool is_written,
                         MPI_Count *count, MPI_Datatype *datatype)
 {
     struct shape shape;
-    find_shape(array, &shape);
-    if (shape.rank == 0 || *count <= 0 || *datatype == MPI_DATATYPE_NULL)
+    check_kind(sections, array, *datatype);
+    find_shape(array, *datatype, sections->caller, &shape);
+    if (sections->error || *count <= 0 || *datatype == MPI_DATATYPE_NULL)
         return to_buffer(array->base);
+    if (shape.rank == 0)
+        return stage_if_needed(sections, array, &shape, is_written);
 
     MPI_Count lb, extent, true_lb, true_extent;
-    frame->error = PMPI_Type_get_extent_c(*datatype, &lb, &extent);
-    if (frame->error)
+    chalk_set_site(sections->caller);
+    sections->error = PMPI_Type_get_extent_c(*datatype, &lb, &extent);
+    if (sections->error)
         return NULL;
     PMPI_Type_get_true_extent_c(*datatype, &true_lb, &true_extent);
     if (extent <= 0 || shape.run % extent != 0 || true_lb < 0 || true_lb + true_extent > extent)
-        return section_staged(frame, array, is_written);
-    if (*count > (MPI_Count)shape.bytes / extent) {
-        refuse(frame, MPI_ERR_COUNT, "count is more items than the array section holds");
-        return NULL;
-    }
+        return stage_section(sections, &shape, is_written);
+    if (*count > (MPI_Count)shape.bytes / extent)
+        return refuse(sections, MPI_ERR_COUNT,
+                      "has a count of %lld, but the array section holds only %lld items",
+                      (long long)*count, (long long)shape.bytes / extent);
     *datatype = describe(&shape, (MPI_Count)shape.run / extent, *count, *datatype);
     *count = 1;
-    frame->section_types[frame->section_types[0] != NULL] = *datatype;
+    sections->types[sections->types[0] != NULL] = *datatype;
     return shape.base;
 }
 
-void sections_refuse_staging(struct frame *frame, const char *call)
+void sections_finish(struct sections *sections, MPI_Request request)
 {
-    if (!frame->stages || frame->error)
+    for (size_t i = 0; i < LENGTH(sections->types) && sections->types[i]; i++)
+        PMPI_Type_free(&sections->types[i]);
+    if (!sections->stages)
         return;
-    char sentence[MPI_MAX_ERROR_STRING];
-    snprintf(sentence, sizeof(sentence),
-             "%s cannot use this array section, which has gaps: pass a contiguous array", call);
-    refuse(frame, MPI_ERR_BUFFER, sentence);
-}
-
-void sections_finish(struct frame *frame, MPI_Request request, bool is_persistent)
-{
-    for (size_t i = 0; i < LENGTH(frame->section_types) && frame->section_types[i]; i++)
-        PMPI_Type_free(&frame->section_types[i]);
-    if (!frame->stages || request == MPI_REQUEST_NULL) {
-        copy_results_back(frame);
-        return;
+    if (request != MPI_REQUEST_NULL) {
+        chalk_follow_request(request, follow_request, sections->stages);
+    } else {
+        follow_request(sections->stages, CHALK_COMPLETED);
+        follow_request(sections->stages, CHALK_ENDED);
     }
-    struct pending *pending = frame_take(frame, 1, sizeof(*pending));
-    pthread_mutex_lock(&pending_lock);
-    *pending = (struct pending){pendings, PMPI_Request_toint(request), !is_persistent, *frame};
-    pendings = pending;
-    fetch_add(&pending_count, 1);
-    pthread_mutex_unlock(&pending_lock);
-    frame->blocks = NULL;
-}
-
-/* Takes a request's record out of the list, so that its owner may work on it without the lock. */
-static struct pending *take_pending(int handle)
-{
-    pthread_mutex_lock(&pending_lock);
-    struct pending **place = &pendings;
-    while (*place && (*place)->handle != handle)
-        place = &(*place)->next;
-    struct pending *pending = *place;
-    if (pending)
-        *place = pending->next;
-    pthread_mutex_unlock(&pending_lock);
-    return pending;
-}
-
-static void put_back(struct pending *pending)
-{
-    pthread_mutex_lock(&pending_lock);
-    pending->next = pendings;
-    pendings = pending;
-    pthread_mutex_unlock(&pending_lock);
-}
-
-void sections_start(const int *handles, int count)
-{
-    for (int i = 0; i < count && load_acquire(&pending_count); i++) {
-        struct pending *pending = take_pending(handles[i]);
-        if (!pending)
-            continue;
-        for (struct stage *stage = pending->frame.stages; stage; stage = stage->next)
-            copy_stage(stage, false);
-        pending->is_active = true;
-        put_back(pending);
-    }
-}
-
-void sections_settle(const int *handles, const MPI_Request *requests, int count)
-{
-    for (int i = 0; i < count && load_acquire(&pending_count); i++) {
-        struct pending *pending = take_pending(handles[i]);
-        if (!pending)
-            continue;
-        int is_complete = requests[i] == MPI_REQUEST_NULL;
-        if (pending->is_active && !is_complete)
-            PMPI_Request_get_status(requests[i], &is_complete, MPI_STATUS_IGNORE);
-        if (pending->is_active && is_complete) {
-            copy_results_back(&pending->frame);
-            pending->is_active = false;
-        }
-        if (requests[i] != MPI_REQUEST_NULL) {
-            put_back(pending);
-            continue;
-        }
-        struct frame frame = pending->frame;
-        frame_free(&frame);
-        fetch_add(&pending_count, -1);
-    }
-}
-
-/* MPI_Sizeof, through its interface in mpi_types.f90. */
-EXPORT void chalk_sizeof_(const struct descriptor *array, int *size, int *ierror);
-void chalk_sizeof_(const struct descriptor *array, int *size, int *ierror)
-{
-    *size = (int)array->element_size;
-    if (ierror)
-        *ierror = MPI_SUCCESS;
 }

@@ -39,6 +39,13 @@ class Procedure:
         return any(p.kind == "buffer" for p in self.parameters)
 
     @property
+    def is_blocking(self) -> bool:
+        """Whether the standard has the call move its data before it returns."""
+        kinds = [p.kind for p in self.parameters]
+        return ("Datatype" in kinds and "Win" not in kinds and not self.call.makes_request
+                and not self.call.name.endswith("_begin"))
+
+    @property
     def has_ierror(self) -> bool:
         return "returns" not in self.call.flags and "variadic" not in self.call.flags
 

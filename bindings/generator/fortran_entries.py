@@ -32,6 +32,7 @@ class Entry:
             same = self.call.flags.get("same") if "old" in self.call.flags else None
             self.target = "PMPI_" + (same or procedure.c_name)
         self.has_sections = procedure.f08 and procedure.has_buffer
+        self.has_section_state = False
         # Buffers come last, since a section may change its count and datatype.
         for p in sorted(procedure.parameters, key=lambda p: (p.kind == "buffer", p.is_array)):
             self.values[p.name] = self.convert(p)
@@ -92,18 +93,10 @@ class Entry:
             return self.local("MPI_Count", p, f"*{p.name}")
         return f"*{p.name}"
 
-    def track_requests(self, p: Parameter, requests: str, count: str) -> None:
-        if self.call.name.startswith("Start"):
-            self.before.append(f"sections_start({p.name}, {count});")
-        elif self.call.name.startswith(("Wait", "Test", "Request_")):
-            self.after.append(f"sections_settle({p.name}, {requests}, {count});")
-
     def convert_handle(self, p: Parameter) -> str:
         start = (f"MPI_{p.kind.upper()}_NULL" if p.direction == "out"
                  else f"{converter(p.kind, 'from')}(*{p.name})")
         name = self.local(f"MPI_{p.kind}", p, start)
-        if p.kind == "Request":
-            self.track_requests(p, f"&{name}", "1")
         if not p.is_written:
             return name
         self.after.append(f"*{p.name} = {converter(p.kind, 'to')}({name});")
@@ -114,8 +107,6 @@ class Entry:
         start = (f"frame_take(&frame, {count}, sizeof(MPI_{p.kind}))" if p.direction == "out"
                  else f"to_{plural}(&frame, {p.name}, {count})")
         name = self.local(f"MPI_{p.kind} *", p, start)
-        if p.kind == "Request":
-            self.track_requests(p, name, count)
         if p.is_written:
             self.after.append(f"from_{plural}({name}, {p.name}, {count});")
         return name
@@ -142,23 +133,40 @@ class Entry:
         return f"&{name}"
 
     @property
-    def outlives_call(self) -> bool:
-        """Whether the buffers stay in use after the call, with no request to say how long."""
-        return (self.call.name in KEEPS_BUFFER or self.call.name.endswith("_begin")
-                or "target_count" in self.names and not self.call.makes_request)
+    def use(self) -> str:
+        """How long the library uses the buffers: see bindings/fortran/section.h."""
+        if self.call.name in KEEPS_BUFFER:
+            return "USED_FOR_GOOD"
+        if not self.call.makes_request or "win" in self.names or "fh" in self.names:
+            return "USED_IN_CALL"
+        is_persistent = self.call.name.endswith("_init")
+        return "USED_BY_PERSISTENT_REQUEST" if is_persistent else "USED_BY_REQUEST"
 
     def convert_section(self, p: Parameter) -> str:
-        if "Datatype" not in [q.kind for q in self.call.parameters] and not self.outlives_call \
-                or self.call.name in ("Fetch_and_op", "Compare_and_swap"):
+        if "Datatype" not in [q.kind for q in self.call.parameters] and self.use != "USED_FOR_GOOD":
             return f"to_buffer({p.name}->base)"
-        facts = f"&frame, {p.name}, {str(p.is_written).lower()}"
-        following = self.procedure.parameters[self.names.index(p.name) + 1:][:2]
-        is_one_block = ([q.kind for q in following] == ["count", "Datatype"]
+        if not self.has_section_state:
+            self.has_section_state = True
+            self.before.append(self.declare_sections())
+        later = self.procedure.parameters[self.names.index(p.name) + 1:]
+        datatype = next((q for q in later if q.kind == "Datatype"), None)
+        item = (f"c_{datatype.name}" if datatype and not datatype.is_array
+                and later[0].name != "insize" else "MPI_DATATYPE_NULL")
+        facts = f"&sections, {p.name}, {str(p.is_written).lower()}"
+        is_one_block = ([q.kind for q in later[:2]] == ["count", "Datatype"]
                         and ("collective" not in self.call.flags or "fh" in self.names))
-        if is_one_block and (self.call.makes_request or self.outlives_call):
-            count, datatype = (q.name for q in following)
-            return self.local("void *", p, f"section_described({facts}, &c_{count}, &c_{datatype})")
-        return self.local("void *", p, f"section_staged({facts})")
+        if is_one_block and not self.procedure.is_blocking:
+            facts += f", &c_{later[0].name}, &{item}"
+            return self.local("void *", p, f"section_described({facts})")
+        return self.local("void *", p, f"section_staged({facts}, {item})")
+
+    def declare_sections(self) -> str:
+        subject = next((f"CHALK_{p.kind.upper()}, .subject = c_{p.name}"
+                        for p in self.procedure.parameters
+                        if p.kind in ("Comm", "Win", "File", "Session") and not p.is_written),
+                       "CHALK_COMM, .subject = MPI_COMM_SELF")
+        return (f'struct sections sections = {{.call = "MPI_{self.call.name}", .use = {self.use}, '
+                f".caller = __builtin_return_address(0), .kind = {subject}}};")
 
     def body(self) -> Iterator[str]:
         invocation = (f"{self.target}("
@@ -166,19 +174,18 @@ class Entry:
         if not self.procedure.has_ierror:
             yield f"{'' if self.procedure.result == 'void' else 'return '}{invocation};"
             return
-        has_frame = self.has_sections or "&frame" in "".join(self.before) + invocation
+        has_frame = "&frame" in "".join(self.before) + invocation
         if has_frame:
             yield "struct frame frame = {0};"
         yield from self.before
-        if self.has_sections and self.outlives_call:
-            yield f'sections_refuse_staging(&frame, "MPI_{self.call.name}");'
         if "bare" not in self.call.flags:
             invocation = f"AT_CALLER({invocation})"
-        yield f"int error = {'frame.error ? frame.error : ' * self.has_sections}{invocation};"
-        if self.has_sections:
-            request = "c_request" if self.call.makes_request else "MPI_REQUEST_NULL"
-            is_persistent = str(self.call.name.endswith("_init")).lower()
-            yield f"sections_finish(&frame, {request}, {is_persistent});"
+        if self.has_section_state:
+            request = "c_request" if "REQUEST" in self.use else "MPI_REQUEST_NULL"
+            yield f"int error = sections.error ? sections.error : {invocation};"
+            yield f"sections_finish(&sections, {request});"
+        else:
+            yield f"int error = {invocation};"
         yield from self.after
         if has_frame:
             yield "frame_free(&frame);"

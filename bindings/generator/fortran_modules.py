@@ -19,6 +19,13 @@ OWN_CONSTANTS = {"MPI_ADDRESS_KIND": 8, "MPI_COUNT_KIND": 8, "MPI_OFFSET_KIND": 
                  "MPI_INTEGER_KIND": 4, "MPI_STATUS_SIZE": 8, "MPI_SOURCE": 1, "MPI_TAG": 2,
                  "MPI_ERROR": 3}
 
+# mpif.h cannot check a call's arguments, so it refuses -fdefault-integer-8 and its kin outright.
+# They make the inner interface ambiguous, and gfortran's error then quotes its names.
+INTEGER_CHECK = ["interface", "subroutine MPI_KIND_CHECK", "interface MPI_NEEDS_4_BYTE_INTEGERS",
+                 "subroutine MPI_DEFAULT_INTEGER(a)", "integer a", "end subroutine",
+                 "subroutine MPI_8_BYTE_INTEGER(a)", "integer(8) a", "end subroutine",
+                 "end interface", "end subroutine", "end interface"]
+
 
 def wrapped(line: str) -> list[str]:
     return " &\n        ".join(textwrap.wrap(line, 90)).splitlines()
@@ -47,7 +54,7 @@ def declare_constants(top: Path, f08: bool) -> Iterator[str]:
     for name in ("MPI_SUBARRAYS_SUPPORTED", "MPI_ASYNC_PROTECTS_NONBLOCKING"):
         yield f"logical, parameter :: {name} = .{str(f08).lower()}."
 
-    # In the order of `struct marks` in bindings/fortran/convert.h.
+    # In the order of `struct marks` in bindings/fortran/marks.h.
     status, size = ("type(MPI_Status)", "") if f08 else ("integer", "8, ")
     marks = [("integer", "BOTTOM", ""), ("integer", "IN_PLACE", ""),
              ("integer", "BUFFER_AUTOMATIC", ""), ("integer", "ERRCODES_IGNORE", "(1)"),
@@ -84,7 +91,8 @@ def declare(p: Parameter, procedure: Procedure) -> Iterator[str]:
     # TARGET tells the optimiser that MPI may keep the address.
     if p.kind == "buffer" and procedure.f08:
         intent = "" if p.is_written or p.name == "location" else ", intent(in)"
-        yield f"type(*), dimension(..), target, asynchronous{intent} :: {p.name}"
+        lasting = "" if procedure.is_blocking else ", asynchronous"
+        yield f"type(*), dimension(..), target{lasting}{intent} :: {p.name}"
     elif p.kind in ("buffer", "address") and not procedure.f08:
         yield f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {p.name}"
         yield f"type(*), target :: {p.name}(*)"
@@ -190,7 +198,7 @@ def any_buffer_interfaces(calls: list[Call]) -> Iterator[str]:
 
 def mpif_header(top: Path, calls: list[Call], with_interfaces: bool) -> Iterator[str]:
     """Valid in both fixed and free form: columns 7 to 72, and no continuation."""
-    lines = list(declare_constants(top, False))
+    lines = [*declare_constants(top, False), *INTEGER_CHECK]
     lines += [f"external :: {name}" for name in PREDEFINED if not name.endswith("_C")]
     lines += [f"{RESULTS[p.result]}, external :: {p.name}, P{p.name}"
               for call in calls for p in procedures(call) if not p.f08 and p.result in RESULTS]

@@ -9,25 +9,30 @@
 #include "src/api/entry.h"
 #include "src/base/errhandler.h"
 #include "src/base/threads.h"
+#include "src/p2p/request.h"
+#include "src/p2p/status.h"
 #include "src/shm/job.h"
 #include "src/type/op.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 _Static_assert((int)CHALK_ADDRESS == ATTR_ADDRESS && (int)CHALK_INT == ATTR_INT, "forms differ");
 
 static const struct {
     enum object_kind kind;
-    int create_errhandler, create_keyval, set_attr, get_attr;
+    int call_errhandler, create_errhandler, create_keyval, set_attr, get_attr;
 } calls_of[] = {
-    [CHALK_COMM] = {KIND_COMM, CALL_ID_COMM_CREATE_ERRHANDLER, CALL_ID_COMM_CREATE_KEYVAL,
-                    CALL_ID_COMM_SET_ATTR, CALL_ID_COMM_GET_ATTR},
-    [CHALK_DATATYPE] = {KIND_DATATYPE, 0, CALL_ID_TYPE_CREATE_KEYVAL, CALL_ID_TYPE_SET_ATTR,
+    [CHALK_COMM] = {KIND_COMM, CALL_ID_COMM_CALL_ERRHANDLER, CALL_ID_COMM_CREATE_ERRHANDLER,
+                    CALL_ID_COMM_CREATE_KEYVAL, CALL_ID_COMM_SET_ATTR, CALL_ID_COMM_GET_ATTR},
+    [CHALK_DATATYPE] = {KIND_DATATYPE, 0, 0, CALL_ID_TYPE_CREATE_KEYVAL, CALL_ID_TYPE_SET_ATTR,
                         CALL_ID_TYPE_GET_ATTR},
-    [CHALK_WIN] = {KIND_WIN, CALL_ID_WIN_CREATE_ERRHANDLER, CALL_ID_WIN_CREATE_KEYVAL,
-                   CALL_ID_WIN_SET_ATTR, CALL_ID_WIN_GET_ATTR},
-    [CHALK_FILE] = {KIND_FILE, CALL_ID_FILE_CREATE_ERRHANDLER, 0, 0, 0},
-    [CHALK_SESSION] = {KIND_SESSION, CALL_ID_SESSION_CREATE_ERRHANDLER, 0, 0, 0},
+    [CHALK_WIN] = {KIND_WIN, CALL_ID_WIN_CALL_ERRHANDLER, CALL_ID_WIN_CREATE_ERRHANDLER,
+                   CALL_ID_WIN_CREATE_KEYVAL, CALL_ID_WIN_SET_ATTR, CALL_ID_WIN_GET_ATTR},
+    [CHALK_FILE] = {KIND_FILE, CALL_ID_FILE_CALL_ERRHANDLER, CALL_ID_FILE_CREATE_ERRHANDLER, 0, 0,
+                    0},
+    [CHALK_SESSION] = {KIND_SESSION, CALL_ID_SESSION_CALL_ERRHANDLER,
+                       CALL_ID_SESSION_CREATE_ERRHANDLER, 0, 0, 0},
 };
 
 void chalk_set_site(const void *return_address)
@@ -143,6 +148,81 @@ int chalk_create_op(chalk_op_function *function, int commute, void *context,
         *op = made->object.handle;
     }
     return call_leave(&call, error);
+}
+
+void chalk_raise(enum chalk_kind kind, void *handle, int error_class, const char *sentence)
+{
+    const union argument arguments[] = {{.pointer = handle}, {.number = error_class}};
+    struct call call;
+    int error =
+        call_enter(&call, calls_of[kind].call_errhandler, arguments, __builtin_return_address(0));
+    call_leave(&call, error ? error : fail(error_class, "%s", sentence));
+}
+
+/* A followed request gets a kind of its own, which wraps the one that it had. */
+struct followed {
+    struct request_kind kind;
+    const struct request_kind *inner;
+    chalk_follower *follower;
+    void *context;
+    bool is_running; /* and the follower has not heard of its completion */
+};
+
+static struct followed *followed_of(const struct request *request)
+{
+    return CONTAINER_OF(request->kind, struct followed, kind);
+}
+
+static void tell_completion(struct followed *followed)
+{
+    if (followed->is_running)
+        followed->follower(followed->context, CHALK_COMPLETED);
+    followed->is_running = false;
+}
+
+static int start_followed(struct request *request)
+{
+    struct followed *followed = followed_of(request);
+    followed->follower(followed->context, CHALK_STARTING);
+    followed->is_running = true;
+    return followed->inner->start(request);
+}
+
+static int followed_result(struct request *request, MPI_Status *status)
+{
+    struct followed *followed = followed_of(request);
+    int error = MPI_SUCCESS;
+    if (followed->inner->result)
+        error = followed->inner->result(request, status);
+    else
+        status_fill_empty(status);
+    tell_completion(followed);
+    return error;
+}
+
+static void destroy_followed(struct request *request)
+{
+    struct followed *followed = followed_of(request);
+    request->kind = followed->inner;
+    if (request->kind->destroy)
+        request->kind->destroy(request);
+    tell_completion(followed); /* if it was freed while active */
+    followed->follower(followed->context, CHALK_ENDED);
+    free(followed);
+}
+
+void chalk_follow_request(MPI_Request handle, chalk_follower *follower, void *context)
+{
+    threads_lock();
+    struct request *request = object_find(handle, KIND_REQUEST);
+    struct followed *followed = allocate(1, sizeof(*followed));
+    *followed =
+        (struct followed){*request->kind, request->kind, follower, context, request->active};
+    followed->kind.start = start_followed;
+    followed->kind.result = followed_result;
+    followed->kind.destroy = destroy_followed;
+    request->kind = &followed->kind;
+    threads_unlock();
 }
 
 void chalk_copy(void *to, const void *from, MPI_Count count, MPI_Datatype datatype, size_t bytes)

@@ -17,6 +17,9 @@ program sections
     call persistent
     call windows
     call components
+    call windows_with_wide_items
+    call other_elements
+    call freed_requests
     call MPI_Finalize()
 
 contains
@@ -110,6 +113,46 @@ contains
         call MPI_Win_fence(0, win)
         call check(all(target == expected), 'a get')
         call MPI_Win_free(win)
+    end subroutine
+
+    subroutine windows_with_wide_items
+        type(MPI_Win) :: win
+        call clear
+        expected(2, :, 1) = theirs(1:4, 1, 1)
+        call MPI_Win_create(source, 240_MPI_ADDRESS_KIND, 4, MPI_INFO_NULL, MPI_COMM_WORLD, win)
+        call MPI_Win_fence(0, win)
+        call MPI_Get(target(2, :, 1), 2, MPI_2INTEGER, peer, 0_MPI_ADDRESS_KIND, 2, MPI_2INTEGER, win)
+        call MPI_Win_fence(0, win)
+        call check(all(target == expected), 'a get of pairs')
+        call MPI_Win_free(win)
+    end subroutine
+
+    ! A call that works on a copy must not put back the elements that it left alone.
+    subroutine other_elements
+        call clear
+        call MPI_Irecv(target(1, :, 1), 1, MPI_2INTEGER, 0, 0, MPI_COMM_SELF, requests(1))
+        target(1, 3, 1) = 3
+        call MPI_Irecv(target(1, 4, 1), 1, MPI_INTEGER, 0, 1, MPI_COMM_SELF, requests(2))
+        call MPI_Send([1, 2], 1, MPI_2INTEGER, 0, 0, MPI_COMM_SELF)
+        call MPI_Send(4, 1, MPI_INTEGER, 0, 1, MPI_COMM_SELF)
+        call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE)
+        call check(all(target(1, :, 1) == [1, 2, 3, 4]), 'elements beyond the count')
+    end subroutine
+
+    ! The copy lasts as long as the transfer does, also without a handle.
+    subroutine freed_requests
+        integer, allocatable :: litter(:)
+        call clear
+        call expect(10)
+        call MPI_Issend(source(5:1:-2, :, 1:3:2), 5, MPI_2INTEGER, peer, 0, MPI_COMM_WORLD, requests(1))
+        call MPI_Request_free(requests(1))
+        do i = 1, 200
+            litter = spread(-2, 1, i)
+        end do
+        call MPI_Barrier(MPI_COMM_WORLD)
+        call MPI_Recv(target(2:4, ::2, :), 5, MPI_2INTEGER, peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
+        call MPI_Barrier(MPI_COMM_WORLD)
+        call check(all(target == expected), 'a freed send')
     end subroutine
 
     subroutine components

@@ -13,7 +13,7 @@ language = $(if $(findstring fort,$(@F)),Fortran,$(if $(findstring cxx,$(@F)),C+
 
 # $(call fill_in,INCLUDEDIR,LIBDIR,DATADIR)
 fill_in = $(MKDIR_P) $(@D) && sed -e 's|[@]includedir@|$(1)|g' -e 's|[@]libdir@|$(2)|g' \
-	-e 's|[@]libraries@|$(if $(findstring fort,$(@F)),-lmpifort_abi )-lmpi_abi|' \
+	-e 's|[@]libraries@|$(if $(findstring fort,$(@F)),-lmpifort_marks -lmpifort_abi )-lmpi_abi|' \
 	-e 's|[@]datadir@|$(3)|' -e 's|[@]language@|$(language)|' -e 's|[@]VERSION@|$(VERSION)|' \
 	-e 's|[@]CC@|$(CC)|' -e 's|[@]CXX@|$(CXX)|' -e 's|[@]FC@|$(FC)|' $< >$@
 
@@ -45,7 +45,7 @@ include/stamp: $(implicit_HEADERS) $(include_HEADERS) $(nodist_include_HEADERS) 
 	@touch $@
 
 dist_pkgdata_DATA = tools/wrappers/warnings/mpi.h tools/wrappers/warnings/judge.awk \
-	generated/buffer_calls.h
+	tools/wrappers/real_kinds.awk generated/buffer_calls.h
 share/stamp: $(dist_pkgdata_DATA)
 	$(AM_V_GEN)$(MKDIR_P) share && ln -sfr $^ share && touch $@
 
