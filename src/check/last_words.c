@@ -22,7 +22,7 @@
 
 static pid_t own_pid; /* a child made by fork is no rank */
 static uintptr_t stack_top;
-static int exit_code;
+static int exit_code = -1; /* until it is known, which takes glibc's on_exit */
 static call_site started_by;
 
 /* By signal. strsignal is not for signal handlers. */
@@ -131,18 +131,23 @@ __attribute__((constructor)) static void listen_for_crashes(void)
             handle_if_free(number, on_crash);
 }
 
+#ifdef __GLIBC__
 static void note_exit_code(int code, void *unused)
 {
     (void)unused;
     exit_code = code & 255;
 }
+#endif
 
 void last_words_prepare(void)
 {
     own_pid = getpid();
     started_by = current_site();
     publish_modules();
-    on_exit(note_exit_code, NULL);
+#ifdef __GLIBC__
+    if (on_exit(note_exit_code, NULL))
+        die("out of memory");
+#endif
     if (job->launcher_pid)
         handle_if_free(QUESTION_SIGNAL, on_question);
 }
@@ -152,10 +157,10 @@ static void report_early_exit(void)
     bool by_session = strstr(site_info(started_by)->name, "Session");
     const char *finalize = by_session ? "MPI_Session_finalize" : "MPI_Finalize";
     struct finding *finding = finding_new("early exit", "%s exited ", own_name().text);
-    if (exit_code)
+    if (exit_code > 0)
         APPEND(finding->headline, "with status %d, ", exit_code);
     APPEND(finding->headline, "without calling %s", finalize);
-    finding->status = exit_code ? exit_code : EXIT_MPI_ERROR;
+    finding->status = exit_code > 0 ? exit_code : EXIT_MPI_ERROR;
     finding->is_fatal = true;
     finding_mention_this_thread(finding);
     finding_mention(finding, THIS_PROCESS, started_by, "MPI was started by %s",
@@ -172,7 +177,9 @@ __attribute__((destructor(1000))) static void look_back(void)
     if (!started_by || getpid() != own_pid)
         return;
     uint32_t stage = load_acquire32(&self->stage);
-    if (stage == STAGE_RUNNING || stage == STAGE_FINALIZING)
+    /* mpiexec always learns the status, so without it the report is better left to mpiexec. */
+    if ((stage == STAGE_RUNNING || stage == STAGE_FINALIZING) &&
+        (exit_code >= 0 || !job->launcher_pid))
         report_early_exit();
     else if (settings.check && stage == STAGE_FINALIZED)
         leaks_of_objects(true);

@@ -27,15 +27,17 @@ static pthread_t launcher_watcher;
 
 static void *watch_launcher(void *unused)
 {
-    int wait_status = W_EXITCODE(EXIT_LAUNCHER, 0);
+    int wait_status = 0;
     bool known = waitpid(own_launcher, &wait_status, 0) > 0; /* not if SIGCHLD is ignored */
     /* A host that is exiting without MPI_Finalize keeps its own status. */
     if (load_acquire32(&job->host_has_left) &&
-        (!known || !wait_status || load_acquire32(&self->stage) != STAGE_FINALIZED))
+        (!wait_status || load_acquire32(&self->stage) != STAGE_FINALIZED))
         return unused;
     if (ftrylockfile(stdout) == 0)
         fflush(stdout);
-    _exit(WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : EXIT_SIGNAL + WTERMSIG(wait_status));
+    _exit(!known                   ? EXIT_LAUNCHER
+          : WIFEXITED(wait_status) ? WEXITSTATUS(wait_status)
+                                   : EXIT_SIGNAL + WTERMSIG(wait_status));
 }
 
 static void wait_for_launcher(void)

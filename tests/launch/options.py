@@ -2,6 +2,7 @@
 import os
 import re
 import socket
+import sys
 from pathlib import Path
 
 from common import TOP, finish, hellos, main, mpiexec, program, run, sorted_lines, start
@@ -55,7 +56,8 @@ def test_folders():
 
 
 def test_binding():
-    show = ["--ordered-output", "-n", 2, "grep", "Cpus_allowed_list", "/proc/self/status"]
+    show = ["--ordered-output", "-n", 2, sys.executable, "-c",
+            "import os; print('CPUs', *os.sched_getaffinity(0))"]
     assert mpiexec(*show) == run(*show[3:]) * 2
     mpiexec("--report-bindings", *show, says="rank 1 is not bound")
     job = start("mpiexec", "--bind-to", "hwthread", "--report-bindings", *show)

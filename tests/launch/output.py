@@ -48,7 +48,7 @@ def test_memory_is_bounded():
         unread = 120 << 20
         while unread > 0:
             unread -= len(job.stdout.read(1 << 20))
-        assert int(process_status(job.pid, "VmHWM")) < 100 << 10
+        assert int(process_status(job.pid, "VmHWM") or process_status(job.pid, "VmRSS")) < 100 << 10
         job.stdout.close()
         assert job.wait() == 141
 

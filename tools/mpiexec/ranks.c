@@ -268,7 +268,7 @@ static struct refusal check_room(int64_t size)
         return (struct refusal){
             EXIT_LAUNCHER,
             format_string("%ld ranks need %lu open files, but the limit is %lu (see ulimit -Hn)",
-                          size, files, most)};
+                          size, (unsigned long)files, (unsigned long)most)};
     return (struct refusal){0};
 }
 
