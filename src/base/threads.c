@@ -22,23 +22,25 @@ static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
 static atomic32 someone_starves;
 static _Thread_local int depth __attribute__((tls_model("initial-exec")));
 
-static bool take_within_patience(void)
+static bool take_within(long patience_ns)
 {
     struct timespec limit;
     clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec += (limit.tv_nsec + PATIENCE_NS) / SECOND_NS;
-    limit.tv_nsec = (limit.tv_nsec + PATIENCE_NS) % SECOND_NS;
+    limit.tv_sec += (limit.tv_nsec + patience_ns) / SECOND_NS;
+    limit.tv_nsec = (limit.tv_nsec + patience_ns) % SECOND_NS;
     return pthread_mutex_timedlock(&library_lock, &limit) == 0;
 }
 
 void library_lock_take(void)
 {
     if (depth++ > 0 || (!load_acquire32(&someone_starves) &&
-                        (pthread_mutex_trylock(&library_lock) == 0 || take_within_patience())))
+                        (pthread_mutex_trylock(&library_lock) == 0 || take_within(PATIENCE_NS))))
         return;
     pthread_mutex_lock(&turnstile);
     store_release32(&someone_starves, true);
-    pthread_mutex_lock(&library_lock);
+    /* Under gVisor, a thread whose patience ends just as it is woken swallows our wake-up. */
+    while (!take_within(100 * PATIENCE_NS))
+        continue;
     store_release32(&someone_starves, false);
     pthread_mutex_unlock(&turnstile);
 }
