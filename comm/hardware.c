@@ -3,6 +3,7 @@
 #include "comm/hardware.h"
 
 #include "comm/session.h"
+#include "src/shm/topology.h"
 
 #include <dlfcn.h>
 #include <hwloc.h>
@@ -52,7 +53,11 @@ static void locate(int parts[LEVELS])
     hwloc_bitmap_t binding = LOADED(hwloc_bitmap_alloc)();
     if (!binding || LOADED(hwloc_topology_init)(&machine))
         die("out of memory");
+    const char *made_up = made_up_topology();
     bool known =
+        (!made_up ||
+         (!LOADED(hwloc_topology_set_synthetic)(machine, made_up) &&
+          !LOADED(hwloc_topology_set_flags)(machine, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM))) &&
         !LOADED(hwloc_topology_load)(machine) && !LOADED(hwloc_get_cpubind)(machine, binding, 0);
     for (int level = 0; level < LEVELS; level++) {
         parts[level] = NO_PART;

@@ -1,13 +1,13 @@
 /* --bind-to and --report-bindings: ranks take the parts that mpiexec may run on, in turn. */
 #include "tools/mpiexec/binding.h"
 
+#include "src/shm/topology.h"
 #include "tools/mpiexec/options.h"
 
 #include <errno.h>
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct part {
     const char *name;
@@ -30,20 +30,13 @@ static hwloc_bitmap_t new_bitmap(void)
     return bitmap;
 }
 
-/* gVisor shows no topology, and hwloc then gives up. There each processor counts as a core. */
-static bool describe_if_hidden(void)
-{
-    char plain[64];
-    snprintf(plain, sizeof plain, "package:1 core:%ld pu:1", sysconf(_SC_NPROCESSORS_CONF));
-    return access("/sys/devices/system/cpu/cpu0/topology", F_OK) == 0 ||
-           hwloc_topology_set_synthetic(topology, plain) == 0;
-}
-
 /* Only the part of the machine that mpiexec may run on. */
 static bool load_topology(void)
 {
+    const char *made_up = made_up_topology();
     hwloc_bitmap_t allowed = new_bitmap();
-    bool loaded = !hwloc_topology_init(&topology) && describe_if_hidden() &&
+    bool loaded = !hwloc_topology_init(&topology) &&
+                  (!made_up || !hwloc_topology_set_synthetic(topology, made_up)) &&
                   !hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM) &&
                   !hwloc_topology_load(topology) &&
                   !hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_THREAD) &&
