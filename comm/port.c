@@ -246,6 +246,8 @@ static int swap_greetings(int socket, const struct greeting *mine, struct greeti
         if (!nap_until_readable(socket))
             continue;
         ssize_t bytes = recv(socket, (char *)theirs + got, sizeof *theirs - got, 0);
+        if (bytes < 0 && (errno == EINTR || errno == EAGAIN))
+            continue;
         if (bytes <= 0)
             return fail(MPI_ERR_OTHER, "the other end of fd %d closed without MPI_Comm_join",
                         socket);

@@ -87,13 +87,13 @@ int memory_free(void *base)
                     "base is %zu bytes into a block from MPI_Alloc_mem, but must be its start",
                     (size_t)((uintptr_t)base - region.address));
     tdelete(allocation, &allocations, compare_regions);
-    if (region.block) {
+    /* A forked child's destructors may free what is still its parent's in the heap. */
+    if (!region.block) {
+        free(base);
+    } else if (snapshot_exclude(&allocation->for_children)) {
         memcheck_hide(base, region.bytes);
-        snapshot_exclude(&allocation->for_children);
         estate_remove(allocation->deed);
         shared_free(region.block, allocation->block_bytes);
-    } else {
-        free(base);
     }
     free(allocation);
     return MPI_SUCCESS;

@@ -91,7 +91,9 @@ static void in_child(void)
             _exit(EXIT_FAILURE);
         }
     }
-    list_init(&ranges); /* they are private now */
+    LIST_EACH (link, &ranges)
+        CONTAINER_OF(link, struct snapshot_range, link)->end = 0;
+    list_init(&ranges);
     range_count = 0;
     free(spans);
     pthread_mutex_unlock(&lock);
@@ -111,12 +113,13 @@ void snapshot_include(struct snapshot_range *range, uintptr_t start, size_t byte
     pthread_mutex_unlock(&lock);
 }
 
-void snapshot_exclude(struct snapshot_range *range)
+bool snapshot_exclude(struct snapshot_range *range)
 {
     if (!range->end)
-        return;
+        return false;
     pthread_mutex_lock(&lock);
     list_remove(&range->link);
     range_count--;
     pthread_mutex_unlock(&lock);
+    return true;
 }

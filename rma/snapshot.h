@@ -16,7 +16,7 @@ struct snapshot_range {
 
 void snapshot_include(struct snapshot_range *range, uintptr_t start, size_t bytes);
 
-/* Does nothing if the range was never included. */
-void snapshot_exclude(struct snapshot_range *range);
+/* False if the range was never included, or if this is a child, which has it as private memory. */
+bool snapshot_exclude(struct snapshot_range *range);
 
 #endif

@@ -56,6 +56,7 @@ char *format_string(const char *format, ...)
 uint64_t now_ns(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    if (clock_gettime(CLOCK_MONOTONIC, &time))
+        die("the kernel has no monotonic clock");
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }

@@ -3,6 +3,7 @@
 #include "src/check/finding.h"
 
 #include "src/check/python.h"
+#include "src/shm/estate.h"
 #include "src/shm/exit_status.h"
 #include "src/shm/spawn.h"
 
@@ -97,6 +98,7 @@ void publish_modules(void)
                                                   .list = shared_at(block),
                                                   .capacity = sizes.count,
                                                   .capacity_bytes = paths_at + sizes.bytes});
+    estate_add(self->world, block, paths_at + sizes.bytes, UNTIL_FORGOTTEN);
     store_release(&self->modules, block);
 }
 
@@ -216,15 +218,16 @@ void report_if_alone(void)
     snprintf(file, sizeof file, "%d", heap_descriptor());
     /* Unlike fork, this runs none of the program's handlers. */
     pid_t reporter = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
-    if (reporter == 0) {
-        fcntl(heap_descriptor(), F_SETFD, 0);
+    if (reporter == 0 && fcntl(heap_descriptor(), F_SETFD, 0) == 0)
         execvp(path, (char *[]){path, "--explain", file, NULL});
+    if (reporter <= 0) {
         shared_offset latest = load_acquire(&self->findings);
         const struct finding *finding = latest ? shared_at(latest) : NULL;
         dprintf(STDERR_FILENO, "Chalk MPI: %s\nA full report needs %s: %s\n",
                 finding ? finding->headline : "deadlock", path, strerror(errno));
-        _exit(EXIT_NOT_FOUND);
     }
+    if (reporter == 0)
+        _exit(EXIT_NOT_FOUND);
     while (reporter > 0 && waitpid(reporter, NULL, 0) < 0 && errno == EINTR)
         continue;
 }

@@ -93,8 +93,8 @@ static void on_crash(int number, siginfo_t *details, void *context)
         heap_before_exit();
     }
     /* This is held back until the handler returns, so a core file shows the crash itself. */
-    signal(number, SIG_DFL);
-    raise(number);
+    if (signal(number, SIG_DFL) == SIG_ERR || raise(number))
+        _exit(EXIT_SIGNAL + number);
 }
 
 static void on_question(int number, siginfo_t *details, void *context)
@@ -115,7 +115,7 @@ static void handle_if_free(int number, void (*handler)(int, siginfo_t *, void *)
         return;
     action = (struct sigaction){.sa_sigaction = handler,
                                 .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
-    sigaction(number, &action, NULL);
+    (void)sigaction(number, &action, NULL); /* if it fails, a crash only lacks its backtrace */
 }
 
 __attribute__((constructor)) static void listen_for_crashes(void)
@@ -125,7 +125,7 @@ __attribute__((constructor)) static void listen_for_crashes(void)
     own_pid = getpid();
     stack_top = (uintptr_t)__builtin_frame_address(0);
     if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
-        sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+        (void)sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
     for (int number = 0; number < (int)LENGTH(crashes); number++)
         if (crashes[number])
             handle_if_free(number, on_crash);

@@ -98,7 +98,7 @@ void network_init(void)
     if (!network_is_slow)
         return;
     progress_add(&hook);
-    prctl(PR_SET_TIMERSLACK, 1); /* or every nap would be 50 microseconds too long */
+    (void)prctl(PR_SET_TIMERSLACK, 1); /* where it is refused, naps are 50 microseconds too long */
 }
 
 static bool attempt_timing(struct errand *errand)

@@ -2,12 +2,16 @@
  * inbox neither blocks a call, nor reorders messages, nor holds up those to other ranks. */
 #include "src/p2p/network.h"
 
+#include <sched.h>
 #include <stdlib.h>
+
+#define ERRANDS_PER_YIELD (INBOX_SLOTS / 4)
 
 struct backlog {
     struct link link;
     struct link errands;
     int process;
+    unsigned added;
 };
 
 static struct link backlogs = EMPTY_LIST(backlogs);
@@ -98,6 +102,11 @@ struct errand *outbox_run(struct errand *errand)
     struct errand *copy = duplicate(errand, 1, sizeof *errand);
     list_append(&backlog->errands, &copy->link);
     p2p_counters.queued_packets++;
+    /* A receiver that waits in MPI and yet leaves its inbox full has no core. If it needs ours, it
+     * would get one inbox in each time slice, and the backlog would grow for ever. */
+    if (++backlog->added % ERRANDS_PER_YIELD == 0 &&
+        load_acquire32(&process_at(backlog->process)->is_waiting))
+        sched_yield();
     return copy;
 }
 

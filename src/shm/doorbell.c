@@ -4,8 +4,10 @@
 #include "src/base/threads.h"
 #include "src/shm/memcheck.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,7 +17,9 @@ void (*doorbell_waker)(atomic32 *word) = futex_wake;
 static void futex(atomic32 *word, int operation, uint32_t value, const struct timespec *alarm)
 {
     memcheck_show(word, sizeof *word);
-    syscall(SYS_futex, word, operation, value, alarm, NULL, FUTEX_BITSET_MATCH_ANY);
+    if (syscall(SYS_futex, word, operation, value, alarm, NULL, FUTEX_BITSET_MATCH_ANY) < 0 &&
+        errno != EAGAIN && errno != EINTR && errno != ETIMEDOUT)
+        die("the kernel refuses futex, without which a rank cannot wait: %s", strerror(errno));
 }
 
 void futex_wait(atomic32 *word, uint32_t expected)

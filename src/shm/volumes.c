@@ -135,7 +135,7 @@ void *volumes_map(const struct volumes *volumes, size_t from, size_t bytes)
     if (from + bytes <= volumes->bytes_each ||
         for_each_piece(volumes, from, bytes, start, map_piece))
         return start;
-    munmap(start, bytes);
+    (void)munmap(start, bytes); /* the first failure is the one to report */
     return NULL;
 }
 

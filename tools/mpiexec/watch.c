@@ -203,7 +203,7 @@ static void on_tick(void)
         on_rank_end(0);
     serve_spawn_requests();
     look_for_silent_ends();
-    if (!ending.stopping)
+    if (!ending.stopping && running_count)
         diagnosis_look_for_deadlock();
     if (options.timeout > 0 && (double)(now_ns() - started_ns) >= options.timeout * 1e9)
         on_timeout();

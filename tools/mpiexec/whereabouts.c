@@ -67,7 +67,7 @@ void question_everyone(void)
     for (int index = 0; index < rank_count; index++) {
         pid_t pid = (pid_t)load_acquire32(&process_at(index)->pid);
         if (owes_answer(index) && !process_at(index)->foreign_pid)
-            syscall(SYS_tgkill, pid, pid, QUESTION_SIGNAL);
+            (void)syscall(SYS_tgkill, pid, pid, QUESTION_SIGNAL); /* or it "does not answer" */
     }
     await_answers(OTHERS_ANSWER_MS);
 }

@@ -1,0 +1,34 @@
+# Memory past a container's limit is MPI_ERR_NO_MEM, in one block or in many. The control group is
+# made up, since only root could make a real one.
+source "$TOP_SRCDIR/tests/check.sh"
+
+if [ $# = 0 ]; then
+    unshare --map-root-user --mount true || { echo "this machine allows no namespaces" && exit 77; }
+    mpicc -D_GNU_SOURCE -I"$TOP_SRCDIR" "$SRCDIR/greedy.c" -o greedy
+    exec unshare --map-root-user --mount bash "$0" inside
+fi
+
+mount -t tmpfs none /sys/fs/cgroup
+group=/sys/fs/cgroup limit=memory.max
+if grep -q :memory: /proc/self/cgroup; then
+    group=/sys/fs/cgroup/memory limit=memory.limit_in_bytes
+    mkdir $group
+fi
+echo $((128 << 20)) >$group/$limit
+
+taken() {
+    : >$group/memory.stat
+    mpiexec -n 1 ./greedy "$1" "$2" $group/memory.stat
+}
+
+for call in alloc_mem window; do
+    check_equal "$(taken $call $((200 << 20)))" 0
+    for bytes in 30000 1000000 9000000; do
+        mib=$(taken $call $bytes)
+        ((mib > 70 && mib < 128)) || fail "$call got $mib MiB in blocks of $bytes bytes"
+    done
+done
+
+# Under this limit, the blocks are private memory.
+mib=$(ulimit -f 256 && taken alloc_mem 9000000)
+((mib > 70 && mib < 128)) || fail "got $mib MiB of private memory"
