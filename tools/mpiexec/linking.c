@@ -13,6 +13,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define ABI_LIBRARY "libmpi_abi.so.1"
@@ -161,11 +162,12 @@ static void add_auditor(struct command *command)
     char *stem = format_string("%.*s" AUDITOR_STEM, (int)(end - mpiexec), mpiexec);
     const char *others = words_value(&command->environment, "LD_AUDIT");
     if (has_file(stem, ".so") && !strchr(stem, ':')) {
-        /* Each loader fills in its PLATFORM, so that a 32-bit program gets a file that it can load.
-         */
-        assign(command, format_string("LD_AUDIT=%s%s.so%s%s", stem,
-                                      has_file(stem, "-i686.so") ? "-${PLATFORM}" : "",
-                                      others && *others ? ":" : "", others ? others : ""));
+        /* Each loader fills in its PLATFORM, so that a 32-bit program gets a file that it can
+         * load. gVisor names no platform, and runs no such programs. */
+        bool by_platform = getauxval(AT_PLATFORM) && has_file(stem, "-i686.so");
+        assign(command,
+               format_string("LD_AUDIT=%s%s.so%s%s", stem, by_platform ? "-${PLATFORM}" : "",
+                             others && *others ? ":" : "", others ? others : ""));
         assign(command, format_string(MPIEXEC_VARIABLE "=%s", mpiexec));
         if (auditor_harms_lazy_binding() && !words_value(&command->environment, "LD_BIND_NOW"))
             assign(command, format_string("LD_BIND_NOW=1"));
