@@ -22,7 +22,7 @@ static struct link parking = EMPTY_LIST(parking);
 static pthread_mutex_t parking_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Unlike F_GETLK, this sees the process's own locks. Another's read lock can hide one of those, so
- * any lock counts. A file system that refuses the question has no locks. */
+ * any lock counts. Where the question is refused, there is no telling. */
 static bool is_locked(int descriptor)
 {
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};

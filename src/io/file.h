@@ -21,10 +21,9 @@ static inline bool is_same_file(struct file_identity a, struct file_identity b)
 
 /* What the ranks share of an open file. */
 struct file_common {
-    atomic64 pointer;       /* the shared one, in etypes */
-    atomic64 turn;          /* of a stream: the position of the access that may go next */
-    atomic64 passed;        /* of a stream: the offset of its next byte */
-    atomic32 awaits_writer; /* a FIFO that may not have had one yet: it is empty, but not over */
+    atomic64 pointer; /* the shared one, in etypes */
+    atomic64 turn;    /* of a stream: the position of the access that may go next */
+    atomic64 passed;  /* of a stream: the offset of its next byte */
 };
 
 struct file {

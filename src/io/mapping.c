@@ -15,7 +15,7 @@
 #endif
 
 /* A network file system sends a stored page whole, over what another machine has written there. */
-bool mapping_suits(int descriptor)
+bool mapping_suits(int descriptor, bool is_unique)
 {
     enum {
         EXT4 = 0xef53,
@@ -29,8 +29,8 @@ bool mapping_suits(int descriptor)
     if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDWR || fstatfs(descriptor, &system) != 0)
         return false;
     uint32_t type = (uint32_t)system.f_type;
-    return type == EXT4 || type == XFS || type == BTRFS || type == F2FS || type == TMPFS ||
-           type == OVERLAY;
+    return is_unique || type == EXT4 || type == XFS || type == BTRFS || type == F2FS ||
+           type == TMPFS || type == OVERLAY;
 }
 
 /* ---- The guard. The handler is installed only while some thread is storing. ---- */

@@ -32,8 +32,9 @@ struct patch {
     const void *argument;
 };
 
-/* Whether the file is open for reading and writing, and stores into it are as good as writes. */
-bool mapping_suits(int descriptor);
+/* Whether the file is open for reading and writing, and stores into it are as good as writes.
+ * `is_unique` promises that nobody outside this machine has it open. */
+bool mapping_suits(int descriptor, bool is_unique);
 
 /* Finds space on the disk for a range at once, which is faster than page by page. */
 void mapping_reserve(int descriptor, MPI_Offset first, MPI_Offset end);

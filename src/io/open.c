@@ -21,7 +21,6 @@ struct opened {
     struct file_identity identity;
     MPI_Offset size;
     int kind;
-    bool is_fifo;
     int standard; /* 0, 1 or 2 if the file is that descriptor's too */
     int pid, descriptor;
     shared_offset common;
@@ -107,7 +106,6 @@ static int open_first(struct file *file, struct opened *opened)
     bool exists = stat(file->path, &facts) == 0;
     bool may_block = exists && (S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode));
     opened->standard = exists ? which_standard(file, &facts) : NOT_STANDARD;
-    opened->is_fifo = exists && S_ISFIFO(facts.st_mode) && opened->standard == NOT_STANDARD;
 
     /* Without mpiexec, stdout may be a file. Opened anew, it would be overwritten from its start.
      */
@@ -115,12 +113,12 @@ static int open_first(struct file *file, struct opened *opened)
                         file->amode & MPI_MODE_SEQUENTIAL && file->comm->context.size == 1;
     if (joins_output)
         file->descriptor = fcntl(opened->standard, F_DUPFD_CLOEXEC, 0);
+    else if (may_block && S_ISFIFO(facts.st_mode) && opened->standard == NOT_STANDARD)
+        file->descriptor = stream_open_fifo(file->path, flags | direction_of(file));
     else if (may_block)
         file->descriptor = descriptor_open(file->path, flags | direction_of(file) | O_NONBLOCK, 0);
     else
         file->descriptor = open_regular(file, file->path, flags, permissions);
-    if (file->descriptor < 0 && errno == ENXIO && opened->is_fifo)
-        file->descriptor = stream_open_for_reader(file->path);
     if (file->descriptor < 0 || fstat(file->descriptor, &facts) != 0)
         return system_failure("open", file->path);
     if (S_ISDIR(facts.st_mode)) {
@@ -131,7 +129,7 @@ static int open_first(struct file *file, struct opened *opened)
     bool is_stream = joins_output || S_ISFIFO(facts.st_mode) || isatty(file->descriptor) ||
                      (may_block && lseek(file->descriptor, 0, SEEK_CUR) < 0);
     opened->kind = is_stream ? FILE_STREAM : S_ISREG(facts.st_mode) ? FILE_REGULAR : FILE_DEVICE;
-    if (may_block && !is_stream && fcntl(file->descriptor, F_SETFL, 0) != 0)
+    if (may_block && fcntl(file->descriptor, F_SETFL, is_stream ? O_NONBLOCK : 0) != 0)
         return system_failure("open", file->path);
     opened->identity = identity_of(&facts);
     opened->size = is_stream ? 0 : facts.st_size;
@@ -166,10 +164,10 @@ static int open_after_first(struct file *file, const struct opened *first)
                         file->path, borrowed);
         path = borrowed;
     }
-    int blocking = first->kind == FILE_STREAM ? O_NONBLOCK : 0;
-    file->descriptor = first->kind == FILE_REGULAR
-                           ? open_regular(file, path, 0, 0)
-                           : descriptor_open(path, direction_of(file) | blocking, 0);
+    /* A FIFO's other end has come for rank 0, and may have left again. */
+    int flags = direction_of(file) | (first->kind == FILE_STREAM ? O_NONBLOCK : 0);
+    file->descriptor = first->kind == FILE_REGULAR ? open_regular(file, path, 0, 0)
+                                                   : descriptor_open(path, flags, 0);
     if (file->descriptor < 0 || fstat(file->descriptor, &facts) != 0)
         return system_failure("open", file->path);
     return is_same_file(identity_of(&facts), first->identity) ? MPI_SUCCESS
@@ -180,7 +178,8 @@ static int open_here(struct file *file, struct opened *opened)
 {
     threads_unlock();
     int error = file_is_led_here(file) ? open_first(file, opened) : open_after_first(file, opened);
-    file->mappable = !error && opened->kind == FILE_REGULAR && mapping_suits(file->descriptor);
+    file->mappable = !error && opened->kind == FILE_REGULAR &&
+                     mapping_suits(file->descriptor, file->amode & MPI_MODE_UNIQUE_OPEN);
     threads_lock();
     return error;
 }
@@ -207,10 +206,7 @@ static int open_everywhere(struct file *file)
     file->kind = opened.kind;
     file->common = opened.common;
     file->pointer = file->amode & MPI_MODE_APPEND ? opened.size : 0;
-    TRY(file_agree(file, leads ? MPI_SUCCESS : open_here(file, &opened)));
-    if (opened.is_fifo && file->amode & MPI_MODE_RDONLY)
-        return file_agree(file, leads ? stream_look_for_writer(file) : MPI_SUCCESS);
-    return MPI_SUCCESS;
+    return file_agree(file, leads ? MPI_SUCCESS : open_here(file, &opened));
 }
 
 static int close_here(struct file *file)

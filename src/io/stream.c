@@ -7,7 +7,6 @@
 #include "src/shm/wait.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -19,17 +18,10 @@
 #define LONGEST_NAP_NS 50000000
 
 static struct link under_way = EMPTY_LIST(under_way);
-static int openers; /* threads that wait for a FIFO's reader */
+static int openers; /* threads that wait for a FIFO's other end */
 static uint64_t last_move_ns;
 static bool has_set_alarm;
 static char chunk[64 * 1024]; /* as much as a pipe holds */
-
-/* The events that have happened, or -1. */
-static int events_of(int descriptor, short wanted)
-{
-    struct pollfd question = {.fd = descriptor, .events = wanted};
-    return poll(&question, 1, 0) < 0 ? -1 : question.revents;
-}
 
 /* A reader that has left is an error for the program to handle, so SIGPIPE must not end it. */
 static ssize_t write_without_signal(int descriptor, size_t bytes)
@@ -54,19 +46,19 @@ static ssize_t transfer(const struct access *access, size_t bytes, bool is_hole)
 {
     int descriptor = access->file->descriptor;
     size_t done = access->reached - access->position;
-    if (access->writing || load_acquire32(&file_common(access->file)->awaits_writer)) {
-        int events = events_of(descriptor, access->writing ? POLLOUT : POLLIN);
-        if (events == 0)
-            errno = EAGAIN;
-        if (events <= 0)
-            return -1;
-    }
     if (!access->writing) {
         ssize_t got = read(descriptor, chunk, bytes);
         if (got > 0 && !is_hole)
             buffer_unpack(&access->memory, done, got, chunk);
         return got;
     }
+
+    /* Asking first saves packing in vain. */
+    int ready = poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, 0);
+    if (ready == 0)
+        errno = EAGAIN;
+    if (ready <= 0)
+        return -1;
     if (is_hole)
         memset(chunk, 0, bytes);
     else
@@ -209,39 +201,47 @@ int stream_result(const struct stream_access *stream)
 
 struct opening {
     const char *path;
-    int descriptor, error_number;
+    int flags, descriptor, error_number;
+    atomic32 is_over;
 };
 
-static bool finds_reader(void *argument)
+static void *open_and_wake(void *argument)
 {
     struct opening *opening = argument;
-    opening->descriptor = descriptor_open(opening->path, O_WRONLY | O_NONBLOCK, 0);
+    opening->descriptor = descriptor_open(opening->path, opening->flags, 0);
     opening->error_number = errno;
-    return opening->descriptor >= 0 || errno != ENXIO;
+    store_release32(&opening->is_over, true);
+    wake(self);
+    return NULL;
 }
 
-int stream_open_for_reader(const char *path)
+static bool is_open(void *opening)
 {
-    struct opening opening = {.path = path};
+    return load_acquire32(&((struct opening *)opening)->is_over);
+}
+
+/* Only an open that blocks can tell a writer that has yet to come from one that has left. It gets a
+ * thread, which takes none of the program's signals. */
+int stream_open_fifo(const char *path, int flags)
+{
+    struct opening opening = {.path = path, .flags = flags};
+    pthread_t thread;
+    sigset_t all, before;
+    sigfillset(&all);
+    if ((errno = pthread_sigmask(SIG_SETMASK, &all, &before)))
+        return -1;
+    int error = pthread_create(&thread, NULL, open_and_wake, &opening);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if ((errno = error))
+        return -1;
+
     threads_lock();
     begin_polling();
     openers++;
-    wait_until(finds_reader, &opening);
+    wait_until(is_open, &opening);
     openers--;
     threads_unlock();
+    pthread_join(thread, NULL);
     errno = opening.error_number;
     return opening.descriptor;
-}
-
-/* A read of a FIFO without a writer gives 0, even before the first has come. poll tells the two
- * apart, but only on a descriptor that was open before the writer left. Rank 0's is the oldest. */
-int stream_look_for_writer(struct file *file)
-{
-    int events = events_of(file->descriptor, POLLIN);
-    while (events < 0 && errno == EINTR)
-        events = events_of(file->descriptor, POLLIN);
-    if (events < 0)
-        return system_failure("open", file->path);
-    store_release32(&file_common(file)->awaits_writer, !events);
-    return MPI_SUCCESS;
 }

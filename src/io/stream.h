@@ -25,11 +25,8 @@ void stream_wait(struct stream_access *stream);
 /* Of an access that is over, or of a zeroed record. */
 int stream_result(const struct stream_access *stream);
 
-/* Opens a FIFO for writing once it has a reader, as open(2) would. Call it without the library's
- * lock. */
-int stream_open_for_reader(const char *path);
-
-/* For rank 0, when all ranks have opened a FIFO for reading. */
-int stream_look_for_writer(struct file *file);
+/* As open(2), but the rank makes progress while it waits for the other end. Call it without the
+ * library's lock. */
+int stream_open_fifo(const char *path, int flags);
 
 #endif

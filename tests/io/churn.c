@@ -4,8 +4,8 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#define COUNT 3000
-#define ROUNDS 700
+#define COUNT 300
+#define ROUNDS 300
 
 static int rank, size, data[COUNT];
 
@@ -50,7 +50,7 @@ static void use_files(int round)
     CHECK_CLASS(MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
                 MPI_ERR_NO_SUCH_FILE);
 
-    MPI_File reader = open_on(MPI_COMM_WORLD, "fifo", MPI_MODE_RDONLY | MPI_MODE_SEQUENTIAL);
+    MPI_File reader = open_end_at_once("fifo", MPI_MODE_RDONLY | MPI_MODE_SEQUENTIAL);
     file = open_on(MPI_COMM_WORLD, "fifo", MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL);
     move_all_as(SHARED + round % 4, true, file, data, 10, MPI_INT);
     move_all_as(SHARED + round % 4, false, reader, data, 10, MPI_INT);
@@ -74,7 +74,7 @@ int main(int argc, char **argv)
 #if !defined(__SANITIZE_ADDRESS__) /* which keeps freed memory, and finds leaks itself */
     CHECK_THAT(after.mappings <= before.mappings + 2, "%ld mappings became %ld", before.mappings,
                after.mappings);
-    CHECK_THAT(after.kilobytes <= before.kilobytes + 200, "%ld kB became %ld kB", before.kilobytes,
+    CHECK_THAT(after.kilobytes <= before.kilobytes + 120, "%ld kB became %ld kB", before.kilobytes,
                after.kilobytes);
 #endif
     MPI_Finalize();

@@ -4,7 +4,9 @@
 
 #include "tests/check.h"
 
+#include <fcntl.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 enum form {
     PLAIN,
@@ -119,6 +121,16 @@ static inline MPI_File open_on(MPI_Comm comm, const char *name, int amode)
 {
     MPI_File file;
     CHECK_OK(MPI_File_open(comm, name, amode, MPI_INFO_NULL, &file));
+    return file;
+}
+
+/* Opens one end of a FIFO for all ranks, without waiting for the other. */
+static inline MPI_File open_end_at_once(const char *fifo, int amode)
+{
+    int both_ends = open(fifo, O_RDWR);
+    CHECK(both_ends >= 0);
+    MPI_File file = open_on(MPI_COMM_WORLD, fifo, amode);
+    CHECK_EQ(close(both_ends), 0);
     return file;
 }
 

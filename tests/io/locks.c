@@ -141,12 +141,17 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    for (int lock = 0; lock < LOCKS; lock++)
-        check_lock(lock, lock % size);
-    check_lock(POSIX_WRITE, size - 1);
+    int probe = open("probe", O_RDWR | O_CREAT, 0600);
+    bool sees_locks = fcntl(probe, F_OFD_GETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
+    CHECK_EQ(close(probe), 0);
+    for (int lock = 0; sees_locks && lock <= LOCKS; lock++)
+        check_lock(lock % LOCKS, lock < LOCKS ? lock % size : size - 1);
     for (int period = 1; period < 10000; period *= 20) {
         check_atomic_mode(MPI_COMM_WORLD, period);
         check_atomic_mode(MPI_COMM_SELF, period);
     }
     MPI_Finalize();
+    if (!sees_locks)
+        puts("the kernel has no F_OFD_GETLK, so only atomic mode was tested");
+    return sees_locks ? 0 : 77;
 }

@@ -121,7 +121,7 @@ static void check_terminal(void)
     CHECK(slave < 0 || (close(slave) == 0 && close(master) == 0));
 }
 
-/* The job is both ends. Neither an open for reading nor a nonblocking call waits for the other. */
+/* The job is both ends. A nonblocking call does not wait for the other. */
 static void check_both_ends(void)
 {
     enum {
@@ -129,7 +129,7 @@ static void check_both_ends(void)
     };
     static char out[BYTES], in[BYTES];
     memset(out, 'a' + rank, BYTES);
-    MPI_File reader = open_on(MPI_COMM_WORLD, "fifo", READ_MODE);
+    MPI_File reader = open_end_at_once("fifo", READ_MODE);
     MPI_File writer = open_on(MPI_COMM_WORLD, "fifo", MPI_MODE_WRONLY);
     CHECK_REFUSED(MPI_File_write_at(writer, 0, out, 1, MPI_CHAR, MPI_STATUS_IGNORE),
                   MPI_ERR_UNSUPPORTED_OPERATION, "is a pipe");

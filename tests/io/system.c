@@ -192,7 +192,8 @@ static void check_strided_write(enum form form, enum trouble kind, bool blocked)
 
     trouble = kind;
     mappings = 0;
-    MPI_File file = open_on(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY);
+    int unique = form % 3 ? 0 : MPI_MODE_UNIQUE_OPEN;
+    MPI_File file = open_on(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY | unique);
     view_runs(file, rank * 8 * sizeof(int), 8, 8 * size + 1, "native");
     int moved;
     CHECK_CLASS(move_as(form, true, file, data, COUNT, MPI_INT, &moved),
@@ -200,7 +201,7 @@ static void check_strided_write(enum form form, enum trouble kind, bool blocked)
     CHECK_OK(MPI_File_close(&file));
     trouble = NONE;
     MPI_Allreduce(MPI_IN_PLACE, &mappings, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    CHECK_EQ(mappings > 0, kind != NETWORK && kind != UNREADABLE);
+    CHECK_EQ(mappings > 0, (kind != NETWORK || unique) && kind != UNREADABLE);
     CHECK(signal(SIGBUS, SIG_DFL) == on_bus_error);
     CHECK(sigprocmask(SIG_UNBLOCK, &bus_error, &mask) == 0);
     CHECK_EQ(sigismember(&mask, SIGBUS), blocked);
