@@ -141,8 +141,12 @@ static void *stage_if_needed(struct sections *sections, const struct descriptor 
 {
     if (sections->use == USED_IN_CALL || !is_temporary(array, sections->caller))
         return shape->rank ? stage_section(sections, shape, is_written) : to_buffer(array->base);
-    if (sections->use == USED_BY_REQUEST && !is_written)
+    if (!is_written && (sections->use == USED_BY_REQUEST || sections->use == USED_BY_FILE_REQUEST))
         return stage_section(sections, shape, false);
+    if (sections->use == USED_BY_FILE_REQUEST) {
+        sections->must_complete = true;
+        return array->base;
+    }
     return refuse(sections, MPI_ERR_BUFFER,
                   "was given a copy of its buffer that is gone when the call returns. gfortran "
                   "makes one for parts of elements, such as a%%x or z%%re, and for a variable that "
@@ -225,6 +229,9 @@ void sections_finish(struct sections *sections, MPI_Request request)
 {
     for (size_t i = 0; i < LENGTH(sections->types) && sections->types[i]; i++)
         PMPI_Type_free(&sections->types[i]);
+    int is_complete = !sections->must_complete;
+    while (!is_complete && !PMPI_Request_get_status(request, &is_complete, MPI_STATUS_IGNORE))
+        continue;
     if (!sections->stages)
         return;
     if (request != MPI_REQUEST_NULL) {

@@ -12,8 +12,9 @@
 
 /* How long the library uses a call's buffers. */
 enum use {
-    USED_IN_CALL, /* also by one-sided and file calls, which are done with them on return */
+    USED_IN_CALL, /* also by one-sided and split file calls, which are done with them on return */
     USED_BY_REQUEST,
+    USED_BY_FILE_REQUEST, /* which completes without any other process's call */
     USED_BY_PERSISTENT_REQUEST,
     USED_FOR_GOOD, /* as a window's memory, say */
 };
@@ -28,7 +29,8 @@ struct sections {
 
     struct stage *stages;
     MPI_Datatype types[2];
-    int error; /* already raised: the C call must not be made */
+    bool must_complete; /* before the call returns */
+    int error;          /* already raised: the C call must not be made */
 };
 
 /* Each gives the C call's buffer. `datatype` is MPI_DATATYPE_NULL unless the buffer has just one.

@@ -137,8 +137,10 @@ class Entry:
         """How long the library uses the buffers: see bindings/fortran/section.h."""
         if self.call.name in KEEPS_BUFFER:
             return "USED_FOR_GOOD"
-        if not self.call.makes_request or "win" in self.names or "fh" in self.names:
+        if not self.call.makes_request or "win" in self.names:
             return "USED_IN_CALL"
+        if "fh" in self.names:
+            return "USED_BY_FILE_REQUEST"
         is_persistent = self.call.name.endswith("_init")
         return "USED_BY_PERSISTENT_REQUEST" if is_persistent else "USED_BY_REQUEST"
 

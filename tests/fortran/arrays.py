@@ -162,6 +162,8 @@ RECEIVES = {"Irecv": f"call MPI_Irecv(TO, {ITEMS}, 0, 0, {SELF}, request)\n"
                      "if (later()) call send_wire",
             "Get": f"call MPI_Get(TO, {ITEMS}, 0, {AWAY})\n"
                    "if (later()) call MPI_Win_flush(0, win)",
+            "File_iread_at": f"call write_wire\ncall MPI_File_iread_at(file, 0_8, TO, {ITEMS}, "
+                             f"request)\nif (later()) {WAIT}",
             "File_read_at_all_begin":
                 f"call write_wire\ncall MPI_File_read_at_all_begin(file, 0_8, TO, {ITEMS})\n"
                 "call MPI_File_read_at_all_end(file, TO, MPI_STATUS_IGNORE)"}

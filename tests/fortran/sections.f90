@@ -20,6 +20,7 @@ program sections
     call windows_with_wide_items
     call other_elements
     call freed_requests
+    call pipes
     call MPI_Finalize()
 
 contains
@@ -153,6 +154,22 @@ contains
         call MPI_Recv(target(2:4, ::2, :), 5, MPI_2INTEGER, peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
         call MPI_Barrier(MPI_COMM_WORLD)
         call check(all(target == expected), 'a freed send')
+    end subroutine
+
+    ! Unlike any other file, a pipe is read after the call has returned.
+    subroutine pipes
+        type(MPI_File) :: file
+        call clear
+        if (rank == 0) call execute_command_line('mkfifo pipe')
+        call MPI_Barrier(MPI_COMM_WORLD)
+        call MPI_File_open(MPI_COMM_SELF, 'pipe', MPI_MODE_SEQUENTIAL + &
+            merge(MPI_MODE_RDONLY, MPI_MODE_WRONLY, rank == 0), MPI_INFO_NULL, file)
+        if (rank == 0) call MPI_File_iread_shared(file, target(1, :, 1), 2, MPI_2INTEGER, requests(1))
+        call MPI_Barrier(MPI_COMM_WORLD)
+        if (rank == 1) call MPI_File_iwrite_shared(file, source(1, :, 1), 2, MPI_2INTEGER, requests(1))
+        call MPI_Wait(requests(1), MPI_STATUS_IGNORE)
+        call MPI_File_close(file)
+        if (rank == 0) call check(all(target(1, :, 1) == theirs(1, :, 1)), 'pairs through a pipe')
     end subroutine
 
     subroutine components
