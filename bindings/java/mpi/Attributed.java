@@ -22,13 +22,13 @@ abstract class Attributed extends Handle {
     }
 
     public void setAttr(int keyval, Object value) {
-        Native.setAttribute(kind, handle, keyval, value);
+        Native.setAttribute(kind, pin(), keyval, value);
     }
 
     /** Null if it is not set. A predefined one is an Integer; an address or a huge size, a Long. */
     public Object getAttr(int keyval) {
         boolean holdsObject = javaKeyvals.contains(keyval);
-        Object value = Native.getAttribute(kind, handle, keyval, holdsObject);
+        Object value = Native.getAttribute(kind, pin(), keyval, holdsObject);
         if (holdsObject || value == null)
             return value;
         long number = ((long[])value)[0];

@@ -2,6 +2,8 @@ package mpi;
 
 import static mpi.Calls.*;
 
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,13 +13,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * createStruct and createResized take bytes; the mpiJava dialect's take elements.
  */
 public final class Datatype extends Attributed implements Cloneable, Freeable {
-    private static final Map<Long, Datatype> known = new ConcurrentHashMap<>();
+    private static final Map<Long, Reference<Datatype>> known = new ConcurrentHashMap<>();
 
     final Element element; /* BYTE for a mixture */
     long kept;             /* the handle, also after free() while a transfer still needs it */
     long size, lb, extent, trueLb, trueExtent; /* in bytes */
     private boolean predefined;
     private int transfers;
+    private Dropped watcher;
 
     /** A predefined datatype, which MPI.Init then measures. */
     Datatype(Element element) {
@@ -30,6 +33,7 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
         Datatype type = new Datatype(element);
         type.predefined = false;
         type.define(handle);
+        type.watcher = Dropped.watch(type);
         if (element != Element.OBJECT)
             return type;
         type.free();
@@ -44,10 +48,15 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
         extent = bounds[1];
         trueLb = trueBounds[0];
         trueExtent = trueBounds[1];
-        known.put(handle, this);
+        known.put(handle, new WeakReference<>(this));
     }
 
-    static Datatype withHandle(long handle) { return known.get(handle); }
+    static Datatype withHandle(long handle) { return known.get(handle).get(); }
+
+    static void end(long handle) {
+        if (known.remove(handle) != null)
+            MPI_Type_free(handle);
+    }
 
     void checkUsable() {
         if (isNull())
@@ -80,8 +89,10 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
 
     private synchronized void count(int change) {
         transfers += change;
-        if (transfers == 0 && isNull() && known.remove(kept) != null)
-            MPI_Type_free(kept);
+        if (transfers == 0 && isNull()) {
+            Dropped.forget(watcher);
+            end(kept);
+        }
     }
 
     public void free() {
@@ -91,8 +102,8 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
         count(0);
     }
 
-    public void commit() { MPI_Type_commit(handle); }
-    public Datatype dup() { return derived(MPI_Type_dup(handle), element); }
+    public void commit() { MPI_Type_commit(pin()); }
+    public Datatype dup() { return derived(MPI_Type_dup(pin()), element); }
     @Override
     public Datatype clone() {
         return dup();
@@ -107,21 +118,20 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
     public int getTrueExtent() { return inElements(trueExtent); }
 
     public static Datatype createContiguous(int count, Datatype old) {
-        return derived(MPI_Type_contiguous(count, old.handle), old.element);
+        return derived(MPI_Type_contiguous(count, old.pin()), old.element);
     }
 
     public static Datatype createVector(int count, int blockLength, int stride, Datatype old) {
-        return derived(MPI_Type_vector(count, blockLength, stride, old.handle), old.element);
+        return derived(MPI_Type_vector(count, blockLength, stride, old.pin()), old.element);
     }
 
     public static Datatype createHVector(int count, int blockLength, long stride, Datatype old) {
-        return derived(MPI_Type_create_hvector(count, blockLength, stride, old.handle),
-                       old.element);
+        return derived(MPI_Type_create_hvector(count, blockLength, stride, old.pin()), old.element);
     }
 
     public static Datatype createIndexed(int[] lengths, int[] displs, Datatype old) {
         Native.atLeast(lengths.length, displs, "the array of displacements");
-        return derived(MPI_Type_indexed(lengths.length, lengths, displs, old.handle), old.element);
+        return derived(MPI_Type_indexed(lengths.length, lengths, displs, old.pin()), old.element);
     }
 
     private static long[] scaled(int[] displs, int length, int unit) {
@@ -134,12 +144,12 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
 
     private static Datatype hindexed(int[] lengths, int[] displs, int unit, Datatype old) {
         long[] bytes = scaled(displs, lengths.length, unit);
-        return derived(MPI_Type_create_hindexed(lengths.length, lengths, bytes, old.handle),
+        return derived(MPI_Type_create_hindexed(lengths.length, lengths, bytes, old.pin()),
                        old.element);
     }
 
     public static Datatype createIndexedBlock(int length, int[] displs, Datatype old) {
-        return derived(MPI_Type_create_indexed_block(displs.length, length, displs, old.handle),
+        return derived(MPI_Type_create_indexed_block(displs.length, length, displs, old.pin()),
                        old.element);
     }
 
@@ -162,7 +172,9 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
         long[] handles = handlesOf(types, lengths.length);
         if (Arrays.asList(types).contains(MPI.OBJECT))
             element = Element.OBJECT;
-        return derived(MPI_Type_create_struct(lengths.length, lengths, displs, handles), element);
+        long handle = MPI_Type_create_struct(lengths.length, lengths, displs, handles);
+        Reference.reachabilityFence(types);
+        return derived(handle, element);
     }
 
     public static Datatype createStruct(int[] lengths, int[] displs, Datatype[] types) {
@@ -170,7 +182,7 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
     }
 
     public static Datatype createResized(Datatype old, long lb, long extent) {
-        return derived(MPI_Type_create_resized(old.handle, lb, extent), old.element);
+        return derived(MPI_Type_create_resized(old.pin(), lb, extent), old.element);
     }
 
     public static Datatype createSubarray(int[] sizes, int[] subsizes, int[] starts, int order,
@@ -178,21 +190,21 @@ public final class Datatype extends Attributed implements Cloneable, Freeable {
         Native.atLeast(sizes.length, subsizes, "subsizes");
         Native.atLeast(sizes.length, starts, "starts");
         return derived(
-            MPI_Type_create_subarray(sizes.length, sizes, subsizes, starts, order, old.handle),
+            MPI_Type_create_subarray(sizes.length, sizes, subsizes, starts, order, old.pin()),
             old.element);
     }
 
-    public void setName(String name) { MPI_Type_set_name(handle, Native.toC(name)); }
+    public void setName(String name) { MPI_Type_set_name(pin(), Native.toC(name)); }
 
     public String getName() {
         byte[] name = new byte[MPI.MAX_OBJECT_NAME];
-        MPI_Type_get_name(handle, name);
+        MPI_Type_get_name(pin(), name);
         return Native.fromC(name);
     }
 
     public static int createKeyval() { return newKeyval(DATATYPE); }
     public static void freeKeyval(int keyval) { MPI_Type_free_keyval(keyval); }
-    public void deleteAttr(int keyval) { MPI_Type_delete_attr(handle, keyval); }
+    public void deleteAttr(int keyval) { MPI_Type_delete_attr(pin(), keyval); }
 
     /* The mpiJava dialect. */
 

@@ -48,7 +48,7 @@ public final class File extends Handle {
     public void callErrhandler(int code) { MPI_File_call_errhandler(handle, code); }
 
     public int getTypeExtent(Datatype type) {
-        return Math.toIntExact(MPI_File_get_type_extent(handle, type.handle) / type.element.size);
+        return Math.toIntExact(MPI_File_get_type_extent(handle, type.pin()) / type.element.size);
     }
 
     public void setView(long disp, Datatype etype, Datatype filetype, String datarep) {
@@ -56,7 +56,7 @@ public final class File extends Handle {
     }
 
     public void setView(long disp, Datatype etype, Datatype filetype, String datarep, Info info) {
-        MPI_File_set_view(handle, disp, etype.handle, filetype.handle, Native.toC(datarep),
+        MPI_File_set_view(handle, disp, etype.pin(), filetype.pin(), Native.toC(datarep),
                           Info.handleOf(info));
         view = new FileView(disp == MPI.DISPLACEMENT_CURRENT ? getByteOffset(0) : disp, etype,
                             filetype, datarep);

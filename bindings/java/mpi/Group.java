@@ -4,17 +4,21 @@ import static mpi.Calls.*;
 
 /** An ordered set of processes. */
 public final class Group extends Handle implements Freeable {
-    Group(long handle) { super(handle, MPI_GROUP_NULL); }
+    private final Dropped watcher;
 
-    public int getSize() { return MPI_Group_size(handle); }
-    public int getRank() { return MPI_Group_rank(handle); }
-    public void free() { handle = MPI_Group_free(handle); }
-    public Group incl(int[] ranks) {
-        return new Group(MPI_Group_incl(handle, ranks.length, ranks));
+    Group(long handle) {
+        super(handle, MPI_GROUP_NULL);
+        watcher = isNull() || handle == MPI_GROUP_EMPTY ? null : Dropped.watch(this);
     }
-    public Group excl(int[] ranks) {
-        return new Group(MPI_Group_excl(handle, ranks.length, ranks));
+
+    public int getSize() { return MPI_Group_size(pin()); }
+    public int getRank() { return MPI_Group_rank(pin()); }
+    public void free() {
+        Dropped.forget(watcher);
+        handle = MPI_Group_free(handle);
     }
+    public Group incl(int[] ranks) { return new Group(MPI_Group_incl(pin(), ranks.length, ranks)); }
+    public Group excl(int[] ranks) { return new Group(MPI_Group_excl(pin(), ranks.length, ranks)); }
 
     private static int[] flatten(int[][] ranges) {
         int[] flat = new int[3 * ranges.length];
@@ -24,26 +28,26 @@ public final class Group extends Handle implements Freeable {
     }
 
     public Group rangeIncl(int[][] ranges) {
-        return new Group(MPI_Group_range_incl(handle, ranges.length, flatten(ranges)));
+        return new Group(MPI_Group_range_incl(pin(), ranges.length, flatten(ranges)));
     }
     public Group rangeExcl(int[][] ranges) {
-        return new Group(MPI_Group_range_excl(handle, ranges.length, flatten(ranges)));
+        return new Group(MPI_Group_range_excl(pin(), ranges.length, flatten(ranges)));
     }
 
-    public static int compare(Group a, Group b) { return MPI_Group_compare(a.handle, b.handle); }
+    public static int compare(Group a, Group b) { return MPI_Group_compare(a.pin(), b.pin()); }
     public static Group union(Group a, Group b) {
-        return new Group(MPI_Group_union(a.handle, b.handle));
+        return new Group(MPI_Group_union(a.pin(), b.pin()));
     }
     public static Group intersection(Group a, Group b) {
-        return new Group(MPI_Group_intersection(a.handle, b.handle));
+        return new Group(MPI_Group_intersection(a.pin(), b.pin()));
     }
     public static Group difference(Group a, Group b) {
-        return new Group(MPI_Group_difference(a.handle, b.handle));
+        return new Group(MPI_Group_difference(a.pin(), b.pin()));
     }
 
     public static int[] translateRanks(Group from, int[] ranks, Group to) {
         int[] translated = new int[ranks.length];
-        MPI_Group_translate_ranks(from.handle, ranks.length, ranks, to.handle, translated);
+        MPI_Group_translate_ranks(from.pin(), ranks.length, ranks, to.pin(), translated);
         return translated;
     }
 

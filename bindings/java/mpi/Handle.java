@@ -12,6 +12,9 @@ abstract class Handle {
         hash = Long.hashCode(handle);
     }
 
+    /** For a group, datatype or operator that nothing else keeps alive during a call. */
+    final long pin() { return Dropped.pin(this); }
+
     public boolean isNull() { return handle == nullHandle; }
 
     @Override

@@ -42,7 +42,7 @@ public final class Intercomm extends Comm {
         return new Intercomm(MPI_Comm_split(handle, color, key));
     }
     public Intercomm create(Group group) {
-        return new Intercomm(MPI_Comm_create(handle, group.handle));
+        return new Intercomm(MPI_Comm_create(handle, group.pin()));
     }
 
     /** A null communicator unless this process was spawned. */

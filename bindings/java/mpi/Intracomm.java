@@ -40,11 +40,11 @@ public class Intracomm extends Comm {
     }
 
     public final Intracomm create(Group group) {
-        return new Intracomm(MPI_Comm_create(handle, group.handle));
+        return new Intracomm(MPI_Comm_create(handle, group.pin()));
     }
 
     public final Intracomm createGroup(Group group, int tag) {
-        return new Intracomm(MPI_Comm_create_group(handle, group.handle, tag));
+        return new Intracomm(MPI_Comm_create_group(handle, group.pin(), tag));
     }
 
     public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) {

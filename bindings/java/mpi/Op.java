@@ -10,6 +10,7 @@ public final class Op extends Handle implements Freeable {
     final UserFunction function; /* null for a predefined one */
     private final boolean commute;
     private boolean unmade;
+    private Dropped watcher;
     private Op onOtherPairs;
 
     Op(long handle) {
@@ -29,6 +30,7 @@ public final class Op extends Handle implements Freeable {
     public boolean isCommutative() { return commute; }
 
     public synchronized void free() {
+        Dropped.forget(watcher);
         handle = unmade ? MPI_OP_NULL : MPI_Op_free(handle);
         unmade = false;
     }
@@ -58,10 +60,12 @@ public final class Op extends Handle implements Freeable {
                 onOtherPairs = new Op(new Locator(this == MPI.MINLOC ? -1 : 1), true);
             return onOtherPairs.handleFor(type);
         }
-        if (unmade)
+        if (unmade) {
             handle = Native.createOp(function, commute);
+            watcher = Dropped.watch(this);
+        }
         unmade = false;
-        return handle;
+        return function == null ? handle : pin();
     }
 
     /** MINLOC and MAXLOC for the two kinds of pair that C has no name for. */

@@ -139,7 +139,7 @@ abstract class PointToPoint extends Attributed {
     public final int packSize(int count, Datatype type) {
         if (type == MPI.OBJECT)
             throw new MPIException(MPI.ERR_TYPE, "MPI.OBJECT cannot be packed");
-        return MPI_Pack_size(count, type.handle, handle);
+        return MPI_Pack_size(count, type.pin(), handle);
     }
 
     /** Gives the position after the data. */

@@ -129,6 +129,8 @@ final class Region {
     }
 
     void store(Status status) {
+        if (use == Use.SEND && tickets != null && status != null && status.isCancelled())
+            tickets.withdraw();
         if (use == Use.SEND || memory == 0)
             return;
         if (tickets != null)

@@ -51,16 +51,31 @@ public class Request extends Handle implements Freeable {
         return status.filled();
     }
 
+    /** A receive whose message was too long is complete all the same. */
+    private MPIException salvage(MPIException error, Status status) {
+        if (error.getErrorClass() == MPI.ERR_TRUNCATE)
+            complete(this instanceof Prequest ? handle : MPI_REQUEST_NULL, status);
+        return error;
+    }
+
     public final Status waitStatus() {
         Status status = new Status();
-        return complete(MPI_Wait(handle, status.words), status);
+        try {
+            return complete(MPI_Wait(handle, status.words), status);
+        } catch (MPIException error) {
+            throw salvage(error, status);
+        }
     }
 
     /** Null if the operation is not complete. */
     public final Status testStatus() {
         Status status = new Status();
-        long[] result = MPI_Test(handle, status.words);
-        return result[1] != 0 ? complete(result[0], status) : null;
+        try {
+            long[] result = MPI_Test(handle, status.words);
+            return result[1] != 0 ? complete(result[0], status) : null;
+        } catch (MPIException error) {
+            throw salvage(error, status);
+        }
     }
 
     /** The same, but leaves the request to be completed. */
@@ -148,6 +163,27 @@ public class Request extends Handle implements Freeable {
             return error;
         }
 
+        /** The same for a call that completes some. It has written over the first indices. */
+        MPIException salvage(MPIException error, int[] indices) {
+            for (int slot = 0; slot < indices.length && indices[slot] != MPI.UNDEFINED; slot++)
+                complete(indices[slot], slot);
+            return error;
+        }
+
+        /** The same for a call that completes any one. */
+        MPIException salvageOne(MPIException error) {
+            for (int i = 0; i < requests.length; i++)
+                if (requests[i] != null && requests[i].handle != handles[i])
+                    complete(i, 0);
+            return error;
+        }
+
+        int[] noIndices() {
+            int[] indices = new int[requests.length];
+            Arrays.fill(indices, MPI.UNDEFINED);
+            return indices;
+        }
+
         Status[] complete(int count, int[] indices) {
             if (count == MPI.UNDEFINED)
                 return null;
@@ -160,13 +196,21 @@ public class Request extends Handle implements Freeable {
 
     public static Status waitAnyStatus(Request[] requests) {
         Batch batch = new Batch(requests, 1);
-        return batch.complete(MPI_Waitany(requests.length, batch.handles, batch.words), 0);
+        try {
+            return batch.complete(MPI_Waitany(requests.length, batch.handles, batch.words), 0);
+        } catch (MPIException error) {
+            throw batch.salvageOne(error);
+        }
     }
 
     public static Status testAnyStatus(Request[] requests) {
         Batch batch = new Batch(requests, 1);
-        long[] result = MPI_Testany(requests.length, batch.handles, batch.words);
-        return result[1] != 0 ? batch.complete((int)result[0], 0) : null;
+        try {
+            long[] result = MPI_Testany(requests.length, batch.handles, batch.words);
+            return result[1] != 0 ? batch.complete((int)result[0], 0) : null;
+        } catch (MPIException error) {
+            throw batch.salvageOne(error);
+        }
     }
 
     public static Status[] waitAllStatus(Request[] requests) {
@@ -192,16 +236,24 @@ public class Request extends Handle implements Freeable {
 
     public static Status[] waitSomeStatus(Request[] requests) {
         Batch batch = new Batch(requests, requests.length);
-        int[] indices = new int[requests.length];
-        return batch.complete(MPI_Waitsome(indices.length, batch.handles, indices, batch.words),
-                              indices);
+        int[] indices = batch.noIndices();
+        try {
+            return batch.complete(MPI_Waitsome(indices.length, batch.handles, indices, batch.words),
+                                  indices);
+        } catch (MPIException error) {
+            throw batch.salvage(error, indices);
+        }
     }
 
     public static Status[] testSomeStatus(Request[] requests) {
         Batch batch = new Batch(requests, requests.length);
-        int[] indices = new int[requests.length];
-        return batch.complete(MPI_Testsome(indices.length, batch.handles, indices, batch.words),
-                              indices);
+        int[] indices = batch.noIndices();
+        try {
+            return batch.complete(MPI_Testsome(indices.length, batch.handles, indices, batch.words),
+                                  indices);
+        } catch (MPIException error) {
+            throw batch.salvage(error, indices);
+        }
     }
 
     private static int[] indicesOf(Status[] statuses) {

@@ -26,18 +26,18 @@ public final class Status {
     public int getTag() { return tag; }
     public int getError() { return words[ERROR]; }
     public int getIndex() { return index; }
-    public int getCount(Datatype type) { return MPI_Get_count(words, type.handle); }
+    public int getCount(Datatype type) { return MPI_Get_count(words, type.pin()); }
     public boolean isCancelled() { return MPI_Test_cancelled(words); }
 
     public int getElements(Datatype type) {
-        return type == MPI.OBJECT ? getCount(type) : MPI_Get_elements(words, type.handle);
+        return type == MPI.OBJECT ? getCount(type) : MPI_Get_elements(words, type.pin());
     }
 
     public Count getElementsX(Datatype type) { return new Count(getElements(type)); }
     public void setCancelled(boolean flag) { MPI_Status_set_cancelled(words, flag); }
     public void setElements(Datatype type, int count) { setElementsX(type, new Count(count)); }
     public void setElementsX(Datatype type, Count count) {
-        MPI_Status_set_elements_x(words, type.handle, count.getCount());
+        MPI_Status_set_elements_x(words, type.pin(), count.getCount());
     }
 
     public int Get_source() { return source; }

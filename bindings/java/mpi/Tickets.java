@@ -24,6 +24,7 @@ final class Tickets {
     private final Object[] objects;
     private final int offset, readers;
     private final long address;
+    private final Map<Long, Integer> issued = new HashMap<>(); /* parcels, and their readers */
 
     Tickets(Object[] objects, int offset, long address, int readers) {
         this.objects = objects;
@@ -50,6 +51,7 @@ final class Tickets {
     /** A ticket of zeros means that nothing was sent, or that nothing has arrived. */
     void issue(Region.Block[] blocks, boolean sending) {
         bytes = 0;
+        issued.clear();
         for (Region.Block block : blocks) {
             LongBuffer words = wordsOf(block);
             while (words.hasRemaining())
@@ -78,14 +80,26 @@ final class Tickets {
         try (ObjectOutputStream out = new ObjectOutputStream(stream)) {
             out.writeObject(object);
         } catch (IOException error) {
+            withdraw();
             throw new MPIException(error);
         }
         long parcel = Native.makeParcel(stream.toByteArray(), uses);
-        if (parcel == 0)
+        if (parcel == 0) {
+            withdraw();
             throw new MPIException(MPI.ERR_NO_MEM,
                                    "no shared memory for an object of " + stream.size() + " bytes");
+        }
+        issued.put(parcel, uses);
         bytes += stream.size();
         return new long[] {parcel, stream.size(), seal(parcel, stream.size())};
+    }
+
+    /** For tickets that nobody will get. */
+    void withdraw() {
+        for (Map.Entry<Long, Integer> parcel : issued.entrySet())
+            for (int reader = 0; reader < parcel.getValue(); reader++)
+                Native.takeParcel(parcel.getKey(), new byte[0]);
+        issued.clear();
     }
 
     void redeem(Region.Block[] blocks) {

@@ -290,10 +290,8 @@ public final class Win extends Attributed implements Freeable {
         finish(EVERY_RANK, before);
     }
 
-    public void start(Group group, int assertion) {
-        MPI_Win_start(group.handle, assertion, handle);
-    }
-    public void post(Group group, int assertion) { MPI_Win_post(group.handle, assertion, handle); }
+    public void start(Group group, int assertion) { MPI_Win_start(group.pin(), assertion, handle); }
+    public void post(Group group, int assertion) { MPI_Win_post(group.pin(), assertion, handle); }
     public void waitFor() { MPI_Win_wait(handle); }
     public boolean test() { return MPI_Win_test(handle); }
     public void lock(int lockType, int rank, int assertion) {
