@@ -58,6 +58,11 @@ static bool is_internal(const char *name)
     return false;
 }
 
+static bool is_of_jdk(const char *type)
+{
+    return starts_with(type, "Ljava/") || starts_with(type, "Ljdk/") || starts_with(type, "Lsun/");
+}
+
 /* A stack as text, innermost frame first: "Ljava/lang/Object;wait Ljava/lang/Thread;join ". */
 struct trace {
     char text[FRAMES * 128];
@@ -74,7 +79,7 @@ static void read_trace(JNIEnv *env, const jvmtiStackInfo *stack, struct trace *t
         bool known = !(*tools)->GetMethodDeclaringClass(tools, method, &owner) &&
                      !(*tools)->GetClassSignature(tools, owner, &type, NULL) &&
                      !(*tools)->GetMethodName(tools, method, &name, NULL, NULL);
-        trace->is_all_jdk &= known && (starts_with(type, "Ljava/") || starts_with(type, "Ljdk/"));
+        trace->is_all_jdk &= known && is_of_jdk(type);
         size_t length = strlen(trace->text);
         if (known)
             snprintf(trace->text + length, sizeof trace->text - length, "%s%s ", type, name);
@@ -120,8 +125,9 @@ static bool is_idle(jthread thread, const struct trace *trace)
     return false;
 }
 
-/* To the kernel, a thread that waits for the collector or a compiler looks stuck. It is runnable to
- * the JVM, which however does not show the state of a virtual thread: that must be in MPI. */
+/* To the kernel, a thread that waits for the collector or a compiler looks stuck. To the JVM it is
+ * runnable, at most in a native method of the JDK's. The state of a virtual thread is not shown, so
+ * one that has a carrier must be waiting in MPI. */
 static int count_idle_among(JNIEnv *env, const jvmtiStackInfo *stacks, int count,
                             int waiting_in_mpi)
 {
@@ -138,7 +144,7 @@ static int count_idle_among(JNIEnv *env, const jvmtiStackInfo *stacks, int count
             if (!is_idle(stack->thread, &trace))
                 return -1;
             idle++;
-        } else if (stack->state & JVMTI_THREAD_STATE_IN_NATIVE ||
+        } else if ((stack->state & JVMTI_THREAD_STATE_IN_NATIVE && !is_of_jdk(trace.text)) ||
                    (*env)->IsSameObject(env, stack->thread, own)) {
             calling_mpi += starts_with(trace.text, "Lmpi/");
         } else if (stack->state & JVMTI_THREAD_STATE_RUNNABLE && !awaits_work_in_jvm(&trace)) {
