@@ -1,10 +1,10 @@
 /* A rank waits for a message from itself, while other threads do what the case's name says.
  * threads.py runs this as a program, and as a library under Python and Java. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <mpi.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -273,7 +273,9 @@ static void *act(void *unused)
 
 void start_other_thread(void)
 {
-    strncpy(chosen, getenv("CASE"), sizeof chosen - 1);
+    const char *name = getenv("CASE");
+    must(name);
+    strncpy(chosen, name, sizeof chosen - 1);
     deadline = now() + DELAY_MS * 1e-3;
     must(!sem_init(&semaphore, false, 0) && !sem_init(&reply, false, 0));
     start(act);
