@@ -41,7 +41,7 @@ static int unpark(struct parked *parked)
 static int take_parked(const char *path, int mode)
 {
     int descriptor = -1;
-    int needs = (mode == O_WRONLY ? 0 : R_OK) | (mode == O_RDONLY ? 0 : W_OK);
+    int needs = (mode & O_WRONLY ? 0 : R_OK) | (mode == O_RDONLY ? 0 : W_OK);
     struct stat facts;
     pthread_mutex_lock(&parking_lock);
     if (!list_is_empty(&parking) && stat(path, &facts) == 0 &&
@@ -71,7 +71,7 @@ void descriptors_sweep(void)
 int descriptor_open(const char *path, int flags, mode_t permissions)
 {
     descriptors_sweep();
-    int descriptor = flags & O_EXCL ? -1 : take_parked(path, flags & O_ACCMODE);
+    int descriptor = flags & O_EXCL ? -1 : take_parked(path, flags & (O_ACCMODE | O_APPEND));
     while (descriptor < 0) {
         descriptor = open(path, flags | O_CLOEXEC | O_NOCTTY, permissions);
         if (descriptor < 0 && errno != EINTR)

@@ -2,21 +2,17 @@
 #include "src/io/file.h"
 
 #include "src/base/threads.h"
+#include "src/io/descriptor.h"
 #include "src/io/range_lock.h"
 #include "src/shm/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
-
-#ifndef RWF_APPEND
-#define RWF_APPEND 0x10
-#endif
 
 static int class_of_errno(int number)
 {
@@ -121,23 +117,26 @@ int file_size(const struct file *file, MPI_Offset *size)
 
 /* For a file system without fallocate. Zeros written at an offset, as by posix_fallocate, could
  * land on what somebody else has just written. Appended ones cannot. */
-static int append_zeros(const struct file *file, MPI_Offset size)
+static int append_zeros(struct file *file, MPI_Offset size)
 {
     static char zeros[256 * 1024];
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file->descriptor);
+    if (file->appender < 0 && (file->appender = descriptor_open(path, O_WRONLY | O_APPEND, 0)) < 0)
+        return system_failure("reserve space for", file->path);
     for (;;) {
         MPI_Offset present = 0;
         TRY(find_size(file, &present));
         if (present >= size)
             return MPI_SUCCESS;
-        struct iovec piece = {zeros, MIN(sizeof zeros, (size_t)(size - present))};
-        if (syscall(SYS_pwritev2, file->descriptor, &piece, 1, 0L, 0L, RWF_APPEND) < 0 &&
+        if (write(file->appender, zeros, MIN(sizeof zeros, (size_t)(size - present))) < 0 &&
             errno != EINTR)
             return system_failure("reserve space for", file->path);
     }
 }
 
 /* An interrupted fallocate may start over, so under frequent signals only small steps get done. */
-static int reserve(const struct file *file, MPI_Offset size)
+static int reserve(struct file *file, MPI_Offset size)
 {
     for (MPI_Offset done = 0, step = size; done < size; step = MIN(step, size - done)) {
         if (fallocate(file->descriptor, 0, done, step) == 0)
@@ -160,7 +159,7 @@ static int cut_or_extend(const struct file *file, MPI_Offset size)
     return MPI_SUCCESS;
 }
 
-static int resize_here(const struct file *file, MPI_Offset size, bool preallocate)
+static int resize_here(struct file *file, MPI_Offset size, bool preallocate)
 {
     shared_offset lock;
     TRY(range_lock(file, 0, INT64_MAX, true, &lock));

@@ -32,6 +32,7 @@ struct file {
     char *path;
     char *doomed_path; /* rank 0's absolute path, for MPI_MODE_DELETE_ON_CLOSE */
     int descriptor;
+    int appender; /* a second one, if preallocating has needed it; or -1 */
     struct file_identity identity;
     enum {
         FILE_REGULAR,

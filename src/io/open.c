@@ -209,18 +209,20 @@ static int open_everywhere(struct file *file)
     return file_agree(file, leads ? MPI_SUCCESS : open_here(file, &opened));
 }
 
+static int close_descriptor(const struct file *file, int descriptor)
+{
+    bool closed = descriptor < 0 || descriptor_close(descriptor) == 0;
+    return closed ? MPI_SUCCESS : system_failure("close", file->path);
+}
+
 static int close_here(struct file *file)
 {
-    int descriptor = file->descriptor;
-    struct workspace *workspaces = file->workspaces;
-    file->descriptor = -1;
-    file->workspaces = NULL;
     threads_unlock();
-    workspaces_free(workspaces);
-    bool closed = descriptor < 0 || descriptor_close(descriptor) == 0;
-    int error = closed ? MPI_SUCCESS : system_failure("close", file->path);
+    workspaces_free(file->workspaces);
+    int first = close_descriptor(file, file->descriptor);
+    int second = close_descriptor(file, file->appender);
     threads_lock();
-    return error;
+    return first ? first : second;
 }
 
 static void free_shared_memory(struct file *file)
@@ -258,7 +260,7 @@ int file_open(struct comm *comm, const char *path, int amode, const struct info 
     struct file *file = object_new_internal(&pool);
     file->comm = copy;
     file->path = format_string("%s", path);
-    file->descriptor = -1;
+    file->descriptor = file->appender = -1;
     file->amode = amode;
     file->hints = info_new();
     info_set(file->hints, "mpi_memory_alloc_kinds", "mpi,system");

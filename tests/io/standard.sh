@@ -9,7 +9,8 @@ copy() {
 seq 5000 >numbers
 mkfifo in out
 
-copy /dev/stdin /dev/stdout <numbers | cmp - numbers
+copy /dev/stdin /dev/stdout <numbers >copied
+cmp copied numbers
 seq 5000 | copy /dev/stdin /dev/stdout | cmp - numbers
 seq 5000 | copy /dev/fd/0 /dev/stderr 2>&1 >/dev/null | cmp - numbers
 copy numbers /dev/null

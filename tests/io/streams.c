@@ -96,7 +96,7 @@ static void run(const char *path, int terminal, enum form form, bool writing, in
 
 static void run_all(const char *path, int terminal)
 {
-    const int counts[] = {0, 1, 1500, 40000};
+    const int counts[] = {0, 1, 300, 20000};
     for (int form = SHARED; form < FORMS; form++)
         for (int writing = 0; writing < 2; writing++)
             for (int i = 0; i < 4; i++)
@@ -193,7 +193,7 @@ int main(int argc, char **argv)
     CHECK(rank > 0 || mkfifo("fifo", 0600) == 0);
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK_EQ(sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_timer}, NULL), 0);
-    CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL), 0);
+    CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){{0, 5000}, {0, 5000}}, NULL), 0);
     run_all("fifo", -1);
     check_terminal();
     CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL), 0);

@@ -178,7 +178,7 @@ static void check_preallocation(int error)
 
 static void on_bus_error(int number)
 {
-    FAIL("the program's handler got signal %d", number);
+    _exit(number);
 }
 
 /* The program has SIGBUS blocked or handled, and finds it so afterwards. */
@@ -195,7 +195,7 @@ static void check_strided_write(enum form form, enum trouble kind, bool blocked)
     int unique = form % 3 ? 0 : MPI_MODE_UNIQUE_OPEN;
     MPI_File file = open_on(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY | unique);
     view_runs(file, rank * 8 * sizeof(int), 8, 8 * size + 1, "native");
-    int moved;
+    int moved = 0;
     CHECK_CLASS(move_as(form, true, file, data, COUNT, MPI_INT, &moved),
                 kind == FULL_DISK ? MPI_ERR_NO_SPACE : MPI_SUCCESS);
     CHECK_OK(MPI_File_close(&file));
@@ -220,6 +220,28 @@ static void check_strided_write(enum form form, enum trouble kind, bool blocked)
     CHECK_OK(MPI_File_close(&file));
 }
 
+static int backing;
+static volatile sig_atomic_t faults;
+
+static void lengthen_backing(int number)
+{
+    faults += number == SIGBUS && ftruncate(backing, sizeof data) == 0;
+}
+
+/* The start of the program's buffer maps an empty file. That fault is the program's to mend. */
+static void check_programs_own_fault(void)
+{
+    CHECK((backing = memfd_create("backing", 0)) >= 0);
+    void *buffer = mmap(NULL, sizeof data, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(mmap(buffer, 1, PROT_READ, MAP_SHARED | MAP_FIXED, backing, 0) == buffer);
+    CHECK_EQ(sigaction(SIGBUS, &(struct sigaction){.sa_handler = lengthen_backing}, NULL), 0);
+    MPI_File file = open_on(MPI_COMM_WORLD, "data", SCRATCH);
+    view_runs(file, rank * sizeof(int), 1, size + 1, "native");
+    move_all_as(AT, true, file, buffer, COUNT, MPI_INT);
+    CHECK_EQ(faults, 1);
+    CHECK_OK(MPI_File_close(&file));
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -236,5 +258,6 @@ int main(int argc, char **argv)
     for (int kind = 0; kind < TROUBLES; kind++)
         for (int form = 0; form < SHARED; form++)
             check_strided_write(form, kind, form / 2 % 2);
+    check_programs_own_fault();
     MPI_Finalize();
 }
