@@ -113,6 +113,13 @@ static void *hand_on(void *unused)
     return unused;
 }
 
+static void *call_now_and_then(void *unused)
+{
+    for (int size; now() < deadline; usleep(2000))
+        MPI_Pack_size(1, MPI_INT, MPI_COMM_SELF, &size);
+    return unused;
+}
+
 static void slow_operator(void *in, void *inout, int *count, MPI_Datatype *type)
 {
     (void)in, (void)inout, (void)count, (void)type;
@@ -155,10 +162,12 @@ static void work(void)
         start(hand_on);
         pthread_exit(NULL);
     }
-    /* It is often found waiting for the library's lock. */
-    if (WAKES(calls))
-        while (now() < deadline)
-            MPI_Pack_size(1, MPI_INT, MPI_COMM_SELF, &number);
+    /* While the idle threads are being looked at, the last comes to wait for the library's lock. */
+    if (WAKES(calls)) {
+        for (int i = 0; i < 100; i++)
+            start(echo);
+        pthread_join(start(call_now_and_then), NULL);
+    }
     if (WAKES(slow_reduction)) {
         MPI_Op op;
         MPI_Op_create(slow_operator, true, &op);
