@@ -11,6 +11,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -65,15 +66,20 @@ char *find_launcher(void)
 /* Returns an errno, or 0. */
 static int start_launcher(void)
 {
-    /* The new number is past the standard files, whichever of them are open. */
+    /* The new number is past the standard files, whichever of them are open. It is made from a
+     * copy, since before glibc 2.29 a dup2 onto itself leaves the file to be closed on exec. */
     int file = MAX(heap_descriptor(), STDERR_FILENO + 1);
+    int copy = fcntl(heap_descriptor(), F_DUPFD_CLOEXEC, file + 1);
+    if (copy < 0)
+        return errno;
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) ||
-        posix_spawn_file_actions_adddup2(&actions, heap_descriptor(), file))
+        posix_spawn_file_actions_adddup2(&actions, copy, file))
         die("out of memory");
     char *arguments[] = {find_launcher(), format_string("--spawn-for=%d", file), NULL};
     int error = posix_spawnp(&own_launcher, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
+    close(copy);
     free(arguments[1]);
     if (error)
         return error;

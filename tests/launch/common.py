@@ -18,7 +18,8 @@ PATIENCE = 60  # seconds, after which something counts as hung
 PR_SET_CHILD_SUBREAPER = 36
 
 libc = ctypes.CDLL(None)
-if libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0 and os.getpid() != 1:
+CAN_ADOPT = libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+if not CAN_ADOPT and os.getpid() != 1:
     print("this kernel lets only process 1 adopt orphans")
     sys.exit(77)
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -63,7 +64,7 @@ def run(*command, status=0, says=None, input=None, **options):
     if input is not None:
         options["stdin"] = subprocess.PIPE
     output = finish(start(*command, **options), status, says, input)
-    assert not has_children(), f"{command} left a process behind"
+    check_nothing_left(command)
     return output
 
 
@@ -86,6 +87,13 @@ def has_children():
     except ChildProcessError:
         return False
     return True
+
+
+def check_nothing_left(culprit):
+    """An mpiexec that cannot adopt orphans kills them, but cannot wait for their end."""
+    if not CAN_ADOPT:
+        wait_for(lambda: not has_children())
+    assert not has_children(), f"{culprit} left a process behind"
 
 
 def wait_for(condition):
@@ -123,7 +131,7 @@ def main():
         for name in sys.argv[1:] or [name for name in tests if name.startswith("test_")]:
             began = time.monotonic()
             tests[name]()
-            assert not has_children(), f"{name} left a process behind"
+            check_nothing_left(name)
             print(f"{name}  {time.monotonic() - began:.2f} s", flush=True)
     finally:
         for job in started:

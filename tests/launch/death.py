@@ -4,8 +4,8 @@ import signal
 import subprocess
 from pathlib import Path
 
-from common import (await_ranks, finish, has_children, main, mpiexec, process_status, program,
-                    sorted_lines, start, wait_for)
+from common import (CAN_ADOPT, await_ranks, finish, has_children, main, mpiexec, process_status,
+                    program, sorted_lines, start, wait_for)
 
 actor = program("actor")
 CAUSES = {
@@ -121,7 +121,7 @@ def test_time_limit():
 
 
 def test_what_ranks_start_ends_too():
-    mpiexec("-n", 2, "sh", "-c", "sleep 100 & setsid sleep 100 &")
+    mpiexec("-n", 2, "sh", "-c", "sleep 100 &" + " setsid sleep 100 &" * CAN_ADOPT)
 
 
 def test_nothing_has_a_name():

@@ -31,7 +31,8 @@ if not (BUILD / "libexec/chalk-mpi/auditor.so").exists():
 def build(output, source, *flags, compiler="cc"):
     Path(output).parent.mkdir(exist_ok=True)
     Path("source.c").write_text(source)
-    run(compiler, "source.c", "-o", output, "-Wl,--no-as-needed", *flags, f"-Wl,-rpath,{HERE}")
+    run(compiler, "source.c", "-o", output, "-Wl,--no-as-needed", *flags, f"-Wl,-rpath,{HERE}",
+        f"-Wl,-rpath-link,{HERE}")
     return str(HERE / output)
 
 
@@ -149,7 +150,8 @@ def test_jobs_of_their_own():
 def test_libraries_that_are_no_mpi():
     for name, source in (("libmpiseq.so", "int MPI_Init(void) { return 0; }"),
                          ("libmpi_helpers.so", "int help;"),
-                         ("libmpiP.so", "int PMPI_Init(void); int MPI_Init() { return PMPI_Init(); }")):
+                         ("libmpiP.so", "int PMPI_Init(void) __attribute__((weak));"
+                                        "int MPI_Init(void) { return PMPI_Init(); }")):
         mpiexec("-n", 2, build("opener", OPENER, "-ldl"), library(name, source))
     for name in ("libmpi.so", "libmpi_abi.so.1"):
         mpiexec("-n", 2, *DLOPEN, BUILD / ".libs" / name)

@@ -144,15 +144,6 @@ static bool has_file(const char *stem, const char *ending)
     return found;
 }
 
-/* Before glibc 2.35, an auditor slows every call that is bound lazily, and on AArch64 breaks some.
- */
-static bool auditor_harms_lazy_binding(void)
-{
-    char version[32] = "";
-    return confstr(_CS_GNU_LIBC_VERSION, version, sizeof version) > 0 &&
-           strverscmp(version, "glibc 2.35") < 0;
-}
-
 static void add_auditor(struct command *command)
 {
     char mpiexec[PATH_MAX];
@@ -169,8 +160,12 @@ static void add_auditor(struct command *command)
                format_string("LD_AUDIT=%s%s.so%s%s", stem, by_platform ? "-${PLATFORM}" : "",
                              others && *others ? ":" : "", others ? others : ""));
         assign(command, format_string(MPIEXEC_VARIABLE "=%s", mpiexec));
-        if (auditor_harms_lazy_binding() && !words_value(&command->environment, "LD_BIND_NOW"))
+#if defined LAV_CURRENT && LAV_CURRENT < 2
+        /* Such a loader adds 130 ns to each call that it binds lazily, and breaks some on AArch64.
+         */
+        if (!words_value(&command->environment, "LD_BIND_NOW"))
             assign(command, format_string("LD_BIND_NOW=1"));
+#endif
     }
     free(stem);
 }

@@ -78,16 +78,25 @@ static bool is_in_chalk(const struct place *place)
            strstr(place->module, "/libmpijava.");
 }
 
+/* Some systems keep debug information for these. */
+static bool is_in_c_library(const struct place *place)
+{
+    return place->module &&
+           (strstr(place->module, "/libc.so") || strstr(place->module, "/ld-linux") ||
+            strstr(place->module, "/ld-musl"));
+}
+
 static bool has_users_line(const struct place *place)
 {
-    return place->file && !is_in_chalk(place) && strncmp(place->file, "/usr/include/", 13) != 0;
+    return place->file && !is_in_chalk(place) && !is_in_c_library(place) &&
+           strncmp(place->file, "/usr/include/", 13) != 0;
 }
 
 /* The best that a program without debug information offers. */
 static bool is_users_function(const struct place *place)
 {
-    return place->function && !is_in_chalk(place) && !strstr(place->module, "/libc.so") &&
-           !strstr(place->module, "/ld-linux") && strcmp(place->function, "_start") != 0;
+    return place->function && !is_in_chalk(place) && !is_in_c_library(place) &&
+           strcmp(place->function, "_start") != 0;
 }
 
 /* The compiler's own main, which calls a Fortran program. */
