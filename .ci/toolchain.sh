@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the scripts for other C libraries and kernels share. They run from the top of a checkout.
+# What the scripts for other compilers, C libraries and kernels share. They run from the top of a checkout.
 set -euo pipefail
 
 # shellcheck disable=SC2034 # for them

@@ -20,10 +20,6 @@ void chalk_set_site(const void *return_address);
 uint64_t chalk_intern_site(const char *text);
 void chalk_set_text_site(uint64_t interned);
 
-/* Tells a deadlock from a wait for another thread. `count` gives the number of threads that may
- * ever call MPI, the caller too. It runs in a thread that waits in MPI, and must not call MPI. */
-void chalk_set_thread_counter(int (*count)(void));
-
 enum chalk_kind {
     CHALK_COMM,
     CHALK_DATATYPE,

@@ -2,12 +2,11 @@
  * ticket and one load tell how far its errand has come. */
 #include "rma/queue.h"
 
+#include "src/base/threads.h"
 #include "src/shm/estate.h"
 #include "src/shm/remote.h"
 #include "src/shm/wait.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
 
 enum phase {
@@ -120,11 +119,7 @@ static void *serve_when_summoned(void *unused)
 
 static bool start_service_thread(void)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&service_thread, NULL, serve_when_summoned, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool started = start_own_thread(&service_thread, serve_when_summoned, NULL) == 0;
     if (started) {
         service_pid = getpid();
         store_release32(&self->helper_threads, load_acquire32(&self->helper_threads) + 1);

@@ -78,10 +78,10 @@ static struct place place_of(JNIEnv *env, jvmtiFrameInfo frame)
         return **known;
     describe(env, &place);
     struct place *kept = malloc(sizeof *kept);
-    if (kept) {
+    if (kept)
         *kept = place;
-        tsearch(kept, &places, compare_places);
-    }
+    if (kept && !tsearch(kept, &places, compare_places))
+        free(kept);
     return place;
 }
 

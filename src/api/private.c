@@ -11,7 +11,7 @@
 #include "src/base/threads.h"
 #include "src/p2p/request.h"
 #include "src/p2p/status.h"
-#include "src/shm/job.h"
+#include "src/shm/estate.h"
 #include "src/type/op.h"
 
 #include <stdlib.h>
@@ -47,8 +47,10 @@ uint64_t chalk_intern_site(const char *text)
     size_t bytes = strlen(text) + 1;
     threads_lock();
     shared_offset copy = shared_allocate(bytes);
-    if (copy)
+    if (copy) {
         memcpy(shared_at(copy), text, bytes);
+        estate_add(self->world, copy, bytes, UNTIL_FORGOTTEN);
+    }
     threads_unlock();
     return copy;
 }
@@ -56,11 +58,6 @@ uint64_t chalk_intern_site(const char *text)
 void chalk_set_text_site(uint64_t interned)
 {
     this_thread.next_site = interned ? SITE_IS_TEXT | interned : 0;
-}
-
-void chalk_set_thread_counter(int (*count)(void))
-{
-    count_program_threads = count;
 }
 
 int chalk_create_keyval(enum chalk_kind kind, enum chalk_form form, chalk_copy_function *copy,

@@ -8,6 +8,7 @@
 
 #include "src/base/atomic.h"
 
+#include <signal.h>
 #include <time.h>
 
 #define PATIENCE_NS 100000
@@ -15,7 +16,6 @@
 
 /* Some calls are safe from any thread while MPI is not running, so they take the lock then too. */
 bool threads_multiple = true;
-int (*count_program_threads)(void);
 
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
@@ -54,4 +54,16 @@ void library_lock_release(void)
 bool a_thread_starves(void)
 {
     return threads_multiple && load_acquire32(&someone_starves);
+}
+
+int start_own_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    int error = pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (error)
+        return error;
+    error = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
 }

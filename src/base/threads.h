@@ -38,7 +38,7 @@ static inline void threads_unlock(void)
         threads_lock();                                                                            \
     } while (0)
 
-/* Set where the language's runtime has threads of its own, which never call MPI. */
-extern int (*count_program_threads)(void);
+/* Like pthread_create, for a thread of the library's: it takes none of the program's signals. */
+int start_own_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

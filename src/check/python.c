@@ -7,6 +7,7 @@
 #include "src/base/threads.h"
 #include "src/check/finding.h"
 #include "src/check/stuck_threads.h"
+#include "src/shm/estate.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -98,6 +99,7 @@ static call_site site_of_text(const char *text)
     if (!copy)
         return 0;
     stpcpy(shared_at(copy), text);
+    estate_add(self->world, copy, strlen(text) + 1, UNTIL_FORGOTTEN);
     struct known_place *place = allocate(1, sizeof *place);
     APPEND(place->place.text, "%s", text);
     place->site = SITE_IS_TEXT | copy;
@@ -203,16 +205,6 @@ static void *run_reader(void *unused)
     return prctl(PR_SET_NAME, OWN_THREAD_NAME) ? unused : read_stacks();
 }
 
-static bool start_reader(pthread_t *reader)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(reader, NULL, run_reader, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
-
 /* The interpreter's lock may be with a thread that waits for this one, and Python has no way to
  * only try for it. So a new thread takes it, and is left behind if that takes too long. */
 static struct python_stacks *ask_interpreter(long patience_ns, bool lets_others_in)
@@ -232,7 +224,7 @@ static struct python_stacks *ask_interpreter(long patience_ns, bool lets_others_
 
     pthread_t reader;
     struct timespec limit;
-    if (clock_gettime(CLOCK_REALTIME, &limit) || !start_reader(&reader))
+    if (clock_gettime(CLOCK_REALTIME, &limit) || start_own_thread(&reader, run_reader, NULL))
         return NULL;
     limit.tv_sec += (limit.tv_nsec + patience_ns) / 1000000000;
     limit.tv_nsec = (limit.tv_nsec + patience_ns) % 1000000000;

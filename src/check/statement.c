@@ -13,6 +13,7 @@
 #include "src/check/stuck_threads.h"
 #include "src/io/file.h"
 #include "src/p2p/request.h"
+#include "src/shm/estate.h"
 #include "src/shm/exit_status.h"
 
 #include <stdio.h>
@@ -301,8 +302,10 @@ static struct statement *begin_statement(void)
     if (!compare_swap32(&self->question, QUESTION_OPEN, QUESTION_TAKEN))
         return NULL;
     publish_modules();
-    if (!self->statement)
+    if (!self->statement) {
         self->statement = shared_allocate_or_die(sizeof(struct statement));
+        estate_add(self->world, self->statement, sizeof(struct statement), UNTIL_FORGOTTEN);
+    }
     return memset(shared_at(self->statement), 0, sizeof(struct statement));
 }
 

@@ -220,19 +220,13 @@ static bool is_open(void *opening)
     return load_acquire32(&((struct opening *)opening)->is_over);
 }
 
-/* Only an open that blocks can tell a writer that has yet to come from one that has left. It gets a
- * thread, which takes none of the program's signals. */
+/* Only an open that blocks can tell a writer that has yet to come from one that has left. So it gets
+ * a thread. */
 int stream_open_fifo(const char *path, int flags)
 {
     struct opening opening = {.path = path, .flags = flags};
     pthread_t thread;
-    sigset_t all, before;
-    sigfillset(&all);
-    if ((errno = pthread_sigmask(SIG_SETMASK, &all, &before)))
-        return -1;
-    int error = pthread_create(&thread, NULL, open_and_wake, &opening);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if ((errno = error))
+    if ((errno = start_own_thread(&thread, open_and_wake, &opening)))
         return -1;
 
     threads_lock();

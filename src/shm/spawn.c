@@ -6,6 +6,7 @@
  */
 #include "src/shm/spawn.h"
 
+#include "src/base/threads.h"
 #include "src/shm/doorbell.h"
 #include "src/shm/exit_status.h"
 
@@ -13,7 +14,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -87,12 +87,8 @@ static int start_launcher(void)
     job->launcher_pid = own_launcher;
     (void)prctl(PR_SET_PTRACER, own_launcher); /* only kernels with Yama know it, or need it */
     store_release32(&self->helper_threads, load_acquire32(&self->helper_threads) + 1);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if ((error = pthread_create(&launcher_watcher, NULL, watch_launcher, NULL)))
+    if ((error = start_own_thread(&launcher_watcher, watch_launcher, NULL)))
         die("cannot start a thread to watch mpiexec: %s", strerror(error));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (atexit(wait_for_launcher))
         die("out of memory");
     return 0;

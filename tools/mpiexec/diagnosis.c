@@ -105,9 +105,9 @@ static void warn_once(void)
         return;
     warning = explain_deadlock();
     report_print(warning, speaker, stderr);
-    /* The debugger takes over at the call that is stuck. */
+    /* The debugger takes over at the call that is stuck, unless the rank has just ended. */
     if (options.debugged >= 0 && statement_of(options.debugged))
-        kill((pid_t)load_acquire32(&process_at(options.debugged)->pid), SIGINT);
+        (void)kill((pid_t)load_acquire32(&process_at(options.debugged)->pid), SIGINT);
 }
 
 static void end_in_deadlock(void)

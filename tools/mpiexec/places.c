@@ -147,7 +147,8 @@ static const struct place *recall(void **answers, const struct binary *binary, u
         return &(*known)->place;
     answer.place = binary ? look_up(binary, address) : parse_text(shared_at(address));
     struct answer *kept = duplicate(&answer, 1, sizeof answer);
-    tsearch(kept, answers, compare_answers);
+    if (!tsearch(kept, answers, compare_answers))
+        die("out of memory");
     return &kept->place;
 }
 
