@@ -21,7 +21,7 @@ dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
-EXTRA_DIST = bindings/exports.map bootstrap docs .clang-format .clang-tidy
+EXTRA_DIST = bindings/exports.map bootstrap CHANGELOG.md docs .clang-format .clang-tidy
 
 # Phony targets that a folder adds to installing, uninstalling and cleaning.
 CLEAN_HOOKS =
