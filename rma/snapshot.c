@@ -99,12 +99,15 @@ static void in_child(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* Before the program's handlers are registered, so that in a child they find the copy in place. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    if (pthread_atfork(before_fork, in_parent, in_child))
+        die("out of memory");
+}
+
 void snapshot_include(struct snapshot_range *range, uintptr_t start, size_t bytes)
 {
-    static bool registered;
-    if (!registered && pthread_atfork(before_fork, in_parent, in_child))
-        die("out of memory");
-    registered = true;
     range->start = start;
     range->end = start + bytes;
     pthread_mutex_lock(&lock);

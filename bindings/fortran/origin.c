@@ -26,8 +26,10 @@ static int holds_address(struct dl_phdr_info *info, size_t size, void *argument)
     (void)size;
     for (const Elf64_Phdr *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
          part++) {
-        uintptr_t start = info->dlpi_addr + part->p_vaddr;
-        if (part->p_type == PT_LOAD && object->address - start < part->p_memsz) {
+        bool is_per_thread = part->p_type == PT_TLS && info->dlpi_tls_data;
+        uintptr_t start =
+            is_per_thread ? (uintptr_t)info->dlpi_tls_data : info->dlpi_addr + part->p_vaddr;
+        if ((is_per_thread || part->p_type == PT_LOAD) && object->address - start < part->p_memsz) {
             bool is_program = !info->dlpi_name || !info->dlpi_name[0];
             object->path = is_program ? "/proc/self/exe" : info->dlpi_name;
             object->start = start;

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* In a program's or a shared object's own variables. */
+/* In a program's or a shared object's own variables, or in this thread's copy of them. */
 bool is_static(const void *address);
 
 /* On the calling thread's stack. */

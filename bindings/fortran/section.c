@@ -208,7 +208,6 @@ void *section_described(struct sections *sections, const struct descriptor *arra
         return stage_if_needed(sections, array, &shape, is_written);
 
     MPI_Count lb, extent, true_lb, true_extent;
-    chalk_set_site(sections->caller);
     sections->error = PMPI_Type_get_extent_c(*datatype, &lb, &extent);
     if (sections->error)
         return NULL;

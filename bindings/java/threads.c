@@ -107,6 +107,17 @@ static bool may_be_joined(jthread thread)
     return usage.notify_waiter_count > 0;
 }
 
+/* A subclass may run the program's code as its thread ends. */
+static bool has_class_of_jdk(JNIEnv *env, jthread thread)
+{
+    char *type = NULL;
+    bool found =
+        !(*tools)->GetClassSignature(tools, (*env)->GetObjectClass(env, thread), &type, NULL) &&
+        is_of_jdk(type);
+    (*tools)->Deallocate(tools, (unsigned char *)type);
+    return found;
+}
+
 /* At its time-out, a cleaner waits again and a pool's worker ends. A queue of delayed tasks would
  * give it one to run. */
 static bool is_idle(jthread thread, const struct trace *trace)
@@ -141,7 +152,7 @@ static int count_idle_among(JNIEnv *env, const jvmtiStackInfo *stacks, int count
         if (strstr(trace.text, "Ljdk/internal/vm/Continuation;run ")) {
             carriers++;
         } else if (stack->state & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT) {
-            if (!is_idle(stack->thread, &trace))
+            if (!is_idle(stack->thread, &trace) || !has_class_of_jdk(env, stack->thread))
                 return -1;
             idle++;
         } else if ((stack->state & JVMTI_THREAD_STATE_IN_NATIVE && !is_of_jdk(trace.text)) ||
@@ -184,9 +195,10 @@ static int count_idle(int waiting_in_mpi)
 
 void threads_start(JavaVM *machine)
 {
-    /* With these signals the JVM suspends a thread, and interrupts one that waits for a channel. */
-    static struct runtime_threads threads;
-    threads = (struct runtime_threads){is_internal, count_idle, {SIGUSR2, SIGRTMAX - 2}};
+    /* With the inner signals the JVM suspends a thread, and interrupts one in a channel. */
+    const struct runtime_threads threads = {
+        is_internal, count_idle, .inner_signals = SIGNAL_BIT(SIGUSR2) | SIGNAL_BIT(SIGRTMAX - 2),
+        .stop_signals = SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGHUP)};
     jvm = machine;
     if ((*machine)->GetEnv(machine, (void **)&tools, JVMTI_VERSION_1_2) == JNI_OK &&
         !(*tools)->AddCapabilities(tools, &(jvmtiCapabilities){.can_get_monitor_info = 1}))

@@ -10,6 +10,7 @@
 #include "src/shm/estate.h"
 
 #include <search.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -136,6 +137,8 @@ void python_watch(void)
     int state = PyGILState_Ensure();
     is_python = PyEval_GetFrame() && PySys_AddAuditHook(hear_event, NULL) == 0;
     PyGILState_Release(state);
+    if (is_python)
+        chalk_describe_runtime(&(struct runtime_threads){.stop_signals = SIGNAL_BIT(SIGINT)});
 }
 
 void python_end_if_failed(void)

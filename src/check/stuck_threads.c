@@ -18,16 +18,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 
 #define PASSES 3
 
-static const struct runtime_threads *runtime;
+static struct runtime_threads runtime;
 
 void chalk_describe_runtime(const struct runtime_threads *threads)
 {
-    runtime = threads;
+    runtime = *threads;
 }
 
 /* ---- Reading /proc ---- */
@@ -119,48 +118,39 @@ static bool is_in_private_memory(uintptr_t address)
 
 /* ---- Signals ---- */
 
-static uint64_t bit(int signal)
-{
-    return UINT64_C(1) << (signal - 1);
-}
-
-static bool may_have_child_or_timer(void)
+static bool may_have_child(void)
 {
     siginfo_t child;
-    if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 || errno != ECHILD)
-        return true;
+    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 || errno != ECHILD;
+}
+
+/* One from timer_create, which can send any signal. */
+static bool may_have_timer(void)
+{
     char *timers = read_text("/proc/self/timers");
     bool any = !timers || *timers;
     free(timers);
     return any;
 }
 
-static bool alarm_may_be_set(void)
-{
-    struct itimerval alarm;
-    return getitimer(ITIMER_REAL, &alarm) || timerisset(&alarm.it_value) ||
-           timerisset(&alarm.it_interval);
-}
-
 /* A handler may post a semaphore, or interrupt a wait for one. */
 static bool handler_may_run(void)
 {
     /* Only a thread that runs causes these. */
-    uint64_t quiet = bit(SIGSEGV) | bit(SIGBUS) | bit(SIGFPE) | bit(SIGILL) | bit(SIGABRT) |
-                     bit(SIGTRAP) | bit(SIGSYS) | bit(SIGPIPE) | bit(SIGXFSZ) | bit(SIGXCPU) |
-                     bit(QUESTION_SIGNAL);
+    uint64_t quiet = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) |
+                     SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGABRT) | SIGNAL_BIT(SIGTRAP) |
+                     SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGXFSZ) |
+                     SIGNAL_BIT(SIGXCPU) | SIGNAL_BIT(SIGPROF) | SIGNAL_BIT(QUESTION_SIGNAL);
     for (int of_libc = SIGSYS + 1; of_libc < SIGRTMIN; of_libc++)
-        quiet |= bit(of_libc);
-    for (size_t i = 0; runtime && i < LENGTH(runtime->signals); i++)
-        quiet |= bit(runtime->signals[i]);
+        quiet |= SIGNAL_BIT(of_libc);
+    quiet |= runtime.inner_signals;
 
-    /* From outside, these are a user who stops the job: no way for a program to go on. */
-    if (!may_have_child_or_timer())
-        quiet |= bit(SIGINT) | bit(SIGQUIT) | bit(SIGTERM) | bit(SIGHUP) | bit(SIGTSTP) |
-                 bit(SIGCONT) | bit(SIGWINCH) | bit(SIGCHLD) | bit(SIGPROF) | bit(SIGVTALRM) |
-                 (alarm_may_be_set() ? 0 : bit(SIGALRM));
+    /* gfortran handles SIGQUIT for a backtrace, and readline SIGWINCH. */
+    if (!may_have_child())
+        quiet |=
+            SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGQUIT) | SIGNAL_BIT(SIGWINCH) | runtime.stop_signals;
     uint64_t handled;
-    return !read_own_field("\nSigCgt:", 16, &handled) || handled & ~quiet;
+    return !read_own_field("\nSigCgt:", 16, &handled) || handled & ~quiet || may_have_timer();
 }
 
 /* ---- The snapshot ---- */
@@ -195,7 +185,8 @@ static bool never_runs_program(const char *status)
 {
     char name[16] = "";
     return sscanf(status, "Name:\t%15[^\n]", name) == 1 &&
-           (strcmp(name, OWN_THREAD_NAME) == 0 || (runtime && runtime->is_internal(name)));
+           (strcmp(name, OWN_THREAD_NAME) == 0 ||
+            (runtime.is_internal && runtime.is_internal(name)));
 }
 
 /* False unless the thread sleeps or is of no concern. A main thread that has left is a zombie. */
@@ -228,7 +219,7 @@ static bool snapshot_shows_all_stuck(struct thread_list others, int waiting, int
     struct census first, later;
     if (!take_census(others, &first) || first.open > helpers || handler_may_run())
         return false;
-    if (first.timed != (runtime ? runtime->count_idle(waiting) : 0))
+    if (first.timed != (runtime.count_idle ? runtime.count_idle(waiting) : 0))
         return false;
     for (int pass = 1; pass < PASSES; pass++)
         if (!take_census(others, &later) || later.switches != first.switches ||

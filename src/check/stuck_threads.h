@@ -16,7 +16,9 @@ bool other_threads_are_stuck(void);
 /* The name of a thread of Chalk's that never calls MPI. No program's file has such a name. */
 #define OWN_THREAD_NAME "chalk/reader"
 
-/* What a virtual machine knows about its threads, and the kernel does not. */
+#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
+
+/* What a language's runtime knows about its threads, and the kernel does not. Any part may be 0. */
 struct runtime_threads {
     /* Its threads that never run the program's code, by the name that the kernel shows. */
     bool (*is_internal)(const char *name);
@@ -26,7 +28,10 @@ struct runtime_threads {
     int (*count_idle)(int waiting_in_mpi);
 
     /* Signals that its threads send only to each other. */
-    int signals[2];
+    uint64_t inner_signals;
+
+    /* Signals that it handles in every program, only to stop it. */
+    uint64_t stop_signals;
 };
 
 /* For a language's binding, before MPI starts. */

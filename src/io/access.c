@@ -182,12 +182,16 @@ static int give_result(struct request *request, MPI_Status *status)
     struct operation *operation = request->detail;
     finish(operation);
     status_fill(status, MPI_ANY_SOURCE, MPI_ANY_TAG, operation->bytes);
+    if (status != MPI_STATUS_IGNORE)
+        status->MPI_internal[STATUS_CANCELLED] = operation->stream.cancelled;
     return operation->error;
 }
 
-static int too_late_to_cancel(struct request *request)
+/* Only an access to a stream can still be pending. */
+static int cancel_operation(struct request *request)
 {
-    (void)request;
+    struct operation *operation = request->detail;
+    stream_cancel(&operation->stream);
     return MPI_SUCCESS;
 }
 
@@ -208,7 +212,7 @@ int file_access_start(struct file *file, int how, MPI_Offset offset, const struc
                       MPI_Request *handle)
 {
     static const struct request_kind kind = {
-        .result = give_result, .cancel = too_late_to_cancel, .destroy = destroy_operation};
+        .result = give_result, .cancel = cancel_operation, .destroy = destroy_operation};
     struct operation *operation = allocate(1, sizeof *operation);
     prepare(operation, file, how, offset, data);
     bool is_pending = file->kind == FILE_STREAM && !operation->error;

@@ -3,6 +3,7 @@
 
 #include "src/base/support.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -22,11 +23,38 @@ static struct link parking = EMPTY_LIST(parking);
 static pthread_mutex_t parking_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Unlike F_GETLK, this sees the process's own locks. Another's read lock can hide one of those, so
- * any lock counts. Where the question is refused, there is no telling. */
-static bool is_locked(int descriptor)
+ * any lock counts. gVisor refuses the question. */
+static bool may_be_locked(int descriptor)
 {
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    return fcntl(descriptor, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+    return fcntl(descriptor, F_OFD_GETLK, &whole) != 0 || whole.l_type != F_UNLCK;
+}
+
+static bool is_parked(int descriptor)
+{
+    LIST_EACH (link, &parking)
+        if (CONTAINER_OF(link, struct parked, link)->descriptor == descriptor)
+            return true;
+    return false;
+}
+
+/* A process has locks only on files that it has open. Needs the parking's lock. */
+static bool closing_may_unlock(const struct parked *file)
+{
+    if (!may_be_locked(file->descriptor))
+        return false;
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder)
+        return true;
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(folder));) {
+        int other = (int)strtol(entry->d_name, NULL, 10);
+        struct stat facts;
+        found = other != file->descriptor && fstat(other, &facts) == 0 &&
+                facts.st_dev == file->device && facts.st_ino == file->inode && !is_parked(other);
+    }
+    closedir(folder);
+    return found;
 }
 
 static int unpark(struct parked *parked)
@@ -62,7 +90,7 @@ void descriptors_sweep(void)
     pthread_mutex_lock(&parking_lock);
     LIST_EACH (link, &parking) {
         struct parked *parked = CONTAINER_OF(link, struct parked, link);
-        if (!is_locked(parked->descriptor))
+        if (!closing_may_unlock(parked))
             (void)close(unpark(parked)); /* its MPI_File_close is long over */
     }
     pthread_mutex_unlock(&parking_lock);
@@ -87,17 +115,16 @@ int descriptor_close(int descriptor)
     /* The other end of a pipe must see it closed, whatever the locks. */
     struct stat facts;
     int flags = fcntl(descriptor, F_GETFL);
-    if (flags < 0 || fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode) ||
-        !is_locked(descriptor))
-        return close(descriptor) == 0 || errno == EINTR ? 0 : -1;
-
-    struct parked *parked = allocate(1, sizeof *parked);
-    *parked = (struct parked){.descriptor = descriptor,
+    bool parks = flags >= 0 && fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode);
+    if (parks) {
+        struct parked file = {.descriptor = descriptor,
                               .mode = flags & (O_ACCMODE | O_APPEND),
                               .device = facts.st_dev,
                               .inode = facts.st_ino};
-    pthread_mutex_lock(&parking_lock);
-    list_append(&parking, &parked->link);
-    pthread_mutex_unlock(&parking_lock);
-    return 0;
+        pthread_mutex_lock(&parking_lock);
+        if ((parks = closing_may_unlock(&file)))
+            list_append(&parking, &((struct parked *)duplicate(&file, 1, sizeof file))->link);
+        pthread_mutex_unlock(&parking_lock);
+    }
+    return parks || close(descriptor) == 0 || errno == EINTR ? 0 : -1;
 }

@@ -1,8 +1,8 @@
 /* Opening and closing descriptors without harm to the program's own record locks.
  *
  * Closing any descriptor of a file releases all the POSIX record locks that the process has on it.
- * So the descriptor of a locked file is parked instead. The next open of that file takes it, or a
- * later call closes it once the locks have gone.
+ * So the descriptor of a file that the process may have locked is parked instead. The next open of
+ * that file takes it, or a later call closes it once the locks have gone.
  */
 #ifndef CHALK_IO_DESCRIPTOR_H
 #define CHALK_IO_DESCRIPTOR_H

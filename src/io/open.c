@@ -295,6 +295,16 @@ static int sync_if_changed(struct file *file)
     return wanted && file_is_led_here(file) ? file_flush(file) : MPI_SUCCESS;
 }
 
+static int delete_if_same(const struct file *file)
+{
+    if (!names(file->doomed_path, file->identity))
+        return fail(
+            MPI_ERR_NO_SUCH_FILE,
+            "\"%s\" cannot be deleted on close: it was renamed or deleted while it was open",
+            file->path);
+    return file_delete(file->doomed_path);
+}
+
 int file_close(struct file *file)
 {
     file->closing = true;
@@ -305,7 +315,7 @@ int file_close(struct file *file)
     int error = file_agree(file, synced ? synced : closed);
     free_shared_memory(file);
     if (file->amode & MPI_MODE_DELETE_ON_CLOSE) {
-        int deleted = file_is_led_here(file) ? file_delete(file->doomed_path) : MPI_SUCCESS;
+        int deleted = file_is_led_here(file) ? delete_if_same(file) : MPI_SUCCESS;
         error = file_agree(file, error ? error : deleted);
     }
     return error;

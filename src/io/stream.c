@@ -99,6 +99,10 @@ static void pass_turn(struct stream_access *stream)
 /* One system call for an access whose turn it is. False if the other end is not ready. */
 static bool step(struct stream_access *stream)
 {
+    if (stream->cancelled) {
+        pass_turn(stream);
+        return true;
+    }
     struct access *access = stream->access;
     atomic64 *passed = &file_common(access->file)->passed;
     struct buffer tiles = view_buffer(&access->view, access->end, 0);
@@ -190,6 +194,14 @@ void stream_wait(struct stream_access *stream)
         wait_until(is_over, stream);
 }
 
+void stream_cancel(struct stream_access *stream)
+{
+    if (stream->access && !stream->over && stream->access->reached == stream->access->position) {
+        stream->cancelled = true;
+        wake(self);
+    }
+}
+
 int stream_result(const struct stream_access *stream)
 {
     if (!stream->error_number)
@@ -220,8 +232,8 @@ static bool is_open(void *opening)
     return load_acquire32(&((struct opening *)opening)->is_over);
 }
 
-/* Only an open that blocks can tell a writer that has yet to come from one that has left. So it gets
- * a thread. */
+/* Only an open that blocks can tell a writer that has yet to come from one that has left. So it
+ * gets a thread. */
 int stream_open_fifo(const char *path, int flags)
 {
     struct opening opening = {.path = path, .flags = flags};

@@ -13,7 +13,7 @@ struct stream_access {
     struct link link;
     struct access *access;
     void (*done)(struct stream_access *);
-    bool over;
+    bool over, cancelled;
     int error_number;
 };
 
@@ -21,6 +21,9 @@ struct stream_access {
 void stream_start(struct stream_access *stream, struct access *access,
                   void (*done)(struct stream_access *));
 void stream_wait(struct stream_access *stream);
+
+/* If no data has moved yet, the access will end as soon as it has its turn. */
+void stream_cancel(struct stream_access *stream);
 
 /* Of an access that is over, or of a zeroed record. */
 int stream_result(const struct stream_access *stream);

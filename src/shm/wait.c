@@ -46,6 +46,7 @@ static void park(struct waiter *waiter)
         continue; /* a signal's handler has run */
     threads_lock();
     this_thread.idle_time += from ? wait_clock() - from : 0;
+    waiter->parked = NULL;
     sem_destroy(&bell);
 }
 

@@ -217,8 +217,12 @@ static void await_signal(void)
         if (in_late_child())
             _exit(kill(rank, number));
     }
-    if (WAKES(signal_from_stranger)) {
-        signal(number = SIGUSR1, post);
+    if (WAKES(timer_with_abort)) {
+        signal(number = SIGABRT, post);
+        set_timer((struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = number});
+    }
+    if (WAKES(signal_from_stranger) || WAKES(alarm_from_stranger)) {
+        signal(number = WAKES(alarm_from_stranger) ? SIGALRM : SIGUSR1, post);
         pid_t child = fork();
         if (child == 0)
             _exit(in_late_child() && kill(rank, number));
@@ -252,8 +256,8 @@ static void get_stuck(void)
         delay(NULL);
         pthread_exit(NULL);
     }
-    if (STUCK(alarm_never_set)) {
-        signal(SIGALRM, post);
+    if (STUCK(childless)) {
+        signal(SIGCHLD, post);
         take(&semaphore);
     }
     /* The library has a thread of its own for a window. */

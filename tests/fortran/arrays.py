@@ -117,6 +117,8 @@ MAKERS = [
     *by_intrinsic("MATMUL", "matmul(grid(:, :1), grid(:1, :) / grid(:1, :))", 2, numbers=True),
     *parts("components", "type(record_T), target :: w(8)", FILL, "w%x"),
     *parts("saved components", "type(record_T), target, save :: w(8)", FILL, "w%first"),
+    *parts("thread-private components", "type(record_T), target, save :: w(8)",
+           f"!$omp threadprivate(w)\n{FILL}", "w%x"),
     *parts("allocated components", "type(record_T), allocatable, target :: w(:)",
            f"allocate(w(8)); {FILL}", "w%x"),
     *parts("substrings", "character(5), target :: w(24)", "w = '<' // flat // '>'", "w(:)(2:4)",

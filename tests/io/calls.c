@@ -87,6 +87,12 @@ static void check_modes(void)
     CHECK_EQ(offset, 18);
     CHECK_OK(MPI_File_close(&file));
 
+    /* Another file that has taken the name is not deleted. */
+    file = open_file("passing", SCRATCH);
+    CHECK(rank > 0 || (rename("passing", "moved") == 0 && symlink("modes", "passing") == 0));
+    CHECK_CLASS(MPI_File_close(&file), MPI_ERR_NO_SUCH_FILE);
+    CHECK_EQ(access("passing", F_OK), 0);
+
     /* A file that is only read may be viewed with overlaps. */
     file = open_file("modes", MPI_MODE_RDONLY | MPI_MODE_DELETE_ON_CLOSE);
     CHECK_CLASS(MPI_File_set_size(file, 0), MPI_ERR_READ_ONLY);

@@ -116,6 +116,19 @@ static void check_lock(enum lock lock, int holder)
     CHECK_EQ(count_descriptors(), before);
 }
 
+static void check_lock_of_another(void)
+{
+    int before = count_descriptors();
+    int descriptor = rank == 0 ? open("theirs", O_RDWR | O_CREAT, 0600) : -1;
+    if (rank == 0)
+        take(POSIX_READ, descriptor);
+    MPI_File file = open_on(MPI_COMM_WORLD, "theirs", MPI_MODE_RDONLY);
+    CHECK_OK(MPI_File_close(&file));
+    CHECK(rank == 0 || count_descriptors() == before);
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK(rank > 0 || close(descriptor) == 0);
+}
+
 /* Nobody reads a mixture of writes, whether the ranks opened the file together or each alone. */
 static void check_atomic_mode(MPI_Comm comm, int period)
 {
@@ -146,6 +159,7 @@ int main(int argc, char **argv)
     CHECK_EQ(close(probe), 0);
     for (int lock = 0; sees_locks && lock <= LOCKS; lock++)
         check_lock(lock % LOCKS, lock < LOCKS ? lock % size : size - 1);
+    check_lock_of_another();
     for (int period = 1; period < 10000; period *= 20) {
         check_atomic_mode(MPI_COMM_WORLD, period);
         check_atomic_mode(MPI_COMM_SELF, period);

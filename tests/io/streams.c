@@ -179,6 +179,38 @@ static void check_progress_in_open(void)
         CHECK_OK(MPI_File_close(&file));
 }
 
+/* A cancelled read takes nothing, also from behind another. One that has begun goes on. */
+static void check_cancel(void)
+{
+    int ends[2], cancelled;
+    char path[32], text[3][4] = {""};
+    MPI_Request reads[3];
+    MPI_Status statuses[3];
+    CHECK_EQ(pipe(ends), 0);
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
+    MPI_File file = open_on(MPI_COMM_SELF, path, READ_MODE);
+    CHECK_OK(MPI_File_iread_shared(file, text[0], 3, MPI_CHAR, reads));
+    CHECK_OK(MPI_Cancel(reads));
+    CHECK_OK(MPI_Wait(reads, statuses));
+    MPI_Test_cancelled(statuses, &cancelled);
+    CHECK(cancelled);
+
+    CHECK_EQ(write(ends[1], "a", 1), 1);
+    for (int i = 0; i < 3; i++)
+        CHECK_OK(MPI_File_iread_shared(file, text[i], 3, MPI_CHAR, &reads[i]));
+    CHECK_OK(MPI_Cancel(&reads[0]));
+    CHECK_OK(MPI_Cancel(&reads[1]));
+    CHECK_EQ(write(ends[1], "bcdef", 5), 5);
+    CHECK_OK(MPI_Waitall(3, reads, statuses));
+    for (int i = 0; i < 3; i++) {
+        MPI_Test_cancelled(&statuses[i], &cancelled);
+        CHECK_EQ(cancelled, i == 1);
+    }
+    CHECK(memcmp(text, "abc\0\0\0\0\0def", sizeof text) == 0);
+    CHECK_OK(MPI_File_close(&file));
+    CHECK(close(ends[0]) == 0 && close(ends[1]) == 0);
+}
+
 static void on_timer(int number)
 {
     (void)number;
@@ -198,6 +230,7 @@ int main(int argc, char **argv)
     check_terminal();
     CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL), 0);
     check_both_ends();
+    check_cancel();
     if (size > 1)
         check_progress_in_open();
     MPI_Finalize();

@@ -79,6 +79,13 @@ public final class Threads {
         workerOf(new ThreadPoolExecutor(0, 1, DELAY, MS, new SynchronousQueue<>(),
                                         work -> new Thread(thenSend(work::run))));
     }
+    static void wakes_java_end_of_fork_join_worker() {
+        new ForkJoinPool(1, pool -> new ForkJoinWorkerThread(pool) {
+            @Override protected void onTermination(Throwable cause) {
+                thenSend(() -> {}).run();
+            }
+        }, null, false, 0, 1, 1, null, DELAY, MS).execute(() -> {});
+    }
     static void wakes_java_join_of_worker() throws Exception {
         Thread worker = workerOf(new ThreadPoolExecutor(0, 1, DELAY, MS, new SynchronousQueue<>()));
         start(thenSend(worker::join));

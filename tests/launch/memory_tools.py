@@ -39,10 +39,12 @@ def test_address_sanitizer():
 def test_behind_a_script():
     """There a program inherits mpiexec's auditor, which none of these tools can bear."""
     script = ["sh", "-c", '"$@"; exit', "sh"]
-    assert sorted_lines(mpiexec("-n", 2, *script, *VALGRIND, program("actor"), "hello")) == hellos(2)
+    output = mpiexec("-n", 2, *script, *VALGRIND, program("actor"), "hello")
+    assert sorted_lines(output) == hellos(2)
     for sanitizer in ("address", "thread"):
         actor = program("actor", f"-fsanitize={sanitizer}")
-        assert mpiexec("-n", 2, *script, actor, "children", "echo ${LD_AUDIT:-none}") == "none\n" * 2
+        output = mpiexec("-n", 2, *script, actor, "children", "echo ${LD_AUDIT:-none}")
+        assert output == "none\n" * 2
 
 
 def test_own_faults_still_show():

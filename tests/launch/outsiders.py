@@ -64,7 +64,8 @@ def test_every_name():
 
 
 def test_every_way_to_load_behind_every_wrapper():
-    middle = library("libmiddle.so", "int MPI_Init(void); int go(void) { return MPI_Init(); }", mpich)
+    middle = library("libmiddle.so", "int MPI_Init(void); int go(void) { return MPI_Init(); }",
+                     mpich)
     indirect = build("indirect", "int go(void); int main(void) { return go(); }", middle)
     opener = build("opener", OPENER, "-ldl")
     for command in ([foreign], [indirect], [opener, "libmpi.so.12"], [opener, middle],
@@ -160,7 +161,8 @@ def test_libraries_that_are_no_mpi():
 
 def test_programs_that_are_not_ours():
     empty = "int main(void) { return 0; }"
-    storage = library("libstorage.so", "__thread char bytes[100000]; char *get(void) { return bytes; }",
+    storage = library("libstorage.so",
+                      "__thread char bytes[100000]; char *get(void) { return bytes; }",
                       "-ftls-model=initial-exec")
     echo = '#include <stdio.h>\nint main(int count, char **words) { puts(words[1]); }'
     for wrapper in ([], ["sh", "-c", '"$@"; exit', "sh"]):

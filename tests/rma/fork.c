@@ -2,12 +2,13 @@
  * Only a window from MPI_Win_allocate_shared stays shared. */
 #include "tests/check.h"
 
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define BLOCKS 40
 
-static char *blocks[BLOCKS];
+static char *blocks[BLOCKS], *reset;
 static long sizes[BLOCKS];
 
 static void fill(char value)
@@ -19,9 +20,16 @@ static void fill(char value)
 static int all_hold(char value)
 {
     for (int i = 0; i < BLOCKS; i++)
-        if (blocks[i][0] != (char)(value + i) || memcmp(blocks[i], blocks[i] + 1, sizes[i] - 1))
+        if (blocks[i][0] != (char)(value + i) ||
+            memcmp(blocks[i], blocks[i] + 1, sizes[i] - 1) != 0)
             return 0;
     return 1;
+}
+
+/* A library's handler, which may be older than any block. */
+static void reset_in_child(void)
+{
+    *reset = 0;
 }
 
 /* The child looks only after its parent has stored. Then it forks in turn. */
@@ -51,7 +59,10 @@ int main(int argc, char **argv)
     char *shared;
     MPI_Win allocated, created, together;
     MPI_Info aligned;
+    pthread_atfork(NULL, NULL, reset_in_child);
     MPI_Init(&argc, &argv);
+    MPI_Alloc_mem(1, MPI_INFO_NULL, &reset);
+    *reset = 1;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Info_create(&aligned);
@@ -69,6 +80,7 @@ int main(int argc, char **argv)
     *shared = 0;
     CHECK(child_is_apart(1, 2, shared));
     CHECK(child_is_apart(50, 1, shared));
+    CHECK_EQ(*reset, 1);
     /* With larger pages, a small window may share one with a block. */
     CHECK(*shared == 3 || getpagesize() > 4096);
 
@@ -83,6 +95,7 @@ int main(int argc, char **argv)
     MPI_Win_free(&allocated);
     for (int i = 1; i < BLOCKS; i++)
         MPI_Free_mem(blocks[i]);
+    MPI_Free_mem(reset);
     MPI_Info_free(&aligned);
     return MPI_Finalize();
 }

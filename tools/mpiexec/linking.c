@@ -119,7 +119,7 @@ static bool contains_mpi(Elf *program)
 {
     if (!mentions(program, SHT_SYMTAB, "PMPI_Init"))
         return false;
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Data *symbols = elf_getdata(find_section(program, SHT_SYMTAB, &header), NULL);
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {

@@ -173,8 +173,12 @@ static struct refusal start_rank(struct command *command, int index)
     ranks[index].group = start.group ? start.group : pid;
     ranks[index].running = true;
     running_count++;
-    if (start.lifeline)
-        start.lifeline->victim = -pid; /* valgrind and qemu give the child a copy of our memory */
+    /* valgrind, qemu and ThreadSanitizer turn vfork into fork, so the child may not have made the
+     * group that the next rank joins. This fails only if it has. */
+    if (start.lifeline) {
+        (void)setpgid(pid, pid);
+        start.lifeline->victim = -pid;
+    }
     if (start.failed_call)
         return (struct refusal){EXIT_LAUNCHER,
                                 format_string("cannot start %s: %s: %s", rank_name(index),
