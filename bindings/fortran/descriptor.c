@@ -5,9 +5,19 @@
 
 #include <limits.h>
 
+/* A whole array whose block has no room for its span. */
+static bool span_overruns_block(const struct descriptor *array)
+{
+    size_t count = 1;
+    for (int i = 0; i < array->rank; i++)
+        count *= MAX(array->dimensions[i].upper - array->dimensions[i].lower + 1, 1);
+    return starts_heap_block(array->base, count * array->element_size,
+                             (count - 1) * array->span + array->element_size);
+}
+
 /* An intrinsic allocates only on the heap. gfortran 12 sets the span for each call, unless it
- * passes on an argument of assumed rank, whose descriptor is further out, or TYPE(*) of assumed
- * shape. */
+ * passes on a pointer, TYPE(*) of assumed shape, or an argument of assumed rank. The last has its
+ * descriptor further out, unless the procedure was inlined. */
 static bool span_is_set(const struct descriptor *array, const void *caller)
 {
     if (is_static(array->base) || is_on_stack(array->base))
@@ -15,7 +25,8 @@ static bool span_is_set(const struct descriptor *array, const void *caller)
     if (array->span > INT_MAX)
         return false;
     struct gcc_versions versions = gcc_versions_at(caller);
-    return versions.oldest == 12 && versions.newest == 12 && is_in_frame_of(caller, array);
+    return versions.oldest == 12 && versions.newest == 12 && is_in_frame_of(caller, array) &&
+           !span_overruns_block(array);
 }
 
 /* A CLASS(base) array looks like a pointer to the `base` parts of its elements. */

@@ -1,4 +1,4 @@
-/* Asks the loader, the thread library and the unwinder about addresses. See origin.h. */
+/* Asks the loader, the heap, the thread library and the unwinder about addresses. See origin.h. */
 #include "bindings/fortran/origin.h"
 
 #include "src/base/support.h"
@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -104,6 +105,36 @@ struct gcc_versions gcc_versions_at(const void *code)
         last = object;
     }
     return versions;
+}
+
+/* ---- The heap ---- */
+
+/* 0 if it cannot be read. */
+static size_t word_at(uintptr_t address)
+{
+    size_t word;
+    struct iovec local = {&word, sizeof word}, remote = {(void *)address, sizeof word};
+    return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == sizeof word ? word : 0;
+}
+
+/* The word before a block has its size, a multiple of 16, and flags. The same word of the next
+ * block confirms that this one is in use. */
+bool starts_heap_block(const void *address, size_t bytes, size_t limit)
+{
+    enum {
+        PREVIOUS_IN_USE = 1,
+        MAPPED_ALONE = 2,
+        NO_FLAG = 8,
+        MOST_SLACK = 48
+    };
+    uintptr_t start = (uintptr_t)address;
+    size_t header = start % 16 ? 0 : word_at(start - 8), room = header / 16 * 16 - 8;
+    if (header & NO_FLAG || room < bytes || room >= limit)
+        return false;
+    if (header & MAPPED_ALONE)
+        return start % (size_t)getpagesize() == 16;
+    return room < bytes + MOST_SLACK &&
+           (word_at(start + room) & (NO_FLAG | PREVIOUS_IN_USE)) == PREVIOUS_IN_USE;
 }
 
 /* ---- The stack, which grows downward ---- */

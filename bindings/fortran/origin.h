@@ -3,12 +3,16 @@
 #define CHALK_FORTRAN_ORIGIN_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* In a program's or a shared object's own variables, or in this thread's copy of them. */
 bool is_static(const void *address);
 
 /* On the calling thread's stack. */
 bool is_on_stack(const void *address);
+
+/* At the start of a block from glibc's malloc that was asked for `bytes`, and has under `limit`. */
+bool starts_heap_block(const void *address, size_t bytes, size_t limit);
 
 /* In the stack frame of the running procedure that `return_address` goes back to. */
 bool is_in_frame_of(const void *return_address, const void *address);

@@ -117,8 +117,9 @@ MAKERS = [
     *by_intrinsic("MATMUL", "matmul(grid(:, :1), grid(:1, :) / grid(:1, :))", 2, numbers=True),
     *parts("components", "type(record_T), target :: w(8)", FILL, "w%x"),
     *parts("saved components", "type(record_T), target, save :: w(8)", FILL, "w%first"),
-    *parts("thread-private components", "type(record_T), target, save :: w(8)",
-           f"!$omp threadprivate(w)\n{FILL}", "w%x"),
+    *parts("thread-private components",
+           "type(record_T), target, save :: w(8)\n!$omp threadprivate(w)\ninteger :: unused", FILL,
+           "w%x"),
     *parts("allocated components", "type(record_T), allocatable, target :: w(:)",
            f"allocate(w(8)); {FILL}", "w%x"),
     *parts("substrings", "character(5), target :: w(24)", "w = '<' // flat // '>'", "w(:)(2:4)",
@@ -451,6 +452,9 @@ def module(type, found):
     for number, (maker, section, _, way) in enumerate(found):
         procedures.append(case(number, maker, section, way))
         is_copied = way == "directly" and (maker.is_part or maker.is_value)
+        # Once its procedure is inlined, an array that counts from 0 looks like a copy.
+        is_copied |= ("-O0" not in sys.argv and way.endswith("rank")
+                      and (maker.is_value or maker.name == "a remapped pointer"))
         runs.append(f"call run(case_{number}, '{maker.name}{section}, T, {way}', "
                     f"{maker.last_step(way)}, .{is_copied}.)")
     return typed(TYPE_MODULE.replace("VALUE", type.value).replace("DATATYPE", type.datatype)

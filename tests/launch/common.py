@@ -31,6 +31,7 @@ def program(name, *flags):
     source = SOURCES / f"{name}.c"
     binary = BUILD / "test-output" / "launch" / "".join([name, *flags])
     if not binary.exists() or binary.stat().st_mtime < source.stat().st_mtime:
+        binary.parent.mkdir(parents=True, exist_ok=True)
         subprocess.run(["mpicc", "-D_GNU_SOURCE", "-Wall", "-Wextra", "--no-buffer-warnings",
                         f"-I{TOP}", *flags, *os.environ.get("TEST_FLAGS", "").split(), source,
                         "-o", binary], check=True)

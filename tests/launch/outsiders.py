@@ -155,7 +155,7 @@ def test_libraries_that_are_no_mpi():
                                         "int MPI_Init(void) { return PMPI_Init(); }")):
         mpiexec("-n", 2, build("opener", OPENER, "-ldl"), library(name, source))
     for name in ("libmpi.so", "libmpi_abi.so.1"):
-        mpiexec("-n", 2, *DLOPEN, BUILD / ".libs" / name)
+        mpiexec("-n", 2, build("opener", OPENER, "-ldl"), BUILD / ".libs" / name)
     assert mpiexec("-n", 2, "ldd", foreign).count(mpich) == 2
 
 
