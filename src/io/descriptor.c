@@ -32,6 +32,7 @@ static bool may_be_locked(int descriptor)
 
 static bool is_parked(int descriptor)
 {
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it loses track of list_remove
     LIST_EACH (link, &parking)
         if (CONTAINER_OF(link, struct parked, link)->descriptor == descriptor)
             return true;

@@ -58,7 +58,7 @@ struct process {
     int exit_status;         /* for STAGE_ABORTED */
     int started_pid;         /* of mpiexec's child for this place, which may be a script */
     int tied_group;          /* the process group that dies with mpiexec; or 0 */
-    atomic32 wants_lifeline; /* it has left that group, and waits for mpiexec to clear this */
+    atomic32 wants_lifeline; /* it waits for mpiexec to clear this; see join.c */
     int app_number;
     shared_offset trace_log;    /* see trace_log.h; or 0 */
     atomic64 findings, modules; /* shared_offsets; for these three lines, see report.h */

@@ -136,7 +136,7 @@ static bool claim_place(void)
     return false;
 }
 
-/* timeout, setsid and debuggers take a rank out of the group that dies with mpiexec. Until it has a
+/* A rank behind a script, or outside its process group, may not die with mpiexec. Until it has a
  * lifeline of its own (lifeline.h), it must watch for that death itself. */
 static void request_lifeline(void)
 {
@@ -172,7 +172,7 @@ static void follow_launcher(void)
     }
     /* Only kernels with Yama know this, or need it. If it fails, copies go through cells. */
     (void)prctl(PR_SET_PTRACER, job->launcher_pid);
-    if (getpgrp() != self->tied_group)
+    if (getpid() != self->started_pid || getpgrp() != self->tied_group)
         request_lifeline();
 }
 

@@ -175,7 +175,7 @@ def test_32_bit_programs():
         return print("left out: there is no 32-bit loader")
     source = 'void _start(void) { __asm__("int $0x80" : : "a"(1), "b"(0)); }'
     libc = Path("/lib/ld-linux.so.2").resolve().with_name("libc.so.6")
-    small = build("small", source, "-m32", "-nostdlib", libc)
+    small = build("small", source, "-m32", "-nostdlib", libc, "-Wl,--allow-shlib-undefined")
     if start(small).wait() != 0:
         return print("left out: the kernel runs no 32-bit programs")
     mpiexec("-n", 2, small)

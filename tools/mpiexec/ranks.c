@@ -225,6 +225,7 @@ static void tidy_up_if_ended(struct world *world)
             return;
     for (struct rank *rank = first; rank < first + world->size; rank++) {
         lifeline_close_if_needless(&rank->group_lifeline);
+        lifeline_close_if_needless(&rank->new_group_lifeline);
         lifeline_close_if_needless(&rank->own_lifeline);
     }
     worlds_note_end(world);
@@ -361,18 +362,25 @@ bool ranks_reap(int *index)
     return true;
 }
 
-static void give_lifeline(int index, pid_t pid)
+/* A job that has used up the open files runs on without this lifeline. */
+static void tie(struct lifeline *line, int index, pid_t victim)
+{
+    if (!line->open &&
+        (lifeline_open(line) ? !lifeline_arm(line, victim) && errno != ESRCH : errno != EMFILE))
+        fail_job(EXIT_LAUNCHER, "cannot watch %s: %s", rank_name(index), strerror(errno));
+}
+
+static void give_lifelines(int index, pid_t pid)
 {
     pid_t group = getpgid(pid);
-    struct lifeline *line = &ranks[index].own_lifeline;
-    if (group < 0 || group == process_at(index)->tied_group || line->open)
+    if (group < 0)
         return;
-    /* Its new group holds what it starts, unless that is our caller's group too. A job that has
-     * used up the open files runs on without this lifeline. */
-    if (lifeline_open(line)
-            ? !lifeline_arm(line, group == getpgrp() ? pid : -group) && errno != ESRCH
-            : errno != EMFILE)
-        fail_job(EXIT_LAUNCHER, "cannot watch %s: %s", rank_name(index), strerror(errno));
+    /* Its new group holds what it starts, unless that is our caller's group too. */
+    if (group != process_at(index)->tied_group && group != getpgrp())
+        tie(&ranks[index].new_group_lifeline, index, -group);
+    /* Our own children have PR_SET_PDEATHSIG. */
+    if (pid != ranks[index].pid)
+        tie(&ranks[index].own_lifeline, index, pid);
 }
 
 void ranks_give_lifelines(void)
@@ -383,7 +391,7 @@ void ranks_give_lifelines(void)
         bool is_ours = ranks[index].running && ranks[index].group;
         if (asks ||
             (is_ours && load_acquire32(&process->stage) == STAGE_RUNNING && !process->foreign_pid))
-            give_lifeline(index, (pid_t)load_acquire32(&process->pid));
+            give_lifelines(index, (pid_t)load_acquire32(&process->pid));
         if (asks) {
             store_release32(&process->wants_lifeline, false);
             futex_wake(&process->wants_lifeline);

@@ -16,7 +16,8 @@ extern struct rank {
     int wait_status;                /* once it has ended */
     uint64_t missed_since_ns;       /* when its program was found to have ended behind a script */
     struct lifeline group_lifeline; /* if it has founded its world's group */
-    struct lifeline own_lifeline;   /* if it has left that group */
+    struct lifeline new_group_lifeline; /* if it has left that group */
+    struct lifeline own_lifeline;       /* behind a script: gVisor reaches only a group's leader */
 } ranks[MAX_PROCESSES];
 
 extern int rank_count, running_count;

@@ -70,14 +70,19 @@ static bool end_stray(pid_t pid)
     return is_stray(pid) && kill(pid, SIGKILL) == 0 && waitpid(pid, NULL, 0) == pid;
 }
 
+static bool signal_victim(const struct lifeline *line, int signal)
+{
+    return line->open && line->victim && kill(line->victim, signal) == 0;
+}
+
 /* Strays that went to another parent can still be reached through the ranks' process groups. */
 static bool signal_groups(int signal)
 {
     bool found = false;
     for (const struct rank *rank = ranks; !can_adopt && rank < ranks + rank_count; rank++) {
-        found |= rank->group_lifeline.open && rank->group_lifeline.victim &&
-                 kill(rank->group_lifeline.victim, signal) == 0;
-        found |= rank->own_lifeline.open && kill(rank->own_lifeline.victim, signal) == 0;
+        found |= signal_victim(&rank->group_lifeline, signal);
+        found |= signal_victim(&rank->new_group_lifeline, signal);
+        found |= signal_victim(&rank->own_lifeline, signal);
     }
     return found;
 }
