@@ -18,7 +18,8 @@ PATIENCE = 60  # seconds, after which something counts as hung
 PR_SET_CHILD_SUBREAPER = 36
 
 libc = ctypes.CDLL(None)
-CAN_ADOPT = libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+# Process 1 is for an older gVisor, where mpiexec cannot adopt.
+CAN_ADOPT = os.getpid() != 1 and libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
 if not CAN_ADOPT and os.getpid() != 1:
     print("this kernel lets only process 1 adopt orphans")
     sys.exit(77)

@@ -60,10 +60,11 @@ def test_holding_the_lock_that_mpiexec_needs():
 
 
 def test_mpiexec_is_killed():
-    commands = [[actor, "idle"], ["sh", "-c", f"{actor} idle; exec sleep 100"],
+    commands = [[actor, "idle"], ["sh", "-c", f"{actor} idle; true"],
                 ["sh", "-c", f"setsid -w {actor} idle; true"], ["timeout", 100, actor, "idle"]]
     if CAN_ADOPT:  # gVisor spares a process that is no MPI rank
-        commands += [["timeout", 100, "sh", "-c", f"sleep 100 & {actor} idle; true"],
+        commands += [["sh", "-c", f"{actor} idle; sleep 100"],
+                     ["timeout", 100, "sh", "-c", f"sleep 100 & {actor} idle; true"],
                      ["sh", "-c", "echo process $$; sleep 100; true"]]
     for command in commands:
         job = start("mpiexec", "-n", 4, *command, stdin=subprocess.PIPE)

@@ -185,7 +185,8 @@ def test_32_bit_programs():
 def test_the_users_own_auditor_stays():
     source = """#include <unistd.h>
                 unsigned la_version(unsigned version) { return write(1, "+", 1); }"""
-    assert mpiexec("-n", 2, "-x", f"LD_AUDIT={library('libaudit.so', source)}", "true") == "++"
+    empty = build("empty", "int main(void) { return 0; }")
+    assert mpiexec("-n", 2, "-x", f"LD_AUDIT={library('libaudit.so', source)}", empty) == "++"
 
 
 def test_our_programs_have_no_auditor():
