@@ -5,12 +5,18 @@
 
 #include <limits.h>
 
-/* A whole array whose block has no room for its span. */
-static bool span_overruns_block(const struct descriptor *array)
+static size_t element_count(const struct descriptor *array)
 {
     size_t count = 1;
     for (int i = 0; i < array->rank; i++)
         count *= MAX(array->dimensions[i].upper - array->dimensions[i].lower + 1, 1);
+    return count;
+}
+
+/* A whole array whose block has no room for its span. */
+static bool span_overruns_block(const struct descriptor *array)
+{
+    size_t count = element_count(array);
     return starts_heap_block(array->base, count * array->element_size,
                              (count - 1) * array->span + array->element_size);
 }
@@ -29,16 +35,20 @@ static bool span_is_set(const struct descriptor *array, const void *caller)
            !span_overruns_block(array);
 }
 
-/* A CLASS(base) array looks like a pointer to the `base` parts of its elements. */
-static bool is_whole_element(const struct descriptor *array, MPI_Datatype datatype)
+/* A CLASS(base) array looks like a pointer to the `base` parts of its elements. The call means all
+ * of each if its datatype is that wide, or if the parts cannot hold its data. */
+static bool is_whole_element(const struct descriptor *array, MPI_Count count, MPI_Datatype datatype)
 {
     MPI_Count lb, extent;
     return array->type == ELEMENT_DERIVED && datatype != MPI_DATATYPE_NULL &&
-           PMPI_Type_get_extent_c(datatype, &lb, &extent) == MPI_SUCCESS && extent == array->span;
+           PMPI_Type_get_extent_c(datatype, &lb, &extent) == MPI_SUCCESS &&
+           (extent == array->span ||
+            (extent > 0 &&
+             count > (MPI_Count)(element_count(array) * array->element_size) / extent));
 }
 
-void find_shape(const struct descriptor *array, MPI_Datatype datatype, const void *caller,
-                struct shape *shape)
+void find_shape(const struct descriptor *array, MPI_Count items, MPI_Datatype datatype,
+                const void *caller, struct shape *shape)
 {
     shape->base = array->base;
     shape->element_size = shape->run = shape->bytes = 0;
@@ -52,7 +62,7 @@ void find_shape(const struct descriptor *array, MPI_Datatype datatype, const voi
         size = unit = array->span;
     } else if (array->span > size && span_is_set(array, caller)) {
         unit = array->span;
-        size = is_whole_element(array, datatype) ? unit : size;
+        size = is_whole_element(array, items, datatype) ? unit : size;
     }
     shape->element_size = shape->run = shape->bytes = size;
 

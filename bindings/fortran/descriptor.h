@@ -49,8 +49,8 @@ struct shape {
 };
 
 /* In both, `caller` is the return address of the Fortran call. `datatype` may be null. */
-void find_shape(const struct descriptor *array, MPI_Datatype datatype, const void *caller,
-                struct shape *shape);
+void find_shape(const struct descriptor *array, MPI_Count count, MPI_Datatype datatype,
+                const void *caller, struct shape *shape);
 
 /* Whether the array is sure to be a copy that the compiler made for this call alone. */
 bool is_temporary(const struct descriptor *array, const void *caller);

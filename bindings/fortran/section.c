@@ -155,11 +155,11 @@ static void *stage_if_needed(struct sections *sections, const struct descriptor 
 }
 
 void *section_staged(struct sections *sections, const struct descriptor *array, bool is_written,
-                     MPI_Datatype datatype)
+                     MPI_Count count, MPI_Datatype datatype)
 {
     struct shape shape;
     check_kind(sections, array, datatype);
-    find_shape(array, datatype, sections->caller, &shape);
+    find_shape(array, count, datatype, sections->caller, &shape);
     return stage_if_needed(sections, array, &shape, is_written);
 }
 
@@ -201,7 +201,7 @@ void *section_described(struct sections *sections, const struct descriptor *arra
 {
     struct shape shape;
     check_kind(sections, array, *datatype);
-    find_shape(array, *datatype, sections->caller, &shape);
+    find_shape(array, *count, *datatype, sections->caller, &shape);
     if (sections->error || *count <= 0 || *datatype == MPI_DATATYPE_NULL)
         return to_buffer(array->base);
     if (shape.rank == 0)

@@ -33,10 +33,10 @@ struct sections {
     int error;          /* already raised: the C call must not be made */
 };
 
-/* Each gives the C call's buffer. `datatype` is MPI_DATATYPE_NULL unless the buffer has just one.
- */
+/* Each gives the C call's buffer. `datatype` is MPI_DATATYPE_NULL unless the buffer has just one,
+ * and `count` is 0 unless it has just one. */
 void *section_staged(struct sections *sections, const struct descriptor *array, bool is_written,
-                     MPI_Datatype datatype);
+                     MPI_Count count, MPI_Datatype datatype);
 void *section_described(struct sections *sections, const struct descriptor *array, bool is_written,
                         MPI_Count *count, MPI_Datatype *datatype);
 

@@ -160,7 +160,9 @@ class Entry:
         if is_one_block and not self.procedure.is_blocking:
             facts += f", &c_{later[0].name}, &{item}"
             return self.local("void *", p, f"section_described({facts})")
-        return self.local("void *", p, f"section_staged({facts}, {item})")
+        count = next((f"c_{q.name}" for q, following in zip(later, later[1:])
+                      if following is datatype and q.kind == "count" and not q.is_array), "0")
+        return self.local("void *", p, f"section_staged({facts}, {count}, {item})")
 
     def declare_sections(self) -> str:
         subject = next((f"CHALK_{p.kind.upper()}, .subject = c_{p.name}"

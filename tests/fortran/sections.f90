@@ -17,6 +17,7 @@ program sections
     call persistent
     call windows
     call components
+    call extended_type
     call windows_with_wide_items
     call other_elements
     call freed_requests
@@ -24,6 +25,20 @@ program sections
     call MPI_Finalize()
 
 contains
+    subroutine extended_type
+        type base
+            integer :: first
+        end type
+        type, extends(base) :: extended
+            integer :: second
+        end type
+        class(base), allocatable :: items(:)
+        integer :: got(6)
+        allocate(items, source=[(extended(i, -i), i = 1, 3)])
+        call MPI_Allreduce(items, got, 6, MPI_INTEGER, MPI_MAX, MPI_COMM_WORLD)
+        call check(all(got == [1, -1, 2, -2, 3, -3]), 'a CLASS array as plain integers')
+    end subroutine
+
     include 'check.inc'
 
     subroutine clear
