@@ -44,5 +44,6 @@ program inlined
             call try(values)
         end do
     end do
+    deallocate(values)
     call MPI_Finalize()
 end program
