@@ -15,4 +15,5 @@ page_bytes.inc: $(page_folder)/page.html $(page_scripts)
 
 BUILT_SOURCES += page_bytes.inc
 CLEANFILES += page_bytes.inc
-EXTRA_DIST += tools/mpiexec/trace/page
+# Not the folder itself, which make would try to compile from page.c.
+EXTRA_DIST += $(page_folder)/page.html $(page_scripts) $(page_folder)/.eslintrc.json
