@@ -15,7 +15,6 @@
 #include "src/type/op.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 _Static_assert((int)CHALK_ADDRESS == ATTR_ADDRESS && (int)CHALK_INT == ATTR_INT, "forms differ");
 
@@ -44,13 +43,8 @@ uint64_t chalk_intern_site(const char *text)
 {
     if (!self)
         return 0;
-    size_t bytes = strlen(text) + 1;
     threads_lock();
-    shared_offset copy = shared_allocate(bytes);
-    if (copy) {
-        memcpy(shared_at(copy), text, bytes);
-        estate_add(self->world, copy, bytes, UNTIL_FORGOTTEN);
-    }
+    shared_offset copy = estate_add_text(self->world, text);
     threads_unlock();
     return copy;
 }

@@ -96,11 +96,9 @@ static call_site site_of_text(const char *text)
     struct known_place **known = tfind(text, &places, compare_places);
     if (known)
         return (*known)->site;
-    shared_offset copy = *text ? shared_allocate(strlen(text) + 1) : 0;
+    shared_offset copy = *text ? estate_add_text(self->world, text) : 0;
     if (!copy)
         return 0;
-    stpcpy(shared_at(copy), text);
-    estate_add(self->world, copy, strlen(text) + 1, UNTIL_FORGOTTEN);
     struct known_place *place = allocate(1, sizeof *place);
     APPEND(place->place.text, "%s", text);
     place->site = SITE_IS_TEXT | copy;

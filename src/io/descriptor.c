@@ -109,23 +109,30 @@ int descriptor_open(const char *path, int flags, mode_t permissions)
     return descriptor;
 }
 
-int descriptor_close(int descriptor)
+static bool park_if_needed(int descriptor)
 {
-    descriptors_sweep();
-
     /* The other end of a pipe must see it closed, whatever the locks. */
     struct stat facts;
     int flags = fcntl(descriptor, F_GETFL);
-    bool parks = flags >= 0 && fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode);
-    if (parks) {
-        struct parked file = {.descriptor = descriptor,
-                              .mode = flags & (O_ACCMODE | O_APPEND),
-                              .device = facts.st_dev,
-                              .inode = facts.st_ino};
-        pthread_mutex_lock(&parking_lock);
-        if ((parks = closing_may_unlock(&file)))
-            list_append(&parking, &((struct parked *)duplicate(&file, 1, sizeof file))->link);
-        pthread_mutex_unlock(&parking_lock);
+    if (flags < 0 || fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return false;
+
+    struct parked file = {.descriptor = descriptor,
+                          .mode = flags & (O_ACCMODE | O_APPEND),
+                          .device = facts.st_dev,
+                          .inode = facts.st_ino};
+    pthread_mutex_lock(&parking_lock);
+    bool is_needed = closing_may_unlock(&file);
+    if (is_needed) {
+        struct parked *parked = duplicate(&file, 1, sizeof file);
+        list_append(&parking, &parked->link);
     }
-    return parks || close(descriptor) == 0 || errno == EINTR ? 0 : -1;
+    pthread_mutex_unlock(&parking_lock);
+    return is_needed;
+}
+
+int descriptor_close(int descriptor)
+{
+    descriptors_sweep();
+    return park_if_needed(descriptor) || close(descriptor) == 0 || errno == EINTR ? 0 : -1;
 }

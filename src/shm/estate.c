@@ -1,6 +1,8 @@
 /* A world's deeds are in two doubly linked lists, one for each tenure, under the job's lock. */
 #include "src/shm/estate.h"
 
+#include <string.h>
+
 struct deed {
     shared_offset next, previous, world, block;
     size_t bytes;
@@ -26,6 +28,17 @@ shared_offset estate_add(shared_offset world, shared_offset block, size_t bytes,
     *list = deed;
     spin_unlock(&job->lock);
     return deed;
+}
+
+shared_offset estate_add_text(shared_offset world, const char *text)
+{
+    size_t bytes = strlen(text) + 1;
+    shared_offset copy = shared_allocate(bytes);
+    if (copy) {
+        memcpy(shared_at(copy), text, bytes);
+        estate_add(world, copy, bytes, UNTIL_FORGOTTEN);
+    }
+    return copy;
 }
 
 void estate_remove(shared_offset deed)

@@ -17,6 +17,9 @@ enum tenure {
 /* Returns the deed; 0 for the first world, or if shared memory is short. */
 shared_offset estate_add(shared_offset world, shared_offset block, size_t bytes, enum tenure);
 
+/* Copies a text that reports may need into the heap, with a deed. 0 if shared memory is short. */
+shared_offset estate_add_text(shared_offset world, const char *text);
+
 /* For a block that its owner frees itself. Accepts 0. */
 void estate_remove(shared_offset deed);
 

@@ -149,13 +149,14 @@ def test_jobs_of_their_own():
 
 
 def test_libraries_that_are_no_mpi():
+    opener = build("opener", OPENER, "-ldl")
     for name, source in (("libmpiseq.so", "int MPI_Init(void) { return 0; }"),
                          ("libmpi_helpers.so", "int help;"),
                          ("libmpiP.so", "int PMPI_Init(void) __attribute__((weak));"
                                         "int MPI_Init(void) { return PMPI_Init(); }")):
-        mpiexec("-n", 2, build("opener", OPENER, "-ldl"), library(name, source))
+        mpiexec("-n", 2, opener, library(name, source))
     for name in ("libmpi.so", "libmpi_abi.so.1"):
-        mpiexec("-n", 2, build("opener", OPENER, "-ldl"), BUILD / ".libs" / name)
+        mpiexec("-n", 2, opener, BUILD / ".libs" / name)
     assert mpiexec("-n", 2, "ldd", foreign).count(mpich) == 2
 
 
