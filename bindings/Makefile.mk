@@ -30,7 +30,7 @@ docs: generated/functions.md
 
 BUILT_SOURCES += generated/stamp
 include_HEADERS += generated/mpi_calls.h
-libmpi_abi_la_SOURCES += $(generated_private) bindings/narrow.h
+libmpi_abi_la_SOURCES += $(generated_private) bindings/chalk_private.h bindings/narrow.h
 EXTRA_DIST += generated/stamp generated/functions.md bindings/README.md bindings/calls \
 	bindings/generator
 MAINTAINERCLEANFILES += generated/stamp $(generated_files)

@@ -1,17 +1,3 @@
-libmpi_abi_la_SOURCES += \
-	comm/comm.c comm/comm.h \
-	comm/factors.c \
-	comm/group.c comm/group.h \
-	comm/hardware.c comm/hardware.h \
-	comm/meet.c comm/meet.h \
-	comm/port.c comm/port.h \
-	comm/session.c comm/session.h \
-	comm/spawn.c comm/spawn.h \
-	comm/split.c \
-	comm/topology.c comm/topology.h \
-	src/api/comm_arguments.c src/api/comm_arguments.h \
-	src/api/communicators.c \
-	src/api/groups.c \
-	src/api/processes.c \
-	src/api/sessions.c \
-	src/api/topologies.c
+libmpi_abi_la_SOURCES += comm/comm.c comm/comm.h comm/factors.c comm/group.c comm/group.h \
+	comm/hardware.c comm/hardware.h comm/meet.c comm/meet.h comm/port.c comm/port.h comm/session.c \
+	comm/session.h comm/spawn.c comm/spawn.h comm/split.c comm/topology.c comm/topology.h

@@ -80,12 +80,12 @@ void comms_finalize(void)
     end_predefined(&comm_world);
 }
 
-void comms_leave_boards(void)
+void comms_leave_areas(void)
 {
     for (uint32_t index = 0; index < handle_count; index++) {
         struct object *object = handle_table[index].object;
         if (object && object->pool == &comm_pool && object->references)
-            team_leave_boards(&((struct comm *)object)->team);
+            team_leave_areas(&((struct comm *)object)->team);
     }
 }
 

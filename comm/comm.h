@@ -1,7 +1,7 @@
 /* Communicators: a context for the user's messages, a team for collectives, and their groups.
  *
  * Whatever needs a communicator to stay alive retains its object. Constructors give the library one
- * reference and no handle; only src/api makes handles.
+ * reference and no handle; only api makes handles.
  */
 #ifndef CHALK_COMM_COMM_H
 #define CHALK_COMM_COMM_H
@@ -34,7 +34,7 @@ void comms_init(void);
 void comms_finalize(void);
 
 /* When MPI ends: gives back the shared memory of communicators that the program has not freed. */
-void comms_leave_boards(void);
+void comms_leave_areas(void);
 
 /* Retains the groups; `remote` may be null. `id` is the first of the communicator's CONTEXT_IDS. */
 struct comm *comm_new(struct group *group, struct group *remote, uint64_t id);

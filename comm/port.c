@@ -18,7 +18,7 @@
 #define PORT_PREFIX "chalk-mpi://"
 #define ONE_LAUNCH "only processes that one mpiexec started, or that those spawned, can connect"
 
-struct entry {
+struct directory_entry {
     shared_offset next;
     shared_offset callers; /* of a port, oldest first */
     bool is_port;
@@ -35,14 +35,14 @@ struct caller {
 
 #define PORT_CLOSED UINT64_MAX
 
-static const char *port_of(const struct entry *entry)
+static const char *port_of(const struct directory_entry *entry)
 {
     return entry->text + strlen(entry->text) + 1;
 }
 
 static size_t entry_bytes(const char *name, const char *port)
 {
-    return sizeof(struct entry) + strlen(name) + strlen(port) + 2;
+    return sizeof(struct directory_entry) + strlen(name) + strlen(port) + 2;
 }
 
 /* The link that leads to an entry, or else the null one where it belongs. Needs the lock. */
@@ -50,7 +50,7 @@ static shared_offset *find(const char *name, bool is_port)
 {
     shared_offset *link = &job->directory[hash_of_string(name) % LENGTH(job->directory)];
     while (*link) {
-        struct entry *entry = shared_at(*link);
+        struct directory_entry *entry = shared_at(*link);
         if (entry->is_port == is_port && !strcmp(entry->text, name))
             break;
         link = &entry->next;
@@ -62,7 +62,7 @@ static shared_offset *find(const char *name, bool is_port)
 static bool add_entry(const char *name, const char *port, bool is_port)
 {
     shared_offset place = shared_allocate_or_die(entry_bytes(name, port));
-    struct entry *entry = shared_at(place);
+    struct directory_entry *entry = shared_at(place);
     entry->is_port = is_port;
     stpcpy(stpcpy(entry->text, name) + 1, port);
 
@@ -92,7 +92,7 @@ static bool remove_entry(const char *name, const char *port, bool is_port)
 {
     spin_lock(&job->lock);
     shared_offset *link = find(name, is_port), place = *link;
-    struct entry *entry = place ? shared_at(place) : NULL;
+    struct directory_entry *entry = place ? shared_at(place) : NULL;
     bool found = entry && !strcmp(port_of(entry), port);
     if (found) {
         *link = entry->next;
@@ -173,7 +173,7 @@ static void call_at(const char *port, shared_offset me)
     struct caller *caller = shared_at(me);
     spin_lock(&job->lock);
     shared_offset place = *find(port, true);
-    shared_offset *queue = place ? &((struct entry *)shared_at(place))->callers : NULL;
+    shared_offset *queue = place ? &((struct directory_entry *)shared_at(place))->callers : NULL;
     if (!queue) {
         store_relaxed(&caller->answer, PORT_CLOSED);
     } else if (*queue && ((struct caller *)shared_at(*queue))->accepts != caller->accepts) {
@@ -199,7 +199,7 @@ static void hang_up(const char *port, shared_offset me)
     struct caller *caller = shared_at(me);
     spin_lock(&job->lock);
     if (!is_answered(caller)) {
-        shared_offset *link = &((struct entry *)shared_at(*find(port, true)))->callers;
+        shared_offset *link = &((struct directory_entry *)shared_at(*find(port, true)))->callers;
         while (*link != me)
             link = &((struct caller *)shared_at(*link))->next;
         *link = caller->next;

@@ -29,7 +29,7 @@ static void accumulate(const struct access *access)
 /* Reads both operands before it writes the result, which programs often keep in the same place. */
 static void update_element(const struct access *access)
 {
-    char *target = access->target.base, before[sizeof((struct errand *)0)->data];
+    char *target = access->target.base, before[sizeof((struct active_message *)0)->data];
     memcpy(before, target, access->bytes);
     if (access->action == ACTION_GET_ACCUMULATE)
         accumulate(access);

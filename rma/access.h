@@ -2,8 +2,8 @@
 #ifndef CHALK_RMA_ACCESS_H
 #define CHALK_RMA_ACCESS_H
 
+#include "rma/active_message.h"
 #include "rma/epoch.h"
-#include "rma/errand.h"
 
 #include <string.h>
 

@@ -94,7 +94,7 @@ int epoch_fence(struct window *window, int assertions)
     if (assertions & MPI_MODE_NOPRECEDE && window->unfenced)
         return refuse("assert has MPI_MODE_NOPRECEDE, but this fence has an access to complete",
                       "the access was made by", window->unfenced);
-    window_meet(window, MEETING_FENCE);
+    window_barrier(window, BARRIER_FENCE);
     queue_drain();
     window->unfenced = 0;
     window->closed = current_site();

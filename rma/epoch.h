@@ -1,8 +1,8 @@
 /* Opening and closing epochs. Every misuse is MPI_ERR_RMA_SYNC, and changes nothing.
  *
  * An access is finished with the origin's buffers when its call returns. All that can be left is
- * an errand in the target's queue: an origin settles those at a flush or an unlock, and a target
- * serves them at a fence or a wait.
+ * an active message in the target's queue: an origin settles those at a flush or an unlock, and a
+ * target serves them at a fence or a wait.
  */
 #ifndef CHALK_RMA_EPOCH_H
 #define CHALK_RMA_EPOCH_H

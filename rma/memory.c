@@ -3,7 +3,7 @@
 
 #include "rma/snapshot.h"
 #include "src/base/error.h"
-#include "src/shm/estate.h"
+#include "src/shm/cleanup.h"
 #include "src/shm/memcheck.h"
 
 #include <search.h>
@@ -12,7 +12,7 @@
 struct allocation {
     struct region region; /* first, for compare_regions */
     size_t block_bytes;
-    shared_offset deed;
+    shared_offset cleanup;
     struct snapshot_range for_children;
 };
 
@@ -39,7 +39,8 @@ static bool take_shared(struct allocation *allocation, size_t alignment)
     if (!heap_can_spare(allocation->block_bytes) ||
         !(region->block = shared_allocate_committed(allocation->block_bytes)))
         return false;
-    allocation->deed = estate_add(self->world, region->block, allocation->block_bytes, UNTIL_END);
+    allocation->cleanup =
+        cleanup_add(self->world, region->block, allocation->block_bytes, AT_WORLDS_END);
     uintptr_t start = (uintptr_t)shared_at(region->block);
     region->address = ROUND_UP(start, alignment);
     region->offset = region->address - start;
@@ -92,7 +93,7 @@ int memory_free(void *base)
         free(base);
     } else if (snapshot_exclude(&allocation->for_children)) {
         memcheck_hide(base, region.bytes);
-        estate_remove(allocation->deed);
+        cleanup_remove(allocation->cleanup);
         shared_free(region.block, allocation->block_bytes);
     }
     free(allocation);

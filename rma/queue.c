@@ -1,9 +1,9 @@
-/* A ring of errands. A slot's stamp counts up for ever, through three phases in each lap, so a
- * ticket and one load tell how far its errand has come. */
+/* A ring of active messages. A slot's stamp counts up for ever, through three phases in each lap,
+ * so a ticket and one load tell how far its active message has come. */
 #include "rma/queue.h"
 
 #include "src/base/threads.h"
-#include "src/shm/estate.h"
+#include "src/shm/cleanup.h"
 #include "src/shm/remote.h"
 #include "src/shm/wait.h"
 
@@ -22,7 +22,8 @@ enum summons {
     THREAD_DISMISSED
 };
 
-/* How long an origin leaves an errand to an owner that was polling: a few system calls' worth. */
+/* How long an origin leaves an active message to an owner that was polling: a few system calls'
+ * worth. */
 #define PATIENCE_NS 4000
 #define POLLS_PER_CLOCK_READ 128
 #define TICKETS_PER_LOOK 16
@@ -32,7 +33,8 @@ static shared_offset own_block;
 static pthread_t service_thread;
 static pid_t service_pid;
 
-/* This process's last errand for each other process, and the list of those not yet settled. */
+/* This process's last active message for each other process, and the list of those not yet settled.
+ */
 static struct outstanding {
     struct queue *queue; /* null once settled */
     uint64_t ticket;
@@ -41,9 +43,9 @@ static struct outstanding {
     bool listed;
 } outstanding[MAX_PROCESSES], *unsettled;
 
-static struct errand *slot_of(struct queue *queue, uint64_t ticket)
+static struct active_message *slot_of(struct queue *queue, uint64_t ticket)
 {
-    return &queue->errands[ticket % QUEUE_SLOTS];
+    return &queue->slots[ticket % QUEUE_SLOTS];
 }
 
 static uint64_t stamp_for(uint64_t ticket, enum phase phase)
@@ -77,15 +79,15 @@ static bool serve_and_unlock(struct queue *queue)
     uint64_t ticket = load_relaxed(&queue->served), end = ticket + QUEUE_SLOTS;
     bool allowed = true;
     for (; ticket < end && has_reached(queue, ticket, SUBMITTED); ticket++) {
-        struct errand *errand = slot_of(queue, ticket);
-        struct parcel *parcel = needs_parcel(errand->bytes, errand->runs)
-                                    ? shared_at(queue->parcels[ticket % QUEUE_SLOTS])
-                                    : NULL;
+        struct active_message *message = slot_of(queue, ticket);
+        struct payload *payload = needs_payload(message->bytes, message->runs)
+                                      ? shared_at(queue->payloads[ticket % QUEUE_SLOTS])
+                                      : NULL;
         if (queue == own)
-            errand_run(errand, parcel);
-        else if (!(allowed = errand_run_remotely(errand, parcel, queue->owner)))
+            active_message_run(message, payload);
+        else if (!(allowed = active_message_run_remotely(message, payload, queue->owner)))
             break;
-        move_to(queue, ticket, action_answers(errand->action) ? ANSWERED : PHASES);
+        move_to(queue, ticket, action_answers(message->action) ? ANSWERED : PHASES);
     }
     store_release(&queue->served, ticket);
     spin_unlock(&queue->lock);
@@ -137,12 +139,12 @@ __attribute__((destructor)) static void end_service_thread(void)
     pthread_join(service_thread, NULL);
 }
 
-/* A queue and its parcels serve all of their owner's windows, and last as long as it does. */
+/* A queue and its payloads serve all of their owner's windows, and last as long as it does. */
 static shared_offset allocate_for(int owner, size_t bytes)
 {
     shared_offset block = shared_allocate(bytes);
     if (block)
-        estate_add(process_at(owner)->world, block, bytes, UNTIL_END);
+        cleanup_add(process_at(owner)->world, block, bytes, AT_WORLDS_END);
     return block;
 }
 
@@ -158,7 +160,8 @@ shared_offset queue_open(const char **shortage)
         own->owner = self->index;
         progress_add(&hook);
     }
-    if (!own->parcels[0] && !(own->parcels[0] = allocate_for(self->index, sizeof(struct parcel)))) {
+    if (!own->payloads[0] &&
+        !(own->payloads[0] = allocate_for(self->index, sizeof(struct payload)))) {
         *shortage = shared_shortage();
         return 0;
     }
@@ -217,7 +220,7 @@ static void await_phase(struct queue *queue, uint64_t ticket, enum phase phase)
     }
 }
 
-struct errand *queue_reserve(struct queue *queue, bool may_wait, uint64_t *ticket)
+struct active_message *queue_reserve(struct queue *queue, bool may_wait, uint64_t *ticket)
 {
     for (unsigned tries = 0;;) {
         uint64_t issued = load_relaxed(&queue->issued);
@@ -234,12 +237,12 @@ struct errand *queue_reserve(struct queue *queue, bool may_wait, uint64_t *ticke
     }
 }
 
-struct parcel *queue_parcel(struct queue *queue, uint64_t ticket)
+struct payload *queue_payload(struct queue *queue, uint64_t ticket)
 {
-    shared_offset *parcel = &queue->parcels[ticket % QUEUE_SLOTS];
-    if (UNLIKELY(!*parcel) && heap_can_spare(sizeof(struct parcel)))
-        *parcel = allocate_for(queue->owner, sizeof(struct parcel));
-    return *parcel ? shared_at(*parcel) : NULL;
+    shared_offset *payload = &queue->payloads[ticket % QUEUE_SLOTS];
+    if (UNLIKELY(!*payload) && heap_can_spare(sizeof(struct payload)))
+        *payload = allocate_for(queue->owner, sizeof(struct payload));
+    return *payload ? shared_at(*payload) : NULL;
 }
 
 static bool is_of_own_world(int process)
@@ -266,7 +269,7 @@ void queue_submit(struct queue *queue, uint64_t ticket)
         attend();
 }
 
-struct errand *queue_await(struct queue *queue, uint64_t ticket)
+struct active_message *queue_await(struct queue *queue, uint64_t ticket)
 {
     await_phase(queue, ticket, ANSWERED);
     if (outstanding[queue->owner].ticket == ticket)

@@ -1,6 +1,6 @@
-/* An access to another process's private memory, cut into errands for its queue.
+/* An access to another process's private memory, cut into active messages for its queue.
  *
- * While the owner polls, it empties parcels as fast as the origin fills them, which beats one copy
+ * While the owner polls, it empties payloads as fast as the origin fills them, which beats one copy
  * by the kernel. When it does not, a large put or get skips the queue. */
 #include "rma/access.h"
 #include "rma/queue.h"
@@ -11,7 +11,7 @@
 /* Answers that an origin may have on their way at once. */
 #define ANSWERS_IN_FLIGHT 8
 
-/* From here on, a system call costs less than the second copy that a parcel needs. */
+/* From here on, a system call costs less than the second copy that a payload needs. */
 #define SKIP_QUEUE_FROM 4096
 
 /* Lists the target's runs from byte `from` on, in at most `bytes` bytes. Returns the bytes listed,
@@ -23,7 +23,7 @@ static size_t list_runs(const struct buffer *target, size_t from, size_t bytes, 
     size_t listed = 0;
     *count = 0;
     walk_start(&walk, target, from, bytes);
-    for (struct run run; *count < PARCEL_RUNS && walk_next(&walk, &run); listed += run.length)
+    for (struct run run; *count < PAYLOAD_RUNS && walk_next(&walk, &run); listed += run.length)
         runs[(*count)++] =
             (struct iovec){(void *)((uintptr_t)target->base + run.offset), run.length};
     for (size_t excess = listed % element, cut; excess > 0; excess -= cut) {
@@ -35,44 +35,45 @@ static size_t list_runs(const struct buffer *target, size_t from, size_t bytes, 
 }
 
 /* Fills a reserved slot with as much of the access as fits, from byte `from` on, and returns how
- * much that is. A slot that lacks the parcel it needs is left empty. */
-static size_t fill(struct queue *queue, uint64_t ticket, struct errand *errand,
+ * much that is. A slot that lacks the payload it needs is left empty. */
+static size_t fill(struct queue *queue, uint64_t ticket, struct active_message *message,
                    const struct access *access, size_t from)
 {
-    struct errand plan = {.address = (uintptr_t)buffer_start(&access->target) + from,
-                          .action = access->action,
-                          .kernel.size = 1};
+    struct active_message plan = {.address = (uintptr_t)buffer_start(&access->target) + from,
+                                  .action = access->action,
+                                  .kernel.size = 1};
     if (access->op)
         plan.kernel = op_kernel(access->op, access->target.type->basic);
     size_t bytes = access->bytes - from;
-    int runs = access->target.type->dense ? 1 : PARCEL_RUNS;
-    char *data = errand->data;
+    int runs = access->target.type->dense ? 1 : PAYLOAD_RUNS;
+    char *data = message->data;
 
-    if (needs_parcel(bytes, runs)) {
-        struct parcel *parcel = queue_parcel(queue, ticket);
-        if (UNLIKELY(!parcel)) {
+    if (needs_payload(bytes, runs)) {
+        struct payload *payload = queue_payload(queue, ticket);
+        if (UNLIKELY(!payload)) {
             bytes = runs = 0;
         } else {
-            if (bytes > PARCEL_BYTES)
-                bytes = PARCEL_BYTES - PARCEL_BYTES % plan.kernel.size;
+            if (bytes > PAYLOAD_BYTES)
+                bytes = PAYLOAD_BYTES - PAYLOAD_BYTES % plan.kernel.size;
             if (runs > 1) {
                 bytes =
-                    list_runs(&access->target, from, bytes, plan.kernel.size, parcel->runs, &runs);
-                plan.address = (uintptr_t)parcel->runs[0].iov_base;
+                    list_runs(&access->target, from, bytes, plan.kernel.size, payload->runs, &runs);
+                plan.address = (uintptr_t)payload->runs[0].iov_base;
             }
-            if (needs_parcel(bytes, runs))
-                data = parcel->data;
+            if (needs_payload(bytes, runs))
+                data = payload->data;
         }
     }
     if (access->source.type)
-        buffer_pack(&access->source, from, bytes, data == errand->data ? plan.data : data);
+        buffer_pack(&access->source, from, bytes, data == message->data ? plan.data : data);
     if (access->action == ACTION_COMPARE_AND_SWAP)
         memcpy(plan.data + bytes, access->expected, bytes);
     plan.bytes = (uint16_t)bytes;
     plan.runs = (uint16_t)runs;
 
     /* In one go, since the owner keeps taking this line back to poll it. */
-    memcpy(&errand->address, &plan.address, sizeof plan - offsetof(struct errand, address));
+    memcpy(&message->address, &plan.address,
+           sizeof plan - offsetof(struct active_message, address));
     return bytes;
 }
 
@@ -80,11 +81,11 @@ static size_t fill(struct queue *queue, uint64_t ticket, struct errand *errand,
 static size_t collect(struct queue *queue, uint64_t ticket, const struct buffer *result,
                       size_t from)
 {
-    const struct errand *errand = queue_await(queue, ticket);
-    size_t bytes = errand->bytes;
+    const struct active_message *message = queue_await(queue, ticket);
+    size_t bytes = message->bytes;
     buffer_unpack(result, from, bytes,
-                  needs_parcel(bytes, errand->runs) ? queue_parcel(queue, ticket)->data
-                                                    : errand->data);
+                  needs_payload(bytes, message->runs) ? queue_payload(queue, ticket)->data
+                                                      : message->data);
     queue_release(queue, ticket);
     return bytes;
 }
@@ -110,11 +111,11 @@ void access_by_queue(struct queue *queue, const struct access *access)
     unsigned oldest = 0, newest = 0;
     size_t sent = 0, collected = 0;
     while (sent < access->bytes || oldest != newest) {
-        struct errand *errand = NULL;
+        struct active_message *message = NULL;
         if (sent < access->bytes && newest - oldest < ANSWERS_IN_FLIGHT)
-            errand = queue_reserve(queue, oldest == newest, &ticket);
-        if (errand) {
-            sent += fill(queue, ticket, errand, access, sent);
+            message = queue_reserve(queue, oldest == newest, &ticket);
+        if (message) {
+            sent += fill(queue, ticket, message, access, sent);
             queue_submit(queue, ticket);
             if (action_answers(access->action))
                 awaited[newest++ % ANSWERS_IN_FLIGHT] = ticket;

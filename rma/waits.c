@@ -3,9 +3,9 @@
 
 #include "rma/lock.h"
 
-static uint64_t meetings_of(const struct window_wait *wait, int rank)
+static uint64_t barriers_of(const struct window_wait *wait, int rank)
 {
-    return load_relaxed(&part_of(wait->window, rank)->meetings[wait->meeting]);
+    return load_relaxed(&part_of(wait->window, rank)->barriers[wait->barrier]);
 }
 
 static enum exposure exposure_of(const struct window *window, int origin, int target)
@@ -18,9 +18,9 @@ bool window_wait_is_over(void *argument)
     const struct window_wait *wait = argument;
     const struct window *window = wait->window;
     switch (wait->kind) {
-    case WAIT_MEETING:
-        return load_acquire(&window->area->arrivals[wait->meeting]) >=
-               meetings_of(wait, window->rank) * window->size;
+    case WAIT_BARRIER:
+        return load_acquire(&window->area->arrivals[wait->barrier]) >=
+               barriers_of(wait, window->rank) * window->size;
     case WAIT_POST:
         /* Another thread may have seen the post, and completed the epoch since. */
         return right_to(window, wait->target) != RIGHT_AWAITS_POST ||
@@ -48,8 +48,8 @@ bool window_wait_needs(const struct window_wait *wait, int rank, call_site *site
     const struct window *window = wait->window;
     *site = 0;
     switch (wait->kind) {
-    case WAIT_MEETING:
-        return meetings_of(wait, rank) < meetings_of(wait, window->rank);
+    case WAIT_BARRIER:
+        return barriers_of(wait, rank) < barriers_of(wait, window->rank);
     case WAIT_POST:
         return rank == wait->target;
     case WAIT_COMPLETIONS:

@@ -7,12 +7,12 @@
 struct window_wait {
     struct window *window;
     enum {
-        WAIT_MEETING,     /* for all ranks to reach the same fence, or the same free */
+        WAIT_BARRIER,     /* for all ranks to reach the same fence, or the same free */
         WAIT_POST,        /* for `target` to call MPI_Win_post */
         WAIT_COMPLETIONS, /* for the ranks of our post to call MPI_Win_complete */
         WAIT_LOCK,        /* for the holders of the lock of `target` */
     } kind;
-    enum meeting meeting;
+    enum barrier barrier;
     int target;
     struct lock_attempt *attempt;
 };

@@ -1,11 +1,11 @@
-/* Making and freeing windows, attaching memory, and the meeting of all ranks that a fence is. */
+/* Making and freeing windows, attaching memory, and the barrier of all ranks that a fence is. */
 #include "rma/window.h"
 
 #include "attr/attr.h"
 #include "rma/memory.h"
 #include "rma/queue.h"
 #include "rma/waits.h"
-#include "src/shm/estate.h"
+#include "src/shm/cleanup.h"
 #include "src/shm/memcheck.h"
 
 #include <inttypes.h>
@@ -28,20 +28,20 @@ static size_t area_bytes(int size)
            size * (sizeof(struct part) + pairs_per_row(size) * sizeof(struct pair));
 }
 
-void window_meet(struct window *window, enum meeting kind)
+void window_barrier(struct window *window, enum barrier kind)
 {
-    atomic64 *reached = &part_of(window, window->rank)->meetings[kind];
-    uint64_t meetings = load_relaxed(reached) + 1;
-    store_relaxed(reached, meetings);
-    if (fetch_add(&window->area->arrivals[kind], 1) + 1 < meetings * window->size)
+    atomic64 *reached = &part_of(window, window->rank)->barriers[kind];
+    uint64_t barriers = load_relaxed(reached) + 1;
+    store_relaxed(reached, barriers);
+    if (fetch_add(&window->area->arrivals[kind], 1) + 1 < barriers * window->size)
         wait_until(window_wait_is_over,
-                   &(struct window_wait){window, WAIT_MEETING, .meeting = kind});
+                   &(struct window_wait){window, WAIT_BARRIER, .barrier = kind});
     else
         for (int rank = 0; rank < window->size; rank++)
             wake_after_fence(window_process(window, rank));
 }
 
-/* Every rank learns of the first shortage after the next meeting. */
+/* Every rank learns of the first shortage after the next barrier. */
 static void run_short(struct window *window, const char *why)
 {
     if (compare_swap(&window->area->failed, 0, 1 + window->rank))
@@ -49,12 +49,12 @@ static void run_short(struct window *window, const char *why)
 }
 
 /* A spawned world may end without freeing a window that is its alone. */
-static shared_offset deed_for(const struct window *window, shared_offset block, size_t bytes)
+static shared_offset cleanup_for(const struct window *window, shared_offset block, size_t bytes)
 {
     for (int rank = 0; rank < window->size; rank++)
         if (window_process(window, rank)->world != self->world)
             return 0;
-    return estate_add(self->world, block, bytes, UNTIL_END);
+    return cleanup_add(self->world, block, bytes, AT_WORLDS_END);
 }
 
 /* Rank 0 lays out one block for all. Until then, a part's offset holds the alignment that its rank
@@ -83,7 +83,7 @@ static void allocate_block(struct window *window, bool contiguous)
         run_short(window, shared_shortage());
         return;
     }
-    window->area->block_deed = deed_for(window, window->area->block, total);
+    window->area->block_cleanup = cleanup_for(window, window->area->block, total);
     uintptr_t start = (uintptr_t)shared_at(window->area->block);
     for (int rank = 0; contiguous && rank < window->size; rank++)
         part_of(window, rank)->memory.offset += ROUND_UP(start, widest) - start;
@@ -95,11 +95,11 @@ static void share_memory(struct window *window, const struct window_plan *plan)
     *memory = (struct region){.bytes = plan->size, .offset = plan->alignment};
     if (plan->contiguous)
         store_release8(&window->area->contiguous, true);
-    window_meet(window, MEETING_OTHER);
+    window_barrier(window, BARRIER_OTHER);
     bool contiguous = window_is_contiguous(window);
     if (window->rank == 0)
         allocate_block(window, contiguous);
-    window_meet(window, MEETING_OTHER);
+    window_barrier(window, BARRIER_OTHER);
     if (!(memory->block = window->area->block))
         return;
     uintptr_t start = (uintptr_t)shared_map(memory->block);
@@ -140,8 +140,8 @@ static void depart(struct window *window)
     if (area->block)
         shared_unmap(area->block, area->block_bytes);
     if (fetch_add(&area->departures, 1) + 1 == (uint64_t)window->size) {
-        estate_remove(area->area_deed);
-        estate_remove(area->block_deed);
+        cleanup_remove(area->area_cleanup);
+        cleanup_remove(area->block_cleanup);
         if (area->block)
             shared_free(area->block, area->block_bytes);
         shared_free(window->area_block, area_bytes(window->size));
@@ -168,7 +168,7 @@ int window_create(struct comm *comm, const struct window_plan *plan, struct wind
     window->area = shared_at(area);
     window->pairs = pair_of(window, window->rank, 0);
     if (window->rank == 0)
-        window->area->area_deed = deed_for(window, area, area_bytes(window->size));
+        window->area->area_cleanup = cleanup_for(window, area, area_bytes(window->size));
 
     struct part *own = part_of(window, window->rank);
     own->disp_unit = plan->disp_unit;
@@ -176,7 +176,7 @@ int window_create(struct comm *comm, const struct window_plan *plan, struct wind
         share_memory(window, plan);
     else
         expose_memory(window, plan);
-    window_meet(window, MEETING_OTHER);
+    window_barrier(window, BARRIER_OTHER);
 
     if (load_acquire(&window->area->failed)) {
         record_error(MPI_ERR_NO_MEM, "size is %" PRIdPTR " here, and rank %d found: %s", plan->size,
@@ -193,7 +193,7 @@ int window_create(struct comm *comm, const struct window_plan *plan, struct wind
 void window_free(struct window *window)
 {
     queue_settle_all(); /* so that this rank forgets the queues of ranks that may now end */
-    window_meet(window, MEETING_OTHER);
+    window_barrier(window, BARRIER_OTHER);
     depart(window);
 }
 

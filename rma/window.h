@@ -2,7 +2,7 @@
  *
  * Epochs and locks are words in shared memory, so no rank ever needs another to call MPI. A rank's
  * window memory is either *shared*, in the heap that every process maps, or *private*, and then
- * reached through its owner's queue (queue.h). Ranks here are valid ones: src/api has checked them.
+ * reached through its owner's queue (queue.h). Ranks here are valid ones: api has checked them.
  */
 #ifndef CHALK_RMA_WINDOW_H
 #define CHALK_RMA_WINDOW_H
@@ -32,7 +32,7 @@ struct part {
     struct region_tree attached;
     shared_offset log; /* for --check */
 
-    OWN_LINES atomic64 meetings[2]; /* how many of each kind the rank has reached */
+    OWN_LINES atomic64 barriers[2]; /* how many of each kind the rank has reached */
 
     /* For reports: the calls that took the rank's latest locks, by target. */
     struct lock_note {
@@ -44,18 +44,18 @@ struct part {
 #define EVERY_TARGET (-1)
 
 /* Fences are counted apart, so that one cannot pass for another rank's MPI_Win_free. */
-enum meeting {
-    MEETING_FENCE,
-    MEETING_OTHER
+enum barrier {
+    BARRIER_FENCE,
+    BARRIER_OTHER
 };
 
 /* The shared area. After the parts comes a row of `struct pair` for each origin. */
 struct window_area {
-    OWN_LINES atomic64 arrivals[2]; /* at meetings of each kind, ever */
+    OWN_LINES atomic64 arrivals[2]; /* at barriers of each kind, ever */
     OWN_LINES atomic64 departures;
     shared_offset block; /* the memory of all ranks, if the library allocated it */
     size_t block_bytes;
-    shared_offset area_deed, block_deed;
+    shared_offset area_cleanup, block_cleanup;
     atomic8 contiguous; /* some rank wants no gaps between the parts of the block */
     atomic64 failed;    /* 1 + a rank that ran short of memory while the window was made, or 0 */
     char shortage[200];
@@ -111,7 +111,7 @@ struct window {
     struct region_cache *recent; /* of a dynamic window */
     size_t empty_attachments;
     struct snapshot_range for_children;
-    struct watch *watch; /* for --check */
+    struct window_watch *watch; /* for --check */
 };
 
 /* What one rank asks for. */
@@ -133,8 +133,8 @@ void window_free(struct window *window);
 int window_attach(struct window *window, const void *base, size_t bytes);
 int window_detach(struct window *window, const void *base);
 
-/* Returns when all ranks have reached as many meetings of this kind. */
-void window_meet(struct window *window, enum meeting kind);
+/* Returns when all ranks have reached as many barriers of this kind. */
+void window_barrier(struct window *window, enum barrier kind);
 
 static inline bool window_is_contiguous(const struct window *window)
 {

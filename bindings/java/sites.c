@@ -14,7 +14,7 @@
 
 #define FRAMES 8 /* more than the bindings' deepest chain of methods */
 
-struct place {
+struct java_place {
     jvmtiFrameInfo frame;
     bool in_bindings;
     uint64_t site;
@@ -51,7 +51,7 @@ static int line_of(jvmtiFrameInfo frame)
     return best.line_number;
 }
 
-static void describe(JNIEnv *env, struct place *place)
+static void describe(JNIEnv *env, struct java_place *place)
 {
     jclass owner;
     char *signature = NULL, *file = NULL, text[512];
@@ -70,14 +70,14 @@ static void describe(JNIEnv *env, struct place *place)
     (*env)->DeleteLocalRef(env, owner);
 }
 
-static struct place place_of(JNIEnv *env, jvmtiFrameInfo frame)
+static struct java_place place_of(JNIEnv *env, jvmtiFrameInfo frame)
 {
-    struct place place = {.frame = frame};
-    struct place **known = tfind(&place, &places, compare_places);
+    struct java_place place = {.frame = frame};
+    struct java_place **known = tfind(&place, &places, compare_places);
     if (known)
         return **known;
     describe(env, &place);
-    struct place *kept = malloc(sizeof *kept);
+    struct java_place *kept = malloc(sizeof *kept);
     if (kept)
         *kept = place;
     if (kept && !tsearch(kept, &places, compare_places))
@@ -92,7 +92,7 @@ void set_call_site(JNIEnv *env)
     if (tools) /* skips the native method, and the method of the bindings that called it */
         (*tools)->GetStackTrace(tools, NULL, 2, FRAMES, frames, &count);
 
-    struct place place = {.in_bindings = true};
+    struct java_place place = {.in_bindings = true};
     pthread_mutex_lock(&places_lock);
     for (int i = 0; i < count && place.in_bindings; i++)
         place = place_of(env, frames[i]);

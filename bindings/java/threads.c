@@ -1,6 +1,6 @@
 /* Tells the library what the JVM knows about its threads, so that idle ones hide no deadlock. */
 #include "bindings/java/native.h"
-#include "src/check/stuck_threads.h"
+#include "instruments/report/stuck_threads.h"
 
 #include <jvmti.h>
 #include <signal.h>
@@ -64,14 +64,14 @@ static bool is_of_jdk(const char *type)
 }
 
 /* A stack as text, innermost frame first: "Ljava/lang/Object;wait Ljava/lang/Thread;join ". */
-struct trace {
+struct stack_trace {
     char text[FRAMES * 128];
     bool is_all_jdk;
 };
 
-static void read_trace(JNIEnv *env, const jvmtiStackInfo *stack, struct trace *trace)
+static void read_trace(JNIEnv *env, const jvmtiStackInfo *stack, struct stack_trace *trace)
 {
-    *trace = (struct trace){.is_all_jdk = stack->frame_count < FRAMES};
+    *trace = (struct stack_trace){.is_all_jdk = stack->frame_count < FRAMES};
     for (int i = 0; i < stack->frame_count; i++) {
         jmethodID method = stack->frame_buffer[i].method;
         jclass owner = NULL;
@@ -90,7 +90,7 @@ static void read_trace(JNIEnv *env, const jvmtiStackInfo *stack, struct trace *t
 }
 
 /* These wait in the JVM for work that only another thread or a collection makes. */
-static bool awaits_work_in_jvm(const struct trace *trace)
+static bool awaits_work_in_jvm(const struct stack_trace *trace)
 {
     return !trace->text[0] ||
            starts_with(trace->text, "Ljava/lang/ref/Reference;waitForReferencePendingList ") ||
@@ -120,7 +120,7 @@ static bool has_class_of_jdk(JNIEnv *env, jthread thread)
 
 /* At its time-out, a cleaner waits again and a pool's worker ends. A queue of delayed tasks would
  * give it one to run. */
-static bool is_idle(jthread thread, const struct trace *trace)
+static bool is_idle(jthread thread, const struct stack_trace *trace)
 {
     static const char *const marks[] = {
         "ReferenceQueue;remove Ljdk/internal/ref/CleanerImpl;run ",
@@ -147,7 +147,7 @@ static int count_idle_among(JNIEnv *env, const jvmtiStackInfo *stacks, int count
     if ((*tools)->GetCurrentThread(tools, &own))
         return -1;
     for (const jvmtiStackInfo *stack = stacks; stack < stacks + count; stack++) {
-        struct trace trace;
+        struct stack_trace trace;
         read_trace(env, stack, &trace);
         if (strstr(trace.text, "Ljdk/internal/vm/Continuation;run ")) {
             carriers++;

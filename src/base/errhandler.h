@@ -1,5 +1,5 @@
 /* Error handlers, as objects that communicators, windows, files and sessions refer to.
- * The predefined ones exist from the moment the library is loaded. Only src/api runs a handler. */
+ * The predefined ones exist from the moment the library is loaded. Only api runs a handler. */
 #ifndef CHALK_BASE_ERRHANDLER_H
 #define CHALK_BASE_ERRHANDLER_H
 

@@ -1,6 +1,6 @@
 /* From a description to its algorithm, in the blocking, nonblocking and persistent forms. */
 #include "src/coll/algorithms.h"
-#include "src/coll/shortcuts.h"
+#include "src/coll/shared_memory.h"
 #include "src/p2p/status.h"
 #include "src/shm/wait.h"
 
@@ -139,8 +139,9 @@ int collective_run(const struct collective *collective)
     int tag = tag_for(collective, begin(collective), false);
     if (UNLIKELY(collective_observer))
         collective_observer(collective);
-    int error = UNLIKELY(needs_barrier(collective)) ? NO_SHORTCUT : shortcut_run(collective, tag);
-    if (error != NO_SHORTCUT)
+    int error =
+        UNLIKELY(needs_barrier(collective)) ? USE_MESSAGES : shared_memory_run(collective, tag);
+    if (error != USE_MESSAGES)
         return error;
     struct schedule schedule;
     schedule_init(&schedule, tag, false);

@@ -14,7 +14,7 @@
 
 #define SMALLEST_PIECE 4096
 
-/* In the note of a cell that climbs. */
+/* In the mailbox of a cell that climbs. */
 struct label {
     uint64_t stamp;
     struct amounts amounts;
@@ -35,7 +35,7 @@ static bool never(void *unused)
 /* A cell holds items as memory does, so that operators can work on it. */
 static shared_offset fill_cell(const struct buffer *items, struct label label)
 {
-    shared_offset cell = board_take_cell(label.bytes);
+    shared_offset cell = area_take_cell(label.bytes);
     *label_of(cell) = label;
     if (items->type->dense)
         RUN_ASIDE(label.bytes, pack_payload(items, 0, buffer_bytes(items), cell_at(cell)->payload));
@@ -46,45 +46,45 @@ static shared_offset fill_cell(const struct buffer *items, struct label label)
 }
 
 /* Of two members, the one that filled a cell reads it last, and so can best fill it again. */
-static bool filler_keeps_cell(const struct board *board, struct label label)
+static bool filler_keeps_cell(const struct area *area, struct label label)
 {
-    return board->context->size == 2 && label.bytes > NOTE_BYTES;
+    return area->context->size == 2 && label.bytes > MAILBOX_BYTES;
 }
 
-static void publish(struct board *board, uint64_t round, shared_offset cell)
+static void publish(struct area *area, uint64_t round, shared_offset cell)
 {
-    struct note *note = ring_note(board, round);
+    struct mailbox *mailbox = ring_mailbox(area, round);
     struct label label = *label_of(cell);
-    if (label.bytes <= NOTE_BYTES) {
-        memcpy(note_prepare(board, note, label.bytes), cell_at(cell)->payload, label.bytes);
+    if (label.bytes <= MAILBOX_BYTES) {
+        memcpy(mailbox_prepare(area, mailbox, label.bytes), cell_at(cell)->payload, label.bytes);
         cell_give_back(cell, label.bytes);
     } else {
-        note->cell = cell;
-        if (!filler_keeps_cell(board, label))
-            board_lend(board, round, cell, label.bytes);
+        mailbox->cell = cell;
+        if (!filler_keeps_cell(area, label))
+            area_lend(area, round, cell, label.bytes);
     }
-    note_stamp(board, note, round, label.amounts);
-    note_wake(board, note);
+    mailbox_stamp(area, mailbox, round, label.amounts);
+    mailbox_wake(area, mailbox);
 }
 
 /* `total` is the size of the whole of which this is a piece. Gives the cell with the result to
  * whoever passes the top, and 0 to the others. */
-static shared_offset climb(struct board *board, uint64_t round, struct buffer piece, size_t total,
+static shared_offset climb(struct area *area, uint64_t round, struct buffer piece, size_t total,
                            const struct op *op)
 {
     struct label label = {
-        board_stamp(board, round), {total, total}, (size_t)(piece.count * piece.type->extent)};
+        area_stamp(area, round), {total, total}, (size_t)(piece.count * piece.type->extent)};
     shared_offset held = 0; /* has the partial result, once that has left the user's buffer */
-    for (int width = 1; width < board->context->size; width *= 2) {
-        int ours = board->context->rank & -width, theirs = ours ^ width;
-        if (theirs >= board->context->size)
+    for (int width = 1; width < area->context->size; width *= 2) {
+        int ours = area->context->rank & -width, theirs = ours ^ width;
+        if (theirs >= area->context->size)
             continue;
-        atomic64 *meeting = &board->shared->seats[ours | width].meetings[round % RING_ROUNDS];
+        atomic64 *meeting = &area->shared->members[ours | width].meetings[round % RING_ROUNDS];
         if (!load_acquire(meeting)) {
             held = held ? held : fill_cell(&piece, label);
             if (compare_swap(meeting, 0, held)) {
-                if (filler_keeps_cell(board, label))
-                    board_lend(board, round, held, label.bytes);
+                if (filler_keeps_cell(area, label))
+                    area_lend(area, round, held, label.bytes);
                 return 0;
             }
         }
@@ -110,29 +110,29 @@ static shared_offset climb(struct board *board, uint64_t round, struct buffer pi
     return held;
 }
 
-void meet_on_board(struct board *board)
+void meet_on_area(struct area *area)
 {
-    shared_offset result = climb(board, board->round, byte_buffer(NULL, 0), 0, NULL);
+    shared_offset result = climb(area, area->round, byte_buffer(NULL, 0), 0, NULL);
     if (result)
-        publish(board, board->round, result);
-    note_await(board, ring_note(board, board->round), board->round);
+        publish(area, area->round, result);
+    mailbox_await(area, ring_mailbox(area, area->round), area->round);
 }
 
 /* The items of the whole that climb together. */
-struct range {
+struct item_range {
     MPI_Count from, count;
 };
 
-static struct range wanted_part(const struct reduction *reduction, struct range piece)
+static struct item_range wanted_part(const struct reduction *reduction, struct item_range piece)
 {
     MPI_Count first = MAX(piece.from, reduction->wanted_from);
     MPI_Count end = MIN(piece.from + piece.count, reduction->wanted_from + reduction->out.count);
-    return (struct range){first, reduction->out.type ? MAX(end - first, 0) : 0};
+    return (struct item_range){first, reduction->out.type ? MAX(end - first, 0) : 0};
 }
 
-static void take_result(const struct reduction *reduction, struct range piece, char *result)
+static void take_result(const struct reduction *reduction, struct item_range piece, char *result)
 {
-    struct range part = wanted_part(reduction, piece);
+    struct item_range part = wanted_part(reduction, piece);
     if (!part.count)
         return;
     struct buffer whole = {result, piece.count, reduction->in.type};
@@ -148,12 +148,11 @@ static void take_result(const struct reduction *reduction, struct range piece, c
 
 /* True if this member passed the top and has its copy of the result already. It takes that before
  * it publishes, so that the lines can then move on to their readers whole. */
-static bool contribute(struct board *board, uint64_t round, const struct reduction *reduction,
-                       struct range piece)
+static bool contribute(struct area *area, uint64_t round, const struct reduction *reduction,
+                       struct item_range piece)
 {
-    shared_offset result =
-        climb(board, round, buffer_slice(&reduction->in, piece.from, piece.count),
-              buffer_bytes(&reduction->in), reduction->op);
+    shared_offset result = climb(area, round, buffer_slice(&reduction->in, piece.from, piece.count),
+                                 buffer_bytes(&reduction->in), reduction->op);
     if (!result)
         return false;
     struct amounts amounts = label_of(result)->amounts;
@@ -161,21 +160,21 @@ static bool contribute(struct board *board, uint64_t round, const struct reducti
     bool takes = amounts.least == amounts.most && reduction->wanted_from == 0;
     if (takes)
         take_result(reduction, piece, cell_at(result)->payload);
-    publish(board, round, result);
-    board_all_arrived(board);
+    publish(area, round, result);
+    area_all_arrived(area);
     return takes;
 }
 
-static int collect(struct board *board, uint64_t round, const struct reduction *reduction,
-                   struct range piece)
+static int collect(struct area *area, uint64_t round, const struct reduction *reduction,
+                   struct item_range piece)
 {
     if (!reduction->out.type || (piece.count && !wanted_part(reduction, piece).count))
         return MPI_SUCCESS;
-    struct note *note = ring_note(board, round);
-    note_await(board, note, round);
-    board_all_arrived(board);
-    TRY(check_amounts(note->amounts, MPI_ANY_SOURCE, buffer_bytes(&reduction->in)));
-    take_result(reduction, piece, note_payload(note));
+    struct mailbox *mailbox = ring_mailbox(area, round);
+    mailbox_await(area, mailbox, round);
+    area_all_arrived(area);
+    TRY(check_amounts(mailbox->amounts, MPI_ANY_SOURCE, buffer_bytes(&reduction->in)));
+    take_result(reduction, piece, mailbox_payload(mailbox));
     return MPI_SUCCESS;
 }
 
@@ -190,45 +189,44 @@ static int reversed(int rank, int limit)
 
 /* How many pieces climb before any is collected: a power of two. Few stay in the cache, but in a
  * crowded job each batch costs every rank a turn on a core. */
-static int batch_pieces(const struct board *board)
+static int batch_pieces(const struct area *area)
 {
     int pieces = 4;
-    while (pieces < MOST_ROUNDS_AT_ONCE &&
-           (board->shared->crowded || pieces < board->context->size))
+    while (pieces < MOST_ROUNDS_AT_ONCE && (area->shared->crowded || pieces < area->context->size))
         pieces *= 2;
     return pieces;
 }
 
-int combine_on_board(struct board *board, const struct reduction *reduction)
+int combine_on_area(struct area *area, const struct reduction *reduction)
 {
     const struct buffer *in = &reduction->in;
     size_t span = (size_t)(in->count * in->type->extent);
     int batch = 1;
     MPI_Count items = in->count; /* of a piece */
     if (span > SMALLEST_PIECE) {
-        batch = batch_pieces(board);
+        batch = batch_pieces(area);
         size_t piece_bytes = MAX(ROUND_UP(span / batch + 1, CACHE_LINE), SMALLEST_PIECE);
         items = (MPI_Count)MIN(piece_bytes, LARGEST_CELL) / in->type->extent;
     }
 
-    int error = MPI_SUCCESS, start = reversed(board->context->rank, batch);
+    int error = MPI_SUCCESS, start = reversed(area->context->rank, batch);
     MPI_Count done = 0;
     do {
         int pieces = batch == 1 ? 1 : (int)MIN(batch, (in->count - done + items - 1) / items);
-        board_make_room(board, pieces);
-        struct range ranges[MOST_ROUNDS_AT_ONCE];
+        area_make_room(area, pieces);
+        struct item_range ranges[MOST_ROUNDS_AT_ONCE];
         bool has_result[MOST_ROUNDS_AT_ONCE] = {false};
         for (int i = 0; i < pieces; done += ranges[i++].count)
-            ranges[i] = (struct range){done, MIN(items, in->count - done)};
+            ranges[i] = (struct item_range){done, MIN(items, in->count - done)};
         for (int turn = 0; turn < batch; turn++) {
             int i = turn ^ start;
             if (i < pieces)
-                has_result[i] = contribute(board, board->round + i, reduction, ranges[i]);
+                has_result[i] = contribute(area, area->round + i, reduction, ranges[i]);
         }
         for (int i = 0; i < pieces && !error; i++)
             if (!has_result[i])
-                error = collect(board, board->round + i, reduction, ranges[i]);
-        board_end_rounds(board, pieces);
+                error = collect(area, area->round + i, reduction, ranges[i]);
+        area_end_rounds(area, pieces);
     } while (done < in->count && !error);
     return error;
 }

@@ -1,8 +1,8 @@
-/* Reductions and barriers on a board, where nobody waits until it needs the result. */
+/* Reductions and barriers on an area, where nobody waits until it needs the result. */
 #ifndef CHALK_COLL_COMBINING_H
 #define CHALK_COLL_COMBINING_H
 
-#include "src/coll/board.h"
+#include "src/coll/area.h"
 #include "src/coll/collective.h"
 
 /* Of a predefined datatype. A member gets the items of the result that start at `wanted_from`, as
@@ -13,10 +13,10 @@ struct reduction {
     struct op *op;
 };
 
-int combine_on_board(struct board *board, const struct reduction *reduction);
+int combine_on_area(struct area *area, const struct reduction *reduction);
 
 /* Within the current round, waits until every member has called this. */
-void meet_on_board(struct board *board);
+void meet_on_area(struct area *area);
 
 static inline int check_amounts(struct amounts amounts, int sender, size_t expected)
 {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 /* A binomial tree: counting from the root, a rank's parent is the rank without its lowest bit. */
-static void spread(struct schedule *schedule, const struct context *context, struct buffer data,
-                   int root)
+static void binomial_bcast(struct schedule *schedule, const struct context *context,
+                           struct buffer data, int root)
 {
     int size = context->size, place = (context->rank - root + size) % size, bit = 1;
     while (bit < size && !(place & bit))
@@ -23,7 +23,7 @@ static void spread(struct schedule *schedule, const struct context *context, str
 void plan_bcast(struct schedule *schedule, struct team *team, struct buffer data, int root)
 {
     if (!team->local) {
-        spread(schedule, &team->context, data, root);
+        binomial_bcast(schedule, &team->context, data, root);
     } else if (root == MPI_ROOT) {
         schedule_send(schedule, data, 0, &team->context);
         schedule_wait(schedule);
@@ -31,7 +31,7 @@ void plan_bcast(struct schedule *schedule, struct team *team, struct buffer data
         if (team->context.rank == 0)
             schedule_receive(schedule, data, root, &team->context);
         schedule_wait(schedule);
-        spread(schedule, &team->local->context, data, 0);
+        binomial_bcast(schedule, &team->local->context, data, 0);
     }
 }
 
@@ -44,7 +44,7 @@ void plan_announce(struct schedule *schedule, struct team *team, struct buffer d
             schedule_receive(schedule, data, 0, &team->context);
         schedule_wait(schedule);
     }
-    spread(schedule, team->local ? &team->local->context : &team->context, data, 0);
+    binomial_bcast(schedule, team->local ? &team->local->context : &team->context, data, 0);
 }
 
 /* Every byte has to pass the root anyway, so a tree would only add copies. */
@@ -142,7 +142,7 @@ void plan_allgather(struct schedule *schedule, struct team *team, struct buffer 
     for (int peer = 0; peer < size; from += parts.list[peer++].count)
         parts.list[peer] = buffer_slice(&packed, from, (MPI_Count)block_bytes(all, peer));
     plan_gather(schedule, team, mine, &parts, 0);
-    spread(schedule, &team->context, packed, 0);
+    binomial_bcast(schedule, &team->context, packed, 0);
     for (int peer = 0; peer < size; peer++)
         schedule_copy(schedule, block_at(all, peer), parts.list[peer]);
     free(parts.list);

@@ -10,8 +10,8 @@ static struct buffer scratch_like(struct schedule *schedule, struct buffer model
 
 /* Climbs the tree of pairs. A subtree's result is held by the root if the root is in it, and else
  * by its lowest rank. Only the root writes `out`. */
-static void reduce_by_tree(struct schedule *schedule, const struct context *context,
-                           struct buffer in, struct buffer out, struct op *op, int root)
+static void binomial_reduce(struct schedule *schedule, const struct context *context,
+                            struct buffer in, struct buffer out, struct op *op, int root)
 {
     struct buffer partial = in, arrived = {0};
     for (int width = 1; width < context->size; width *= 2) {
@@ -41,8 +41,8 @@ static void reduce_by_tree(struct schedule *schedule, const struct context *cont
 }
 
 /* Every rank sends block r to rank r, which combines what it gets into `out`. */
-static void reduce_blocks(struct schedule *schedule, struct team *team, const struct blocks *in,
-                          struct buffer out, struct op *op)
+static void direct_reduce_scatter(struct schedule *schedule, struct team *team,
+                                  const struct blocks *in, struct buffer out, struct op *op)
 {
     int rank = team->context.rank, size = team->context.size;
     struct buffer mine = block_at(in, rank), *operands = allocate(size, sizeof *operands);
@@ -78,14 +78,14 @@ static struct blocks split(const struct buffer *whole, int parts)
 
 /* Each rank reduces a share, so the time does not grow with the team. A root of MPI_ANY_SOURCE
  * gives everyone the result. */
-static void reduce_in_shares(struct schedule *schedule, struct team *team, struct buffer in,
-                             struct buffer out, struct op *op, int root)
+static void rabenseifner_reduce(struct schedule *schedule, struct team *team, struct buffer in,
+                                struct buffer out, struct op *op, int root)
 {
     int rank = team->context.rank, size = team->context.size;
     bool wanted = root == MPI_ANY_SOURCE || root == rank;
     struct blocks inputs = split(&in, size), results = split(wanted ? &out : &in, size);
     struct buffer mine = wanted ? results.list[rank] : scratch_like(schedule, inputs.list[rank]);
-    reduce_blocks(schedule, team, &inputs, mine, op);
+    direct_reduce_scatter(schedule, team, &inputs, mine, op);
     if (root == MPI_ANY_SOURCE)
         plan_allgather(schedule, team, mine, &results);
     else
@@ -107,9 +107,9 @@ void plan_reduce(struct schedule *schedule, struct team *team, struct buffer in,
                  struct op *op, int root)
 {
     if (!team->local && is_worth_splitting(team, &in)) {
-        reduce_in_shares(schedule, team, in, out, op, root);
+        rabenseifner_reduce(schedule, team, in, out, op, root);
     } else if (!team->local) {
-        reduce_by_tree(schedule, &team->context, in, out, op, root);
+        binomial_reduce(schedule, &team->context, in, out, op, root);
     } else if (root == MPI_ROOT) {
         schedule_receive(schedule, out, 0, &team->context);
         schedule_wait(schedule);
@@ -140,12 +140,12 @@ void plan_allreduce(struct schedule *schedule, struct team *team, struct buffer 
         reduce_across(schedule, team, in, out, op);
         plan_bcast(schedule, team->local, out, 0);
     } else if (is_worth_splitting(team, &in)) {
-        reduce_in_shares(schedule, team, in, out, op, MPI_ANY_SOURCE);
+        rabenseifner_reduce(schedule, team, in, out, op, MPI_ANY_SOURCE);
     } else if (team->context.size <= FEW_RANKS) {
         struct blocks whole = same_block(in);
-        reduce_blocks(schedule, team, &whole, out, op);
+        direct_reduce_scatter(schedule, team, &whole, out, op);
     } else {
-        reduce_by_tree(schedule, &team->context, in, out, op, 0);
+        binomial_reduce(schedule, &team->context, in, out, op, 0);
         plan_bcast(schedule, team, out, 0);
     }
 }
@@ -161,7 +161,7 @@ void plan_reduce_scatter(struct schedule *schedule, const struct collective *col
     if (!team->local && (size <= FEW_RANKS || is_worth_splitting(team, &in))) {
         /* In place, the result may overlap this rank's own operand without being the same. */
         struct buffer result = collective->in_place ? scratch_like(schedule, out) : out;
-        reduce_blocks(schedule, team, &collective->send, result, collective->op);
+        direct_reduce_scatter(schedule, team, &collective->send, result, collective->op);
         schedule_copy(schedule, out, result);
         return;
     }
@@ -170,7 +170,7 @@ void plan_reduce_scatter(struct schedule *schedule, const struct collective *col
     if (team->local)
         reduce_across(schedule, team, in, whole, collective->op);
     else
-        reduce_by_tree(schedule, &team->context, in, whole, collective->op, 0);
+        binomial_reduce(schedule, &team->context, in, whole, collective->op, 0);
     struct blocks shares = {.list = allocate(size, sizeof *shares.list)};
     MPI_Count from = 0;
     for (int peer = 0; peer < size; from += shares.list[peer++].count)

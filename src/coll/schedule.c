@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum action {
+enum step_action {
     SEND,
     RECEIVE,
     WAIT,
@@ -15,7 +15,7 @@ enum action {
 
 /* A recorded step retains its datatypes and its operator. */
 struct step {
-    enum action action;
+    enum step_action action;
     int peer;
     struct buffer data; /* what is sent, or written */
     union {

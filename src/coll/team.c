@@ -1,5 +1,5 @@
 /* Setting teams up, and the collectives that the library makes for itself. */
-#include "src/coll/board.h"
+#include "src/coll/area.h"
 #include "src/coll/collective.h"
 
 #include <stdlib.h>
@@ -21,18 +21,18 @@ void team_init_inter(struct team *team, const struct context *context, int local
     team_init(team->local, &local);
 }
 
-void team_leave_boards(struct team *team)
+void team_leave_areas(struct team *team)
 {
     for (; team; team = team->local) {
-        if (team->board)
-            board_leave(team->board);
-        team->board = NULL;
+        if (team->area)
+            area_leave(team->area);
+        team->area = NULL;
     }
 }
 
 void team_destroy(struct team *team)
 {
-    team_leave_boards(team);
+    team_leave_areas(team);
     free(team->local);
     team->local = NULL;
 }

@@ -7,8 +7,8 @@
 #ifndef CHALK_COLL_TEAM_H
 #define CHALK_COLL_TEAM_H
 
+#include "instruments/report/records.h"
 #include "src/p2p/context.h"
-#include "src/shm/report.h"
 
 struct team {
     struct context context; /* of an intercommunicator: towards the remote group */
@@ -18,8 +18,8 @@ struct team {
     uint64_t prepared;      /* persistent operations so far */
     uint64_t id_shift;      /* from its context ids to those of the next persistent operation */
     uint32_t running[2];    /* nonblocking operations, by the half of the tags that they use */
-    uint32_t blocking_runs; /* counted until the team has earned a board */
-    struct board *board;    /* its shared area, or null */
+    uint32_t blocking_runs; /* counted until the team has earned an area */
+    struct area *area;      /* its shared area, or null */
     call_site recent[RECENT_COLLECTIVES]; /* for reports: who began each, by number, in a ring */
 };
 
@@ -33,7 +33,7 @@ void team_init_inter(struct team *team, const struct context *context, int local
 void team_destroy(struct team *team);
 
 /* The part of that which gives shared memory back. No collective may follow. */
-void team_leave_boards(struct team *team);
+void team_leave_areas(struct team *team);
 
 /* While this is set, alike on all ranks, collectives use only messages. */
 extern bool collectives_use_messages;

@@ -15,7 +15,7 @@ void catch_up(void)
     unsigned calls = calls_since_delivery;
     bool is_receiving = calls < RECENT_CALLS;
     for (int round = 0; round < INBOX_SLOTS && (pending_work || !is_receiving); round++) {
-        uint64_t unexpected = p2p_counters.unmatched_messages;
+        uint64_t unexpected = p2p_counters.unexpected_messages;
         if (!progress()) {
             /* Senders ask after they have posted, so look again after clearing. */
             if (load_acquire32(&self->inbox_wanted) &&
@@ -23,7 +23,7 @@ void catch_up(void)
                 store_release32(&self->inbox_wanted, true);
             break;
         }
-        if (is_receiving && p2p_counters.unmatched_messages > unexpected)
+        if (is_receiving && p2p_counters.unexpected_messages > unexpected)
             break;
         take_turns();
     }

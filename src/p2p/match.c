@@ -1,8 +1,8 @@
 /* Searching the queues of matching.
  *
- * The index maps a pattern (an envelope, perhaps with wildcards) to a shelf of entries, oldest
- * first. Four patterns match any one message. So a message lies on four shelves and a receive looks
- * on one, while a receive lies on one shelf and a message looks on four.
+ * The index maps a pattern (an envelope, perhaps with wildcards) to a bin of entries, oldest
+ * first. Four patterns match any one message. So a message lies on four bins and a receive looks
+ * on one, while a receive lies on one bin and a message looks on four.
  */
 #include "src/p2p/match.h"
 
@@ -11,27 +11,27 @@
 #define PATTERNS 4
 #define LONGEST_WALK 16
 
-struct shelf {
+struct bin {
     struct envelope pattern;
     struct link places;
-    struct shelf *next_in_bucket;
+    struct bin *next_in_bucket;
 };
 
-struct place {
+struct bin_entry {
     struct link link;
     struct match_entry *entry;
 };
 
 struct filing {
     uint64_t age;
-    struct place places[];
+    struct bin_entry places[];
 };
 
-struct match_queue posted_receives = {.indexed = EMPTY_LIST(posted_receives.indexed),
-                                      .recent = EMPTY_LIST(posted_receives.recent),
-                                      .holds_receives = true};
-struct match_queue unmatched_messages = {.indexed = EMPTY_LIST(unmatched_messages.indexed),
-                                         .recent = EMPTY_LIST(unmatched_messages.recent)};
+struct match_queue posted_queue = {.indexed = EMPTY_LIST(posted_queue.indexed),
+                                   .recent = EMPTY_LIST(posted_queue.recent),
+                                   .holds_receives = true};
+struct match_queue unexpected_queue = {.indexed = EMPTY_LIST(unexpected_queue.indexed),
+                                       .recent = EMPTY_LIST(unexpected_queue.recent)};
 
 /* Pattern 0 is the envelope itself. */
 static struct envelope pattern_of(const struct envelope *envelope, int which)
@@ -46,14 +46,14 @@ static int places_per_entry(const struct match_queue *queue)
     return queue->holds_receives ? 1 : PATTERNS;
 }
 
-/* Where the pattern's shelf is linked in, or would be. */
-static struct shelf **shelf_link(const struct match_queue *queue, const struct envelope *pattern)
+/* Where the pattern's bin is linked in, or would be. */
+static struct bin **bin_link(const struct match_queue *queue, const struct envelope *pattern)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     uint64_t hash = (pattern->context * golden_ratio + (uint32_t)pattern->source) * golden_ratio;
     /* Tags often count up, and then neighbouring buckets save cache misses. */
     hash = (hash >> 32) + (uint32_t)pattern->tag + ((uint32_t)pattern->tag >> 8) * golden_ratio;
-    struct shelf **link = &queue->buckets[hash & (queue->bucket_count - 1)];
+    struct bin **link = &queue->buckets[hash & (queue->bucket_count - 1)];
     while (*link &&
            ((*link)->pattern.context != pattern->context ||
             (*link)->pattern.source != pattern->source || (*link)->pattern.tag != pattern->tag))
@@ -63,15 +63,15 @@ static struct shelf **shelf_link(const struct match_queue *queue, const struct e
 
 static void grow_index(struct match_queue *queue)
 {
-    struct shelf **old_buckets = queue->buckets;
+    struct bin **old_buckets = queue->buckets;
     size_t old_count = queue->bucket_count;
     queue->bucket_count = MAX(2 * old_count, 64);
-    queue->buckets = allocate(queue->bucket_count, sizeof(struct shelf *));
+    queue->buckets = allocate(queue->bucket_count, sizeof(struct bin *));
     for (size_t i = 0; i < old_count; i++) {
-        for (struct shelf *shelf = old_buckets[i], *next; shelf; shelf = next) {
-            next = shelf->next_in_bucket;
-            shelf->next_in_bucket = NULL;
-            *shelf_link(queue, &shelf->pattern) = shelf;
+        for (struct bin *bin = old_buckets[i], *next; bin; bin = next) {
+            next = bin->next_in_bucket;
+            bin->next_in_bucket = NULL;
+            *bin_link(queue, &bin->pattern) = bin;
         }
     }
     free(old_buckets);
@@ -82,18 +82,18 @@ static void file_entry(struct match_queue *queue, struct match_entry *entry)
     int places = places_per_entry(queue);
     list_remove(&entry->link);
     list_append(&queue->indexed, &entry->link);
-    entry->filing = allocate(1, sizeof(struct filing) + (size_t)places * sizeof(struct place));
+    entry->filing = allocate(1, sizeof(struct filing) + (size_t)places * sizeof(struct bin_entry));
     entry->filing->age = queue->filings++;
     for (int which = 0; which < places; which++) {
-        if (queue->shelf_count == queue->bucket_count)
+        if (queue->bin_count == queue->bucket_count)
             grow_index(queue);
         struct envelope pattern = pattern_of(&entry->envelope, which);
-        struct shelf **link = shelf_link(queue, &pattern);
+        struct bin **link = bin_link(queue, &pattern);
         if (!*link) {
             *link = allocate(1, sizeof **link);
             (*link)->pattern = pattern;
             list_init(&(*link)->places);
-            queue->shelf_count++;
+            queue->bin_count++;
         }
         entry->filing->places[which].entry = entry;
         list_append(&(*link)->places, &entry->filing->places[which].link);
@@ -107,14 +107,14 @@ void match_unfile(struct match_queue *queue, struct match_entry *entry)
         list_remove(place);
         if (place->next != place->previous)
             continue;
-        /* Only the shelf's own head is left. */
-        struct shelf *shelf = CONTAINER_OF(place->next, struct shelf, places);
-        *shelf_link(queue, &shelf->pattern) = shelf->next_in_bucket;
-        free(shelf);
-        queue->shelf_count--;
+        /* Only the bin's own head is left. */
+        struct bin *bin = CONTAINER_OF(place->next, struct bin, places);
+        *bin_link(queue, &bin->pattern) = bin->next_in_bucket;
+        free(bin);
+        queue->bin_count--;
     }
     free(entry->filing);
-    if (queue->shelf_count == 0) {
+    if (queue->bin_count == 0) {
         free(queue->buckets);
         queue->buckets = NULL;
         queue->bucket_count = 0;
@@ -127,10 +127,10 @@ static struct match_entry *find_indexed(const struct match_queue *queue,
     struct match_entry *oldest = NULL;
     for (int which = 0; which < (queue->holds_receives ? PATTERNS : 1); which++) {
         struct envelope pattern = pattern_of(envelope, which);
-        const struct shelf *shelf = *shelf_link(queue, &pattern);
-        if (!shelf)
+        const struct bin *bin = *bin_link(queue, &pattern);
+        if (!bin)
             continue;
-        struct match_entry *first = CONTAINER_OF(shelf->places.next, struct place, link)->entry;
+        struct match_entry *first = CONTAINER_OF(bin->places.next, struct bin_entry, link)->entry;
         if (!oldest || first->filing->age < oldest->filing->age)
             oldest = first;
     }
@@ -139,7 +139,7 @@ static struct match_entry *find_indexed(const struct match_queue *queue,
 
 struct match_entry *match_find(struct match_queue *queue, const struct envelope *envelope)
 {
-    struct match_entry *entry = UNLIKELY(queue->shelf_count) ? find_indexed(queue, envelope) : NULL;
+    struct match_entry *entry = UNLIKELY(queue->bin_count) ? find_indexed(queue, envelope) : NULL;
     if (entry)
         return entry;
     int walked = 0;

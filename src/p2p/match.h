@@ -27,11 +27,11 @@ struct match_queue {
     struct link recent;
     bool holds_receives;
     uint64_t filings; /* ever made */
-    size_t shelf_count, bucket_count;
-    struct shelf **buckets;
+    size_t bin_count, bucket_count;
+    struct bin **buckets;
 };
 
-extern struct match_queue posted_receives, unmatched_messages;
+extern struct match_queue posted_queue, unexpected_queue;
 
 static inline bool envelopes_match(const struct envelope *receive, const struct envelope *message)
 {
@@ -42,7 +42,7 @@ static inline bool envelopes_match(const struct envelope *receive, const struct 
 
 static inline bool match_queue_is_empty(const struct match_queue *queue)
 {
-    return list_is_empty(&queue->recent) && !queue->shelf_count;
+    return list_is_empty(&queue->recent) && !queue->bin_count;
 }
 
 static inline void match_append(struct match_queue *queue, struct match_entry *entry)

@@ -1,15 +1,15 @@
 /* What waits for room in another process's inbox. Each destination has its own queue, so a full
  * inbox neither blocks a call, nor reorders messages, nor holds up those to other ranks. */
-#include "src/p2p/network.h"
+#include "instruments/schedule/network.h"
 
 #include <sched.h>
 #include <stdlib.h>
 
-#define ERRANDS_PER_YIELD (INBOX_SLOTS / 4)
+#define PACKETS_PER_YIELD (INBOX_SLOTS / 4)
 
 struct backlog {
     struct link link;
-    struct link errands;
+    struct link queue;
     int process;
     unsigned added;
 };
@@ -22,26 +22,26 @@ bool outbox_is_clear_for(int process)
     return !backlog_for[process];
 }
 
-static void drop_errand(struct errand *errand)
+static void drop_outgoing(struct outgoing *outgoing)
 {
-    list_remove(&errand->link);
-    free(errand);
+    list_remove(&outgoing->link);
+    free(outgoing);
     p2p_counters.queued_packets--;
 }
 
 static bool work_off(struct backlog *backlog)
 {
     bool advanced = false;
-    LIST_EACH (link, &backlog->errands) {
-        struct errand *errand = CONTAINER_OF(link, struct errand, link);
+    LIST_EACH (link, &backlog->queue) {
+        struct outgoing *outgoing = CONTAINER_OF(link, struct outgoing, link);
         if (!inbox_has_room(&process_at(backlog->process)->inbox)) {
             ask_to_read_inbox(backlog->process);
             return advanced;
         }
         advanced = true;
-        if (!errand->attempt(errand))
+        if (!outgoing->attempt(outgoing))
             return true;
-        drop_errand(errand);
+        drop_outgoing(outgoing);
     }
     backlog_for[backlog->process] = NULL;
     list_remove(&backlog->link);
@@ -84,27 +84,27 @@ void outbox_wake_senders(void)
             wake_after_fence(process_at(index));
 }
 
-struct errand *outbox_run(struct errand *errand)
+struct outgoing *outbox_run(struct outgoing *outgoing)
 {
     static struct progress_hook hook = {.advance = advance_backlogs,
                                         .may_sleep = all_inboxes_still_full};
-    struct backlog *backlog = backlog_for[errand->process];
+    struct backlog *backlog = backlog_for[outgoing->process];
     if (LIKELY(!backlog)) {
-        if (LIKELY(errand->attempt(errand)))
+        if (LIKELY(outgoing->attempt(outgoing)))
             return NULL;
-        backlog = backlog_for[errand->process] = allocate(1, sizeof *backlog);
-        backlog->process = errand->process;
-        list_init(&backlog->errands);
+        backlog = backlog_for[outgoing->process] = allocate(1, sizeof *backlog);
+        backlog->process = outgoing->process;
+        list_init(&backlog->queue);
         list_append(&backlogs, &backlog->link);
         progress_add(&hook);
         pending_work++;
     }
-    struct errand *copy = duplicate(errand, 1, sizeof *errand);
-    list_append(&backlog->errands, &copy->link);
+    struct outgoing *copy = duplicate(outgoing, 1, sizeof *outgoing);
+    list_append(&backlog->queue, &copy->link);
     p2p_counters.queued_packets++;
     /* A receiver that waits in MPI and yet leaves its inbox full has no core. If it needs ours, it
      * would get one inbox in each time slice, and the backlog would grow for ever. */
-    if (++backlog->added % ERRANDS_PER_YIELD == 0 &&
+    if (++backlog->added % PACKETS_PER_YIELD == 0 &&
         load_acquire32(&process_at(backlog->process)->is_waiting))
         sched_yield();
     return copy;
@@ -112,7 +112,7 @@ struct errand *outbox_run(struct errand *errand)
 
 void outbox_withdraw(struct transfer *send)
 {
-    drop_errand(send->queued);
+    drop_outgoing(send->queued);
     send->queued = NULL;
 }
 

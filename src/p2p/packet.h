@@ -11,17 +11,17 @@
 #include "src/shm/job.h"
 
 #define INLINE_BYTES 32
-#define OFFER_CELL_BYTES 4096
+#define RTS_CELL_BYTES 4096
 
 enum packet_kind {
     PACKET_INLINE, /* a message, with its payload in the slot */
     PACKET_CELL,   /* a message, with its payload in a cell */
-    PACKET_OFFER,  /* a message whose payload waits with its sender */
+    PACKET_RTS,    /* a message whose payload waits with its sender */
 
-    PACKET_TOOK, /* to the sender: I have read, or do not want, this many bytes */
-    PACKET_PULL, /* to the sender: get this range to me */
+    PACKET_READ, /* to the sender: I have read, or do not want, this many bytes */
+    PACKET_CTS,  /* to the sender: get this range to me */
 
-    PACKET_WROTE,           /* to the receiver: I have written this many bytes into your buffer */
+    PACKET_WRITTEN,         /* to the receiver: I have written this many bytes into your buffer */
     PACKET_INLINE_FRAGMENT, /* to the receiver: a piece of a pulled range */
     PACKET_CELL_FRAGMENT,
 
@@ -51,7 +51,7 @@ struct packet {
         char payload[INLINE_BYTES];
         struct {
             size_t bytes;
-            shared_offset cell; /* for an offer, an observer's note; for a pull, see large.c */
+            shared_offset cell; /* for an offer, an observer's note; for a pull, see rendezvous.c */
             struct transfer *sender;
             uint64_t address; /* of the buffer, if a single copy may be tried */
         };
@@ -78,12 +78,12 @@ static inline size_t packet_bytes(const struct packet *packet)
 }
 
 /* Under an observer even small messages are offered. Their payload then rides with the note. */
-static inline size_t offer_cell_bytes(const struct packet *offer)
+static inline size_t rts_cell_bytes(const struct packet *offer)
 {
-    return offer->cell && offer->bytes <= OFFER_CELL_BYTES ? offer->bytes : 0;
+    return offer->cell && offer->bytes <= RTS_CELL_BYTES ? offer->bytes : 0;
 }
 
-/* A message that arrived before its receive, in unmatched_messages. */
+/* A message that arrived before its receive, in unexpected_queue. */
 struct message {
     struct match_entry entry;
     struct packet packet;

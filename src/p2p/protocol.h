@@ -7,16 +7,16 @@
 #include "src/shm/wait.h"
 
 /* Something to put into another process's inbox. */
-struct errand {
+struct outgoing {
     struct link link;
-    bool (*attempt)(struct errand *); /* false if it has more to do */
+    bool (*attempt)(struct outgoing *); /* false if it has more to do */
     int process;
     struct transfer *transfer;
     struct packet packet;
 };
 
-/* outbox.c: runs the errand now if it can. Otherwise returns the copy that it keeps, in order. */
-struct errand *outbox_run(struct errand *errand);
+/* outbox.c: runs the outgoing now if it can. Otherwise returns the copy that it keeps, in order. */
+struct outgoing *outbox_run(struct outgoing *outgoing);
 bool outbox_is_clear_for(int process);
 void outbox_withdraw(struct transfer *send); /* one that is `queued` */
 void outbox_wake_senders(void);
@@ -35,7 +35,7 @@ void unload_payload(const struct packet *packet, const struct buffer *data, size
 void ask_to_read_inbox(int process);
 extern unsigned calls_since_delivery;
 
-/* large.c */
+/* rendezvous.c */
 void accept_offer(struct transfer *receive, const struct packet *offer);
 void handle_follow_up(const struct packet *packet);
 

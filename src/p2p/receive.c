@@ -1,6 +1,6 @@
 /* Reading the inbox, and bringing messages and receives together. */
+#include "instruments/schedule/network.h"
 #include "src/base/settings.h"
-#include "src/p2p/network.h"
 #include "src/p2p/status.h"
 
 #include <search.h>
@@ -12,7 +12,7 @@
 
 bool (*p2p_holds)(const struct packet *packet);
 
-size_t unmatched_budget;
+size_t unexpected_budget;
 
 /* Saves malloc in the usual case that a message comes just before its receive. */
 static struct message *spare_messages[SPARE_MESSAGES];
@@ -37,7 +37,7 @@ static inline void deliver(struct transfer *receive, const struct packet *messag
         p2p_listener->matched(receive);
     if (UNLIKELY(p2p_observer))
         p2p_observer->matched(receive, message, note_of(message));
-    if (UNLIKELY(message->kind == PACKET_OFFER)) {
+    if (UNLIKELY(message->kind == PACKET_RTS)) {
         accept_offer(receive, message);
         return;
     }
@@ -56,17 +56,17 @@ static size_t memory_held_by(const struct packet *message)
 
 void budget_charge(const struct packet *message)
 {
-    p2p_counters.unmatched_bytes += memory_held_by(message);
-    if (UNLIKELY(p2p_counters.unmatched_bytes > unmatched_budget) &&
+    p2p_counters.unexpected_bytes += memory_held_by(message);
+    if (UNLIKELY(p2p_counters.unexpected_bytes > unexpected_budget) &&
         !load_acquire32(&self->congested))
         store_release32(&self->congested, true);
 }
 
 void budget_refund(const struct packet *message)
 {
-    p2p_counters.unmatched_bytes -= memory_held_by(message);
+    p2p_counters.unexpected_bytes -= memory_held_by(message);
     if (UNLIKELY(load_acquire32(&self->congested)) &&
-        p2p_counters.unmatched_bytes <= unmatched_budget / 2)
+        p2p_counters.unexpected_bytes <= unexpected_budget / 2)
         store_release32(&self->congested, false);
 }
 
@@ -80,25 +80,25 @@ static int compare_offers(const void *left, const void *right)
     return first == second ? a->process - b->process : first < second ? -1 : 1;
 }
 
-static void keep_unmatched(const struct packet *packet)
+static void keep_unexpected(const struct packet *packet)
 {
     struct message *message =
         spare_count ? spare_messages[--spare_count] : allocate(1, sizeof *message);
     memcpy(&message->packet, packet, SLOT_BYTES);
     message->entry.envelope = packet->envelope;
-    match_append(&unmatched_messages, &message->entry);
-    p2p_counters.unmatched_messages++;
+    match_append(&unexpected_queue, &message->entry);
+    p2p_counters.unexpected_messages++;
     budget_charge(packet);
-    if (packet->kind == PACKET_OFFER && !tsearch(&message->packet, &offers, compare_offers))
+    if (packet->kind == PACKET_RTS && !tsearch(&message->packet, &offers, compare_offers))
         die("out of memory for a message");
 }
 
 void message_take(struct message *message)
 {
-    match_remove(&unmatched_messages, &message->entry);
-    p2p_counters.unmatched_messages--;
+    match_remove(&unexpected_queue, &message->entry);
+    p2p_counters.unexpected_messages--;
     budget_refund(&message->packet);
-    if (message->packet.kind == PACKET_OFFER)
+    if (message->packet.kind == PACKET_RTS)
         tdelete(&message->packet, &offers, compare_offers);
 }
 
@@ -117,8 +117,8 @@ static void discard(struct message *message)
     message_take(message);
     if (packet->kind == PACKET_CELL)
         unload_payload(packet, &nowhere, 0, 0);
-    else if (packet->kind == PACKET_OFFER && packet->cell)
-        cell_give_back(packet->cell, offer_cell_bytes(packet));
+    else if (packet->kind == PACKET_RTS && packet->cell)
+        cell_give_back(packet->cell, rts_cell_bytes(packet));
     free_message(message);
 }
 
@@ -133,9 +133,9 @@ bool drop_offer(const struct packet *cancel)
 
 static struct message *find_message(const struct envelope *pattern)
 {
-    if (match_queue_is_empty(&unmatched_messages))
+    if (match_queue_is_empty(&unexpected_queue))
         return NULL;
-    struct match_entry *entry = match_find(&unmatched_messages, pattern);
+    struct match_entry *entry = match_find(&unexpected_queue, pattern);
     return entry ? CONTAINER_OF(entry, struct message, entry) : NULL;
 }
 
@@ -143,12 +143,12 @@ static struct message *find_message(const struct envelope *pattern)
 
 static void handle_message(const struct packet *message)
 {
-    struct match_entry *entry = match_find(&posted_receives, &message->envelope);
+    struct match_entry *entry = match_find(&posted_queue, &message->envelope);
     if (!entry) {
-        keep_unmatched(message);
+        keep_unexpected(message);
         return;
     }
-    match_remove(&posted_receives, entry);
+    match_remove(&posted_queue, entry);
     p2p_counters.posted_receives--;
     deliver(CONTAINER_OF(entry, struct transfer, entry), message);
 }
@@ -157,7 +157,7 @@ void handle_packet(const struct packet *packet)
 {
     if (UNLIKELY(p2p_holds) && p2p_holds(packet))
         return;
-    if (LIKELY(packet->kind <= PACKET_OFFER))
+    if (LIKELY(packet->kind <= PACKET_RTS))
         handle_message(packet);
     else
         handle_follow_up(packet);
@@ -193,12 +193,12 @@ void p2p_init(void)
     progress_add(&hook);
     network_init();
     size_t fair_share = MIN(job->memory, heap_limit()) / 4 / (size_t)world_of(self)->size;
-    unmatched_budget = MIN((size_t)settings.unmatched_budget, fair_share);
+    unexpected_budget = MIN((size_t)settings.unmatched_budget, fair_share);
 }
 
 void p2p_finalize(uint64_t first_kept_id)
 {
-    for (struct match_entry *entry, *kept = NULL; (entry = match_next(&unmatched_messages, kept));)
+    for (struct match_entry *entry, *kept = NULL; (entry = match_next(&unexpected_queue, kept));)
         if (entry->envelope.context < first_kept_id)
             discard(CONTAINER_OF(entry, struct message, entry));
         else
@@ -246,7 +246,7 @@ void receive_start(struct transfer *receive, const struct buffer *buffer, int so
         deliver(receive, &message->packet);
         free_message(message);
     } else {
-        match_append(&posted_receives, &receive->entry);
+        match_append(&posted_queue, &receive->entry);
         p2p_counters.posted_receives++;
     }
 }

@@ -1,7 +1,7 @@
 /* Starting a send. A small payload rides in the receiver's inbox slot and a middle one in a cell,
- * and then the send is done. Any other message is only offered, and goes on in large.c. */
+ * and then the send is done. Any other message is only offered, and goes on in rendezvous.c. */
+#include "instruments/schedule/network.h"
 #include "src/base/settings.h"
-#include "src/p2p/network.h"
 
 struct link pending_sends = EMPTY_LIST(pending_sends);
 struct p2p_counters p2p_counters;
@@ -49,29 +49,29 @@ static void take_note(const struct transfer *send, shared_offset cell)
 
 static bool post_offer(struct transfer *send, struct packet *packet)
 {
-    packet->kind = PACKET_OFFER;
+    packet->kind = PACKET_RTS;
     packet->sender = send;
     packet->address = send->buffer.type->dense ? (uintptr_t)buffer_start(&send->buffer) : 0;
     packet->cell =
-        p2p_observer ? cell_take(packet->bytes <= OFFER_CELL_BYTES ? packet->bytes : 0) : 0;
-    if (offer_cell_bytes(packet))
+        p2p_observer ? cell_take(packet->bytes <= RTS_CELL_BYTES ? packet->bytes : 0) : 0;
+    if (rts_cell_bytes(packet))
         buffer_pack(&send->buffer, 0, packet->bytes,
                     ((struct cell *)shared_at(packet->cell))->payload);
     take_note(send, packet->cell);
     if (post_packet(send->process, packet)) {
         send->queued = NULL;
-        p2p_counters.cell_bytes += offer_cell_bytes(packet);
+        p2p_counters.cell_bytes += rts_cell_bytes(packet);
         return true;
     }
     if (packet->cell)
-        cell_give_back(packet->cell, offer_cell_bytes(packet));
+        cell_give_back(packet->cell, rts_cell_bytes(packet));
     return false;
 }
 
 /* The way is chosen only now, since the receiver's state may change while a message is queued. */
-static bool attempt_message(struct errand *errand)
+static bool attempt_message(struct outgoing *outgoing)
 {
-    struct transfer *send = errand->transfer;
+    struct transfer *send = outgoing->transfer;
     size_t bytes = send->message_bytes;
     struct packet packet = {.envelope = send->entry.envelope, .site = send->site, .bytes = bytes};
     if (!inbox_has_room(&process_at(send->process)->inbox))
@@ -94,8 +94,8 @@ static bool attempt_message(struct errand *errand)
     if (!posted)
         return false;
     send->queued = NULL;
-    if (errand->packet.timing.due_ns)
-        network_finish_at(send, errand->packet.timing.due_ns);
+    if (outgoing->packet.timing.due_ns)
+        network_finish_at(send, outgoing->packet.timing.due_ns);
     else
         transfer_finish(send);
     return true;
@@ -127,10 +127,11 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
     pending_work++;
     if (UNLIKELY(p2p_listener))
         p2p_listener->sent(send->process, &send->entry.envelope, send->message_bytes);
-    struct errand errand = {.attempt = attempt_message, .process = send->process, .transfer = send};
+    struct outgoing outgoing = {
+        .attempt = attempt_message, .process = send->process, .transfer = send};
     if (UNLIKELY(network_is_slow) && send->process != self->index)
-        errand.packet.timing.due_ns = network_book(send);
-    send->queued = outbox_run(&errand);
+        outgoing.packet.timing.due_ns = network_book(send);
+    send->queued = outbox_run(&outgoing);
 }
 
 void send_and_wait(const struct buffer *buffer, int dest, int tag, const struct context *context,

@@ -14,7 +14,7 @@ struct send_buffer {
 };
 
 /* A message on its way, or a flush that waits for the messages before it. */
-struct entry {
+struct buffered_send {
     struct link link;
     struct send_buffer *attached;
     struct request *flush;
@@ -85,7 +85,7 @@ struct request *send_buffer_flush(struct object *owner)
     struct send_buffer *attached = buffer_of(owner);
     if (!attached || is_drained(attached))
         return request_new_complete(owner);
-    struct entry *entry = allocate(1, sizeof *entry);
+    struct buffered_send *entry = allocate(1, sizeof *entry);
     entry->flush = request_new(&flush_kind, owner, false);
     request_begin(entry->flush);
     list_append(&attached->entries, &entry->link);
@@ -94,14 +94,14 @@ struct request *send_buffer_flush(struct object *owner)
 
 static void release_copy(struct transfer *send)
 {
-    struct entry *sent = CONTAINER_OF(send, struct entry, send);
+    struct buffered_send *sent = CONTAINER_OF(send, struct buffered_send, send);
     struct send_buffer *attached = sent->attached;
     attached->used -= send->message_bytes;
     object_release(send->context->owner);
     list_remove(&sent->link);
     free(sent);
     LIST_EACH (link, &attached->entries) {
-        struct entry *oldest = CONTAINER_OF(link, struct entry, link);
+        struct buffered_send *oldest = CONTAINER_OF(link, struct buffered_send, link);
         if (!oldest->flush)
             break;
         request_complete(oldest->flush);
@@ -131,7 +131,7 @@ int send_buffered(const struct buffer *buffer, int dest, int tag, const struct c
     if (send_now(buffer, dest, tag, context))
         return MPI_SUCCESS;
 
-    struct entry *entry = malloc(sizeof *entry + bytes);
+    struct buffered_send *entry = malloc(sizeof *entry + bytes);
     if (!entry)
         return fail(MPI_ERR_NO_MEM, "there is no memory for a copy of %zu bytes", bytes);
     entry->attached = attached;

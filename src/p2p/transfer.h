@@ -18,7 +18,7 @@ enum send_mode {
 };
 
 struct transfer {
-    /* A receive's pattern, in posted_receives; a send's envelope, in pending_sends. */
+    /* A receive's pattern, in posted_queue; a send's envelope, in pending_sends. */
     struct match_entry entry;
     struct buffer buffer;
     const struct context *context;
@@ -28,7 +28,7 @@ struct transfer {
     size_t message_bytes; /* for a receive, may be more than its buffer holds */
     size_t uncounted;     /* bytes of an offered message that are still under way */
     call_site site, sender_site;
-    struct errand *queued; /* while a send's message waits in the outbox */
+    struct outgoing *queued; /* while a send's message waits in the outbox */
 
     /* If a start leaves the transfer undone, its owner may set this. It must not wait, nor start
      * another transfer. */
@@ -60,7 +60,7 @@ static inline void unpack_payload(const struct buffer *data, size_t from, size_t
 }
 
 /* CHALK_UNMATCHED_BUDGET, or less if memory is scarce. */
-extern size_t unmatched_budget;
+extern size_t unexpected_budget;
 
 /* Sends that are not done, for reports. */
 extern struct link pending_sends;
@@ -111,8 +111,8 @@ void message_receive_start(struct transfer *receive, const struct buffer *buffer
 
 /* For MPI_T. Bytes are counted by their sender. */
 struct p2p_counters {
-    uint64_t posted_receives, unmatched_messages, unmatched_bytes, queued_packets; /* right now */
-    uint64_t inline_bytes, cell_bytes, single_copy_bytes;                          /* so far */
+    uint64_t posted_receives, unexpected_messages, unexpected_bytes, queued_packets; /* right now */
+    uint64_t inline_bytes, cell_bytes, single_copy_bytes;                            /* so far */
 };
 
 extern struct p2p_counters p2p_counters;

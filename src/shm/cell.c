@@ -16,7 +16,7 @@ struct batch {
     shared_offset cells[LARGEST_BATCH];
 };
 
-static struct stack {
+static struct cell_stack {
     int count;
     shared_offset cells[2 * LARGEST_BATCH];
 } stacks[CELL_CLASSES];
@@ -50,7 +50,7 @@ static shared_offset take_from_depot(int class)
     if (!first)
         return shared_allocate(cell_bytes(class));
 
-    struct stack *stack = &stacks[class];
+    struct cell_stack *stack = &stacks[class];
     stack->count = batch_cells[class];
     memcpy(stack->cells, batch_in(first)->cells, (size_t)stack->count * sizeof first);
     return stack->cells[--stack->count];
@@ -59,13 +59,13 @@ static shared_offset take_from_depot(int class)
 shared_offset cell_take(size_t bytes)
 {
     int class = cell_class(bytes);
-    struct stack *stack = &stacks[class];
+    struct cell_stack *stack = &stacks[class];
     return LIKELY(stack->count) ? stack->cells[--stack->count] : take_from_depot(class);
 }
 
 static void move_oldest_to_depot(int class)
 {
-    struct stack *stack = &stacks[class];
+    struct cell_stack *stack = &stacks[class];
     size_t batch_bytes = (size_t)batch_cells[class] * sizeof(shared_offset);
     shared_offset first = stack->cells[0];
     struct batch *batch = batch_in(first);
@@ -90,7 +90,7 @@ static void move_oldest_to_depot(int class)
 void cell_give_back(shared_offset cell, size_t bytes)
 {
     int class = cell_class(bytes);
-    struct stack *stack = &stacks[class];
+    struct cell_stack *stack = &stacks[class];
     if (UNLIKELY(stack->count == 2 * batch_cells[class]))
         move_oldest_to_depot(class);
     stack->cells[stack->count++] = cell;

@@ -60,7 +60,7 @@ struct process {
     int tied_group;          /* the process group that dies with mpiexec; or 0 */
     atomic32 wants_lifeline; /* it waits for mpiexec to clear this; see join.c */
     int app_number;
-    shared_offset trace_log;    /* see trace_log.h; or 0 */
+    shared_offset trace_log;    /* see instruments/trace/log.h; or 0 */
     atomic64 findings, modules; /* shared_offsets; for these three lines, see report.h */
     atomic32 question;
     shared_offset statement;
@@ -76,10 +76,10 @@ struct process {
 struct world {
     int first_process, size;
     int first_id;
-    int number;              /* of the worlds before it, ever */
-    int first_number;        /* of the processes before it, ever */
-    int vacant_places;       /* once it is forgotten: those that no other world has taken yet */
-    shared_offset estate[2]; /* see estate.h */
+    int number;               /* of the worlds before it, ever */
+    int first_number;         /* of the processes before it, ever */
+    int vacant_places;        /* once it is forgotten: those that no other world has taken yet */
+    shared_offset cleanup[2]; /* see cleanup.h */
     uint64_t context_id;
     shared_offset parent; /* what MPI_Comm_spawn left for this world, or 0 */
     atomic64 team_area;   /* a shared_offset for the collectives of MPI_COMM_WORLD, or 0 */
@@ -94,7 +94,7 @@ struct job {
     int cores;
     int universe_size;   /* what the user chose, or 0 */
     size_t memory;       /* available when the job began */
-    shared_offset trace; /* see trace_log.h; or 0 */
+    shared_offset trace; /* see instruments/trace/log.h; or 0 */
     struct network_model {
         double latency_seconds, bytes_per_second; /* both 0 without mpiexec --network */
     } network;
@@ -104,10 +104,10 @@ struct job {
     atomic32 live_count;
     atomic64 lock;
     atomic64 refusal; /* the shared_offset of a sentence: why a rank cannot join the job; or 0 */
-    atomic64 claims;  /* a shared_offset for --check; see src/check/collectives.c */
-    OWN_LINES atomic64 moments; /* for --check; see src/check/window_watch.h */
+    atomic64 claims;  /* a shared_offset for --check; see instruments/check/collectives.c */
+    OWN_LINES atomic64 moments; /* for --check; see instruments/check/window_watch.h */
     OWN_LINES atomic64 file_ranges_lock;
-    shared_offset file_ranges; /* see src/io/range_lock.c */
+    shared_offset file_ranges; /* see io/range_lock.c */
     OWN_LINES atomic64 next_context_id;
     OWN_LINES atomic64 sleepers;
     OWN_LINES atomic32 last_on_core[1024]; /* the process that last waited there; see wait.c */

@@ -74,7 +74,7 @@ static int borrow(const struct volumes *volumes, size_t index)
 }
 
 /* The part of a range that lies in one file, and where it is to be mapped. */
-struct piece {
+struct volume_piece {
     int file;
     off_t from;
     size_t bytes;
@@ -82,15 +82,15 @@ struct piece {
 };
 
 static bool for_each_piece(const struct volumes *volumes, size_t from, size_t bytes, void *start,
-                           bool (*act)(struct piece))
+                           bool (*act)(struct volume_piece))
 {
     bool worked = true;
     for (size_t done = 0; worked && done < bytes;) {
         size_t index = (from + done) / volumes->bytes_each;
         size_t inside = (from + done) % volumes->bytes_each;
-        struct piece piece = {index ? borrow(volumes, index) : first_volume, (off_t)inside,
-                              MIN(bytes - done, volumes->bytes_each - inside),
-                              (uintptr_t)start + done};
+        struct volume_piece piece = {index ? borrow(volumes, index) : first_volume, (off_t)inside,
+                                     MIN(bytes - done, volumes->bytes_each - inside),
+                                     (uintptr_t)start + done};
         worked = piece.file >= 0 && act(piece);
         if (index && piece.file >= 0)
             close(piece.file);
@@ -99,14 +99,14 @@ static bool for_each_piece(const struct volumes *volumes, size_t from, size_t by
     return worked;
 }
 
-static bool map_piece(struct piece piece)
+static bool map_piece(struct volume_piece piece)
 {
     return mmap((void *)piece.address, piece.bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
                 piece.file, piece.from) != MAP_FAILED;
 }
 
 /* Before Linux 6.11, a signal undoes the whole call. Under a fast timer only short ones finish. */
-static bool reserve_piece(struct piece piece)
+static bool reserve_piece(struct volume_piece piece)
 {
     for (size_t done = 0, most = piece.bytes; done < piece.bytes;) {
         size_t step = MIN(most, piece.bytes - done);
@@ -120,7 +120,7 @@ static bool reserve_piece(struct piece piece)
     return true;
 }
 
-static bool release_piece(struct piece piece)
+static bool release_piece(struct volume_piece piece)
 {
     return !fallocate(piece.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, piece.from,
                       (off_t)piece.bytes);

@@ -42,7 +42,7 @@ INLINE void copy_run(char *to, const char *from, size_t length)
 }
 
 /* Equal runs, evenly spaced on both sides; or on the user's side at the offsets in `table`. */
-struct row {
+struct strided_row {
     uintptr_t address;
     MPI_Count stride;
     const struct table_entry *table;
@@ -51,7 +51,7 @@ struct row {
     MPI_Count count;
 };
 
-INLINE void copy_row_of(struct row row, bool unpacking, size_t length)
+INLINE void copy_row_of(struct strided_row row, bool unpacking, size_t length)
 {
     if (row.table && unpacking) {
         for (MPI_Count i = 0; i < row.count; i++)
@@ -70,7 +70,7 @@ INLINE void copy_row_of(struct row row, bool unpacking, size_t length)
     }
 }
 
-static void copy_row(const struct row *row, bool unpacking, size_t length)
+static void copy_row(const struct strided_row *row, bool unpacking, size_t length)
 {
     switch (length) {
     case 1:
@@ -154,12 +154,12 @@ static void traverse_equal_runs(const struct loop *loop, uintptr_t address, MPI_
             visit_run(pass, run_address(loop, address, index + i), length);
     } else {
         bool listed = loop->kind == LOOP_TABLE;
-        struct row row = {.address = listed ? address : run_address(loop, address, index),
-                          .stride = loop->stride,
-                          .table = listed ? loop->table + index : NULL,
-                          .packed = pass->packed,
-                          .packed_stride = length,
-                          .count = count};
+        struct strided_row row = {.address = listed ? address : run_address(loop, address, index),
+                                  .stride = loop->stride,
+                                  .table = listed ? loop->table + index : NULL,
+                                  .packed = pass->packed,
+                                  .packed_stride = length,
+                                  .count = count};
         copy_row(&row, pass->unpacking, length);
         pass->packed += count * length;
     }
@@ -205,10 +205,10 @@ static void copy_band(const struct loop *loop, uintptr_t address, MPI_Count heig
                       struct pass *pass)
 {
     const struct loop *body = loop->body;
-    struct row row = {.stride = loop->stride,
-                      .packed = pass->packed,
-                      .packed_stride = body->size,
-                      .count = height};
+    struct strided_row row = {.stride = loop->stride,
+                              .packed = pass->packed,
+                              .packed_stride = body->size,
+                              .count = height};
     for (MPI_Count i = 0; i < body->count; i++) {
         MPI_Count length =
             body->length ? body->length : body->table[i + 1].start - body->table[i].start;

@@ -20,7 +20,7 @@
 #define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
 #endif
 
-struct operands {
+struct kernel_operands {
     const char *a, *b;
     char *out;
     size_t bytes;
@@ -94,7 +94,7 @@ struct operands {
 // NOLINTBEGIN(readability-function-cognitive-complexity,readability-function-size): flat tables
 
 /* Signed formats come here only to be compared, and bitwise operators only as bytes. */
-INLINE void combine(int operation, int format, struct operands operands, bool blocks)
+INLINE void combine(int operation, int format, struct kernel_operands operands, bool blocks)
 {
     switch (format) {
     case FORMAT_INT8:
@@ -129,7 +129,7 @@ INLINE void combine(int operation, int format, struct operands operands, bool bl
 }
 
 /* Formats that have no vector instructions. */
-static void combine_rare(int operation, int format, struct operands operands)
+static void combine_rare(int operation, int format, struct kernel_operands operands)
 {
     const bool blocks = false;
     if (format == FORMAT_INT128 && (operation == OP_MIN || operation == OP_MAX)) {
@@ -147,7 +147,7 @@ static void combine_rare(int operation, int format, struct operands operands)
     }
 }
 
-static __attribute__((noinline)) void multiply_complex(int format, struct operands operands)
+static __attribute__((noinline)) void multiply_complex(int format, struct kernel_operands operands)
 {
     if (format == FORMAT_FLOAT) {
         PRODUCT(float)
@@ -164,7 +164,7 @@ static __attribute__((noinline)) void multiply_complex(int format, struct operan
     }
 }
 
-static void combine_pairs(struct kernel kernel, struct operands operands)
+static void combine_pairs(struct kernel kernel, struct kernel_operands operands)
 {
     if (kernel.real_index && kernel.format == FORMAT_FLOAT) {
         LOCATE(float, float)
@@ -189,13 +189,13 @@ static void combine_pairs(struct kernel kernel, struct operands operands)
 
 #ifdef __x86_64__
 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl"))) static void
-combine_avx512(int operation, int format, const struct operands *operands)
+combine_avx512(int operation, int format, const struct kernel_operands *operands)
 {
     combine(operation, format, *operands, true);
 }
 
 __attribute__((target("avx2"))) static void combine_avx2(int operation, int format,
-                                                         const struct operands *operands)
+                                                         const struct kernel_operands *operands)
 {
     combine(operation, format, *operands, true);
 }
@@ -203,7 +203,7 @@ __attribute__((target("avx2"))) static void combine_avx2(int operation, int form
 
 /* Without a wider choice, this is SSE2 on x86 and NEON on Arm. */
 static __attribute__((noinline)) void combine_blocks(int operation, int format,
-                                                     const struct operands *operands)
+                                                     const struct kernel_operands *operands)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
@@ -221,7 +221,7 @@ static __attribute__((noinline)) void combine_blocks(int operation, int format,
 
 void kernel_run(struct kernel kernel, const void *a, const void *b, void *out, size_t count)
 {
-    struct operands operands = {a, b, out, count * kernel.stride};
+    struct kernel_operands operands = {a, b, out, count * kernel.stride};
     int operation = kernel.operation, format = kernel.format;
     if (operation == OP_REPLACE || operation == OP_NO_OP) {
         const void *result = operation == OP_REPLACE ? a : b;
@@ -240,9 +240,9 @@ void kernel_run(struct kernel kernel, const void *a, const void *b, void *out, s
             format += FORMAT_UINT8 - FORMAT_INT8; /* the same bits, and no undefined overflow */
         size_t tail = operands.bytes % BLOCK, whole = operands.bytes - tail;
         if (whole > 0) {
-            combine_blocks(operation, format, &(struct operands){a, b, out, whole});
-            operands = (struct operands){operands.a + whole, operands.b + whole,
-                                         operands.out + whole, tail};
+            combine_blocks(operation, format, &(struct kernel_operands){a, b, out, whole});
+            operands = (struct kernel_operands){operands.a + whole, operands.b + whole,
+                                                operands.out + whole, tail};
         }
         combine(operation, format, operands, false);
     }

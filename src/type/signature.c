@@ -130,12 +130,12 @@ uint64_t type_signature(const struct type *type, MPI_Count bytes)
     return prefix.stray_bytes ? prefix.signature.hash | UINT64_C(1) << 63 : prefix.signature.hash;
 }
 
-struct text {
+struct description {
     char *end;
     size_t room; /* 0 once the text has been cut */
 };
 
-static void append(struct text *text, const char *words)
+static void append(struct description *text, const char *words)
 {
     if (text->room == 0)
         return;
@@ -144,7 +144,8 @@ static void append(struct text *text, const char *words)
     text->room -= MIN(length, text->room);
 }
 
-static void describe(const struct type *type, MPI_Count count, bool outermost, struct text *text)
+static void describe(const struct type *type, MPI_Count count, bool outermost,
+                     struct description *text)
 {
     MPI_Count inner;
     while (!type->predefined && (type->basic || type->recipe->type_count == 1)) {
@@ -180,7 +181,7 @@ static void describe(const struct type *type, MPI_Count count, bool outermost, s
 
 void type_describe(const struct type *type, MPI_Count count, char *text, size_t capacity)
 {
-    struct text rest = {text, capacity};
+    struct description rest = {text, capacity};
     describe(type, count, true, &rest);
     if (rest.room == 0 && capacity >= sizeof "...")
         memcpy(text + capacity - sizeof "...", "...", sizeof "...");

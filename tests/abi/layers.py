@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 TOP = Path(os.environ["TOP_SRCDIR"])
-LAYERS = ["src/api", "src/check src/trace", "rma", "src/io", "comm", "src/coll", "src/p2p",
+LAYERS = ["api", "instruments/check instruments/trace", "rma", "io", "comm", "src/coll", "src/p2p",
           "src/type", "attr", "src/shm", "src/base"]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer.split()}
 ANYWHERE = {"mpi.h", "call_ids.h", "layout.h"}
@@ -21,7 +21,7 @@ for folder, depth in DEPTH.items():
             seen += 1
             home = os.path.dirname(header)
             if not (home == folder or DEPTH.get(home, -1) > depth or header in ANYWHERE
-                    or folder == "src/api" and header in FOR_API):
+                    or folder == "api" and header in FOR_API):
                 problems.append(f"{path.relative_to(TOP)} includes {header}")
 assert seen > 0
 sys.exit("\n".join(problems) or 0)

@@ -1,8 +1,8 @@
 /* A libFuzzer target for mpiexec's parsers. An input is the command line, with spaces between its
  * words, and then from the second line on the contents of any host file that it names. */
 #include "src/shm/job.h"
-#include "tools/mpiexec/hosts.h"
-#include "tools/mpiexec/options.h"
+#include "tools/mpiexec/launch/hosts.h"
+#include "tools/mpiexec/launch/options.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -6,9 +6,9 @@ need clang
 
 flags=(-g -O1 -D_GNU_SOURCE "-I$TOP_SRCDIR" "-fsanitize=fuzzer,address,undefined"
     -fno-sanitize-recover=all)
-clang "${flags[@]}" -Dhosts_read_file=read_fuzzed_hosts -c "$TOP_SRCDIR/tools/mpiexec/options.c"
+clang "${flags[@]}" -Dhosts_read_file=read_fuzzed_hosts -c "$TOP_SRCDIR/tools/mpiexec/launch/options.c"
 clang "${flags[@]}" options.o "$SRCDIR/fuzz.c" "$TOP_SRCDIR/src/base/support.c" \
-    "$TOP_SRCDIR"/tools/mpiexec/{hosts,words,trace/network_option}.c -o fuzz
+    "$TOP_SRCDIR"/tools/mpiexec/{launch/hosts,launch/words,schedule/network_option}.c -o fuzz
 
 mkdir corpus
 printf -- '-f hosts a\n# two\r\nlocalhost slots=2 cpu = 1\nme@[::1]:3\n127.0.0.1:2\n' >corpus/file

@@ -1,4 +1,4 @@
-/* mpiexec's proof of deadlock (tools/mpiexec/diagnosis.c) never raises a false alarm, although it
+/* mpiexec's proof of deadlock (tools/mpiexec/report/diagnosis.c) never raises a false alarm, although it
  * reads one doorbell at a time. Each rank runs any program of sends and receives. */
 #define RANKS 2
 #define COUNT_SLEEPS

@@ -1,4 +1,4 @@
-/* The snapshot of src/check/stuck_threads.c never finds all threads stuck while one can run,
+/* The snapshot of instruments/report/stuck_threads.c never finds all threads stuck while one can run,
  * although /proc shows one fact about one thread at a time. Threads wake each other, and block in
  * waits that only another thread can end, or in others. */
 #include "steps.inc"

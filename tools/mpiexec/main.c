@@ -1,12 +1,12 @@
 /* mpiexec: makes a job's shared memory, starts its ranks, relays their output and watches them. */
 #include "src/shm/outsider.h"
 #include "tools/mpiexec/auditor/auditor.h"
-#include "tools/mpiexec/binding.h"
-#include "tools/mpiexec/diagnosis.h"
-#include "tools/mpiexec/ending.h"
-#include "tools/mpiexec/output.h"
-#include "tools/mpiexec/ranks.h"
-#include "tools/mpiexec/strays.h"
+#include "tools/mpiexec/launch/binding.h"
+#include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/launch/output.h"
+#include "tools/mpiexec/launch/ranks.h"
+#include "tools/mpiexec/launch/strays.h"
+#include "tools/mpiexec/report/diagnosis.h"
 #include "tools/mpiexec/trace/tracing.h"
 #include "tools/mpiexec/watch.h"
 

@@ -6,12 +6,12 @@
 #include "tools/mpiexec/watch.h"
 
 #include "src/shm/procfs.h"
-#include "tools/mpiexec/diagnosis.h"
-#include "tools/mpiexec/ending.h"
-#include "tools/mpiexec/linking.h"
-#include "tools/mpiexec/output.h"
-#include "tools/mpiexec/ranks.h"
-#include "tools/mpiexec/spawning.h"
+#include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/launch/linking.h"
+#include "tools/mpiexec/launch/output.h"
+#include "tools/mpiexec/launch/ranks.h"
+#include "tools/mpiexec/launch/spawning.h"
+#include "tools/mpiexec/report/diagnosis.h"
 
 #include <errno.h>
 #include <setjmp.h>

@@ -1,6 +1,5 @@
-# Noticing another MPI's library and a lost environment, in mpiexec and in the ranks.
-bin_mpiexec_SOURCES += src/shm/foreign.c src/shm/outsider.c tools/mpiexec/auditor/auditor.h
-libmpi_abi_la_SOURCES += src/shm/foreign.c src/shm/foreign.h src/shm/outsider.c src/shm/outsider.h
+# Notices another MPI's library in a rank.
+bin_mpiexec_SOURCES += tools/mpiexec/auditor/auditor.h
 EXTRA_DIST += tools/mpiexec/auditor/auditor.c tools/mpiexec/auditor/stand_in.c
 
 # mpiexec looks here, from its own folder.

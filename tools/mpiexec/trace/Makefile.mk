@@ -1,8 +1,7 @@
-bin_mpiexec_SOURCES += tools/mpiexec/trace/logs.c tools/mpiexec/trace/network_option.c \
-	tools/mpiexec/trace/network_option.h tools/mpiexec/trace/page.c tools/mpiexec/trace/pairs.c \
-	tools/mpiexec/trace/profile.c tools/mpiexec/trace/run.c tools/mpiexec/trace/run.h \
-	tools/mpiexec/trace/table.c tools/mpiexec/trace/table.h tools/mpiexec/trace/trace_events.c \
-	tools/mpiexec/trace/tracing.c tools/mpiexec/trace/tracing.h
+bin_mpiexec_SOURCES += tools/mpiexec/trace/logs.c tools/mpiexec/trace/page.c \
+	tools/mpiexec/trace/pairs.c tools/mpiexec/trace/profile.c tools/mpiexec/trace/run.c \
+	tools/mpiexec/trace/run.h tools/mpiexec/trace/table.c tools/mpiexec/trace/table.h \
+	tools/mpiexec/trace/trace_events.c tools/mpiexec/trace/tracing.c tools/mpiexec/trace/tracing.h
 
 # The page is built into mpiexec: its markup, then its scripts in this order.
 page_folder = $(srcdir)/tools/mpiexec/trace/page

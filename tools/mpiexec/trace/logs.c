@@ -1,4 +1,4 @@
-/* Turns the lanes' logs into events. src/shm/trace_log.h has their format. */
+/* Turns the lanes' logs into events. instruments/trace/log.h has their format. */
 #include "tools/mpiexec/trace/run.h"
 
 #include <stdlib.h>
@@ -12,7 +12,7 @@ struct known_arguments {
 };
 
 struct reader {
-    struct lane *lane;
+    struct traced_lane *lane;
     struct known_arguments *tallies, *latest;
     int event;
     const uint8_t *next;
@@ -103,7 +103,7 @@ static void list_arguments(const struct reader *reader)
 /* This and the next two return whether the rest of the lane is to be read. */
 static bool read_call(struct reader *reader)
 {
-    const struct lane *lane = reader->lane;
+    const struct traced_lane *lane = reader->lane;
     const struct call_head *head = (const struct call_head *)reader->next;
     reader->next += sizeof *head;
     uint64_t tally = take_number(&reader->next);
@@ -171,7 +171,7 @@ static bool read_record(struct reader *reader)
     return true;
 }
 
-static void read_lane(struct lane *lane)
+static void read_lane(struct traced_lane *lane)
 {
     struct reader reader = {
         lane, .tallies = allocate((size_t)lane->tallies.count + 1, sizeof *reader.tallies)};
@@ -188,7 +188,7 @@ static void read_lane(struct lane *lane)
 
 void read_logs(void)
 {
-    for (struct lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
+    for (struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
         lane->first_event = run.events.count;
         if (lane->log)
             read_lane(lane);

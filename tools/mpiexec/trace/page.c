@@ -1,10 +1,10 @@
 /* --trace FILE.html: the page of page/, followed by the run as JSON. page/run.js reads that, and
  * must agree with this file on the order of the numbers in the long lists. */
 #include "call_ids.h"
-#include "tools/mpiexec/ending.h"
-#include "tools/mpiexec/json.h"
-#include "tools/mpiexec/options.h"
-#include "tools/mpiexec/report.h"
+#include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/launch/options.h"
+#include "tools/mpiexec/report/json.h"
+#include "tools/mpiexec/report/report.h"
 #include "tools/mpiexec/trace/run.h"
 
 #include <inttypes.h>
@@ -123,7 +123,7 @@ static void write_spot(FILE *file, const struct spot *spot)
     fputc('}', file);
 }
 
-static void write_events(FILE *file, const struct lane *lane)
+static void write_events(FILE *file, const struct traced_lane *lane)
 {
     uint64_t previous_ns = 0;
     for (int i = 0; i < lane->event_count; i++) {
@@ -136,7 +136,7 @@ static void write_events(FILE *file, const struct lane *lane)
     }
 }
 
-static void write_lane(FILE *file, const struct lane *lane)
+static void write_lane(FILE *file, const struct traced_lane *lane)
 {
     fprintf(file,
             "{\"process\":%d,\"world\":%d,\"thread\":%d,\"began\":%" PRIu64 ",\"ended\":%" PRIu64
@@ -163,7 +163,7 @@ static void write_lane(FILE *file, const struct lane *lane)
 }
 
 /* A text is its number in quotes. */
-static void write_argument_list(FILE *file, const struct table_entry *entry)
+static void write_argument_list(FILE *file, const struct table_slot *entry)
 {
     const struct value *values = entry->bytes;
     for (size_t i = 0; i < entry->size / sizeof *values; i++)

@@ -59,7 +59,7 @@ static void each_channel(void (*pair)(struct end *first, struct end *limit))
 void note_transfer(const struct transfer_record *record, int event)
 {
     const struct event *call = &run.events.at[event];
-    const struct lane *lane = &run.lanes.at[call->lane];
+    const struct traced_lane *lane = &run.lanes.at[call->lane];
     uint64_t when_ns = MAX(time_ns(record->time), call->start_ns);
     if (record->peer >= (uint64_t)run.first_lanes.count ||
         record->tally >= (uint64_t)lane->tallies.count || when_ns > run.cut_ns)

@@ -1,6 +1,6 @@
 /* --profile: calls, bytes and time by function and rank, as tables and as JSON. */
 #include "call_ids.h"
-#include "tools/mpiexec/options.h"
+#include "tools/mpiexec/launch/options.h"
 #include "tools/mpiexec/trace/run.h"
 #include "tools/mpiexec/trace/tracing.h"
 
@@ -46,7 +46,7 @@ static const struct profile *profile_of(int process)
     for (int i = process == ALL_PROCESSES ? 0 : run.first_lanes.at[process];
          i < run.lanes.count && (process == ALL_PROCESSES || run.lanes.at[i].process == process);
          i++) {
-        const struct lane *lane = &run.lanes.at[i];
+        const struct traced_lane *lane = &run.lanes.at[i];
         uint64_t outside_ns = lane->ended_ns - lane->began_ns;
         for (int j = 0; j < lane->tallies.count; j++) {
             const struct lane_tally *tally = &lane->tallies.at[j];

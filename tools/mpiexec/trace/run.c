@@ -1,13 +1,13 @@
 /* The run's clock, its lanes and their totals: all that needs no log. */
 #include "tools/mpiexec/trace/run.h"
 
-#include "tools/mpiexec/ending.h"
+#include "tools/mpiexec/launch/ending.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-struct run run;
+struct traced_run run;
 
 /* The two clocks at one moment. Two such moments give the length of a tick. */
 struct moment {
@@ -75,7 +75,7 @@ struct phrase name_duration(uint64_t ns)
     return name;
 }
 
-struct phrase name_lane(const struct lane *lane)
+struct phrase name_lane(const struct traced_lane *lane)
 {
     struct phrase name = process_name(lane->process);
     if (lane->thread)
@@ -110,12 +110,12 @@ static void add_lanes(int process, shared_offset block)
     if (log && log->earlier)
         add_lanes(process, log->earlier);
     int thread = run.lanes.count - run.first_lanes.at[process];
-    PUSH(run.lanes, (struct lane){process, thread, log, .stuck_at = -1});
+    PUSH(run.lanes, (struct traced_lane){process, thread, log, .stuck_at = -1});
     if (log)
         origin_ticks = MIN(origin_ticks, log->began);
 }
 
-static void read_tallies(struct lane *lane)
+static void read_tallies(struct traced_lane *lane)
 {
     for (shared_offset next = lane->log->latest_tally; next;) {
         const struct tally *tally = shared_at(next);
@@ -133,7 +133,7 @@ static void read_tallies(struct lane *lane)
     }
 }
 
-static bool has_finalized(const struct lane *lane)
+static bool has_finalized(const struct traced_lane *lane)
 {
     return load_acquire32(&process_at(lane->process)->stage) == STAGE_FINALIZED;
 }
@@ -143,7 +143,7 @@ static bool has_finalized(const struct lane *lane)
 static void find_end(uint64_t stopped_ns)
 {
     bool all_finalized = true, cause_is_known = ending.status == EXIT_DEADLOCK;
-    for (struct lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
+    for (struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
         if (!lane->log)
             continue;
         shared_offset finding = load_acquire(&process_at(lane->process)->findings);
@@ -161,7 +161,7 @@ static void find_end(uint64_t stopped_ns)
         run.end_ns = cause_is_known ? MIN(run.end_ns + run.end_ns / 3, stopped_ns) : stopped_ns;
 }
 
-static void end_lane(struct lane *lane)
+static void end_lane(struct traced_lane *lane)
 {
     uint64_t last_ns = lane->fate ? lane->ended_ns : run.end_ns;
     if (lane->stuck_at >= 0) {
@@ -182,7 +182,7 @@ void run_end(void)
         add_lanes(process, process_at(process)->trace_log);
     }
     find_end(time_ns(stopped));
-    for (struct lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
+    for (struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
         if (lane->log) {
             read_tallies(lane);
             end_lane(lane);

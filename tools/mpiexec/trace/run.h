@@ -3,9 +3,9 @@
 #ifndef CHALK_MPIEXEC_RUN_H
 #define CHALK_MPIEXEC_RUN_H
 
-#include "src/shm/report.h"
-#include "src/shm/trace_log.h"
-#include "tools/mpiexec/places.h"
+#include "instruments/report/records.h"
+#include "instruments/trace/log.h"
+#include "tools/mpiexec/report/places.h"
 #include "tools/mpiexec/trace/table.h"
 
 #include <stdio.h>
@@ -23,7 +23,7 @@ struct lane_tally {
     struct totals totals; /* with the call that never returned */
 };
 
-struct lane {
+struct traced_lane {
     int process, thread;
     const struct lane_log *log; /* null if the process never started MPI */
     uint64_t began_ns, ended_ns;
@@ -77,11 +77,11 @@ struct epoch {
     uint64_t start_ns, end_ns;
 };
 
-struct run {
+struct traced_run {
     uint64_t end_ns;
     bool is_cut;
     uint64_t cut_ns; /* where the logs end: the same as end_ns unless they were cut off */
-    ARRAY_OF(struct lane) lanes;
+    ARRAY_OF(struct traced_lane) lanes;
     ARRAY_OF(int) first_lanes; /* of each process */
     ARRAY_OF(struct spot) spots;
 
@@ -92,7 +92,7 @@ struct run {
     struct table argument_lists, texts;
 };
 
-extern struct run run;
+extern struct traced_run run;
 
 /* run.c */
 void run_begin(bool keep_logs);
@@ -101,7 +101,7 @@ uint64_t span_ns(uint64_t ticks);
 uint64_t time_ns(uint64_t ticks);
 uint64_t finding_time_ns(const struct finding *finding);
 struct phrase name_duration(uint64_t ns);
-struct phrase name_lane(const struct lane *lane);
+struct phrase name_lane(const struct traced_lane *lane);
 
 /* The Fortran bindings make datatypes for array sections, which the program knows nothing of. */
 bool is_made_by_bindings(const struct place *place, call_site site);

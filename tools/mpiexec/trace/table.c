@@ -12,7 +12,7 @@ void *make_room(void *items, int count, size_t item_bytes)
 
 static int compare_entries(const void *left, const void *right)
 {
-    const struct table_entry *first = left, *second = right;
+    const struct table_slot *first = left, *second = right;
     if (first->size != second->size)
         return first->size < second->size ? -1 : 1;
     return memcmp(first->bytes, second->bytes, first->size);
@@ -20,12 +20,12 @@ static int compare_entries(const void *left, const void *right)
 
 int table_number(struct table *table, const void *bytes, size_t size)
 {
-    struct table_entry entry = {bytes, size, table->entries.count};
-    struct table_entry **known = tfind(&entry, &table->tree, compare_entries);
+    struct table_slot entry = {bytes, size, table->entries.count};
+    struct table_slot **known = tfind(&entry, &table->tree, compare_entries);
     if (known)
         return (*known)->number;
     entry.bytes = duplicate(bytes, 1, size);
-    struct table_entry *kept = duplicate(&entry, 1, sizeof entry);
+    struct table_slot *kept = duplicate(&entry, 1, sizeof entry);
     if (!tsearch(kept, &table->tree, compare_entries))
         die("out of memory");
     return PUSH(table->entries, kept);

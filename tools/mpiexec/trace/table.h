@@ -17,7 +17,7 @@
 
 void *make_room(void *items, int count, size_t item_bytes) __attribute__((returns_nonnull));
 
-struct table_entry {
+struct table_slot {
     const void *bytes;
     size_t size;
     int number;
@@ -25,7 +25,7 @@ struct table_entry {
 
 struct table {
     void *tree;
-    ARRAY_OF(struct table_entry *) entries;
+    ARRAY_OF(struct table_slot *) entries;
 };
 
 /* Numbers count from 0, in the order of first appearance. The table keeps a copy of the bytes. */

@@ -1,7 +1,7 @@
 /* --trace FILE.json: the Trace Event format, which Perfetto and chrome://tracing read. A rank is a
  * process, a call is a slice, a message is a flow, and an epoch is an asynchronous slice. */
-#include "tools/mpiexec/ending.h"
-#include "tools/mpiexec/json.h"
+#include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/report/json.h"
 #include "tools/mpiexec/trace/run.h"
 
 #include <inttypes.h>
@@ -27,7 +27,7 @@ static void start_event(FILE *file, const char *name, const char *category, char
 
 static void write_lane(FILE *file, int index)
 {
-    const struct lane *lane = &run.lanes.at[index];
+    const struct traced_lane *lane = &run.lanes.at[index];
     if (!lane->thread) {
         start_event(file, "process_name", "__metadata", 'M', index, 0);
         fprintf(file, ",\"args\":{\"name\":\"%s\"}}", process_name(lane->process).text);

@@ -1,8 +1,8 @@
 /* Turns recording on, and hands the run to whichever writers were asked for. */
 #include "tools/mpiexec/trace/tracing.h"
 
-#include "tools/mpiexec/ending.h"
-#include "tools/mpiexec/options.h"
+#include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/launch/options.h"
 #include "tools/mpiexec/trace/run.h"
 
 #include <errno.h>

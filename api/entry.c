@@ -1,0 +1,53 @@
+/* The careful way into and out of a call: before MPI has started, among threads, under observers,
+ * or with an error. */
+#include "api/entry.h"
+
+#include "api/lifetime.h"
+#include "api/raise.h"
+#include "src/base/hold.h"
+#include "src/base/observer.h"
+#include "src/base/threads.h"
+#include "src/shm/wait.h"
+
+bool calls_need_care = true;
+
+static COLD int refuse_while_closed(void)
+{
+    if (!lifetime.finalized)
+        return fail(MPI_ERR_OTHER, "MPI has not been started; call MPI_Init first");
+    record_error(MPI_ERR_OTHER, "MPI has already been shut down; move this call before "
+                                "MPI_Finalize");
+    error_relate("it was shut down by", THIS_PROCESS, lifetime.finalized);
+    return MPI_ERR_OTHER;
+}
+
+int call_enter_carefully(struct call *call)
+{
+    if (threads_multiple) {
+        library_lock_take();
+        /* MPI_Init may have chosen a lower level while this thread waited. */
+        if (!threads_multiple)
+            library_lock_release();
+    }
+    if (!lifetime.users)
+        return site_info(call->site)->flags & CALL_ANYTIME ? MPI_SUCCESS : refuse_while_closed();
+    for (int i = 0; i < call_observer_count; i++)
+        if (call_observers[i]->before)
+            call_observers[i]->before(call);
+    return MPI_SUCCESS;
+}
+
+int call_leave_carefully(struct call *call, int error)
+{
+    for (int i = lifetime.users ? call_observer_count : 0; i-- > 0;)
+        if (call_observers[i]->after)
+            call_observers[i]->after(call, error);
+    release_holds(call);
+    if (error)
+        error = raise_error(call, error);
+    if (threads_multiple) {
+        wake_other_threads();
+        threads_unlock();
+    }
+    return error;
+}

@@ -1,0 +1,153 @@
+/* --check, as MPI ends: what the program has left unfinished. These findings do not stop it. */
+#include "call_ids.h"
+#include "instruments/check/buffers.h"
+#include "instruments/check/check.h"
+#include "instruments/report/finding.h"
+#include "instruments/report/near_miss.h"
+#include "src/p2p/packet.h"
+#include "src/shm/wait.h"
+
+#include <string.h>
+
+#define PLACES_REPORTED 20
+
+/* Leftovers of one sort from one line make one finding. */
+struct leak_tally {
+    int count;
+    struct line {
+        call_site site;
+        int sort, times;
+        const void *first;
+    } lines[PLACES_REPORTED];
+};
+
+static void count_in(struct leak_tally *tally, call_site site, int sort, const void *leftover)
+{
+    int i = 0;
+    while (i < tally->count && (tally->lines[i].site != site || tally->lines[i].sort != sort))
+        i++;
+    if (i == PLACES_REPORTED)
+        return;
+    if (i == tally->count)
+        tally->lines[tally->count++] = (struct line){site, sort, 0, leftover};
+    tally->lines[i].times++;
+}
+
+/* "a datatype", "3 datatypes". */
+static struct phrase some(int count, const char *noun)
+{
+    struct phrase words = {""};
+    if (count == 1)
+        APPEND(words.text, "%s %s", strchr("aeio", noun[0]) ? "an" : "a", noun);
+    else
+        APPEND(words.text, "%d %ss", count, noun);
+    return words;
+}
+
+void leaks_of_messages(uint64_t first_kept_id)
+{
+    while (progress())
+        continue;
+    struct leak_tally tally = {0};
+    for (struct match_entry *entry = NULL; (entry = match_next(&unexpected_queue, entry));) {
+        const struct packet *message = &CONTAINER_OF(entry, struct message, entry)->packet;
+        if (is_users_context(entry->envelope.context) && entry->envelope.context < first_kept_id)
+            count_in(&tally, message->site, message->process, message);
+    }
+    for (const struct line *line = tally.lines; line < tally.lines + tally.count; line++) {
+        const struct packet *message = line->first;
+        struct finding *finding =
+            finding_new("unreceived message", "%s never received %s from %s", own_name().text,
+                        some(line->times, "message").text, process_name(message->process).text);
+        finding_mention_this_call(finding, "");
+        finding_mention(finding, message->process, message->site,
+                        "sent by %s: %zu bytes, tag %d, on %s", site_info(message->site)->name,
+                        packet_bytes(message), message->envelope.tag,
+                        describe_context(message->envelope.context).text);
+        APPEND(finding->advice, "Each send needs a receive of its own. Check the dest and the tag, "
+                                "and how often each side is called.");
+    }
+}
+
+static void report_unfinished(const struct line *line)
+{
+    const struct request *request = line->first;
+    struct finding *finding = finding_new("unfinished request", "%s never completed %s",
+                                          own_name().text, some(line->times, "request").text);
+    finding_mention(finding, THIS_PROCESS, line->site, "%s", describe_request(request).text);
+    if (request->started != line->site)
+        finding_mention(finding, THIS_PROCESS, request->started, "started by %s",
+                        site_info(request->started)->name);
+    finding_mention_this_call(finding, "still pending in");
+    APPEND(finding->advice,
+           "Complete every request with MPI_Wait, or with an MPI_Test that succeeds. "
+           "A request variable that is used again too early loses its request.");
+}
+
+static void report_leak(const struct line *line)
+{
+    static const char *const freed_by[] = {[KIND_COMM] = "MPI_Comm_free",
+                                           [KIND_DATATYPE] = "MPI_Type_free",
+                                           [KIND_ERRHANDLER] = "MPI_Errhandler_free",
+                                           [KIND_FILE] = "MPI_File_close",
+                                           [KIND_GROUP] = "MPI_Group_free",
+                                           [KIND_INFO] = "MPI_Info_free",
+                                           [KIND_MESSAGE] = "MPI_Mrecv",
+                                           [KIND_OP] = "MPI_Op_free",
+                                           [KIND_REQUEST] = "MPI_Request_free",
+                                           [KIND_WIN] = "MPI_Win_free"};
+    int kind = line->sort;
+    struct finding *finding =
+        finding_new("leak", "%s never %s %s", own_name().text,
+                    kind == KIND_FILE      ? "closed"
+                    : kind == KIND_MESSAGE ? "received"
+                                           : "freed",
+                    some(line->times, kind_noun((enum object_kind)kind)).text);
+    finding_mention(finding, THIS_PROCESS, line->site, "made by %s", site_info(line->site)->name);
+    if (this_thread.call)
+        finding_mention_this_call(finding, "still there in");
+    APPEND(finding->advice, "Call %s on each, once it is no longer needed.", freed_by[kind]);
+}
+
+static bool is_leak(const struct object *object, enum object_kind kind, bool at_exit)
+{
+    /* These two may be freed after MPI has ended. */
+    if (at_exit != (kind == KIND_INFO || kind == KIND_ERRHANDLER) || object_is_predefined(object))
+        return false;
+    /* Java leaves these to its garbage collector: the older dialect has no way to free them. */
+    if (object->created & SITE_IS_TEXT &&
+        (kind == KIND_GROUP || kind == KIND_DATATYPE || kind == KIND_OP))
+        return false;
+    int maker = site_call_id(object->created);
+    return kind != KIND_KEYVAL && kind != KIND_TOOL && kind != KIND_SESSION &&
+           !(kind == KIND_DATATYPE && ((const struct type *)object)->predefined) &&
+           maker != CALL_ID_INIT && maker != CALL_ID_INIT_THREAD;
+}
+
+void leaks_of_objects(bool at_exit)
+{
+    struct leak_tally tally = {0};
+    for (const struct handle_entry *entry = handle_table; entry < handle_table + handle_count;
+         entry++) {
+        if (!entry->live_handle || !is_leak(entry->object, entry->kind, at_exit))
+            continue;
+        bool unfinished = entry->kind == KIND_REQUEST && ((struct request *)entry->object)->active;
+        count_in(&tally, entry->object->created, unfinished ? KIND_NONE : entry->kind,
+                 entry->object);
+    }
+    for (const struct line *line = tally.lines; line < tally.lines + tally.count; line++)
+        (line->sort == KIND_NONE ? report_unfinished : report_leak)(line);
+}
+
+void leaks_after(const struct call *call)
+{
+    /* A communicator's group is older than the handle that the program must free. */
+    int last = site_info(call->site)->parameter_count - 1;
+    if (last < 0 || call_parameter(call, last)->kind != PARAMETER_GROUP ||
+        call_parameter(call, last)->is_read)
+        return;
+    struct object *group =
+        object_find(*(const MPI_Group *)call->arguments[last].pointer, KIND_GROUP);
+    if (group && group->handles == 1 && !object_is_predefined(group))
+        group->created = call->site;
+}

@@ -1,0 +1,9 @@
+libmpi_abi_la_SOURCES += instruments/report/describe.c instruments/report/describe.h \
+	instruments/report/finding.c instruments/report/finding.h instruments/report/last_words.c \
+	instruments/report/last_words.h instruments/report/near_miss.c instruments/report/near_miss.h \
+	instruments/report/python.c instruments/report/python.h instruments/report/records.c \
+	instruments/report/records.h instruments/report/statement.c instruments/report/statement.h \
+	instruments/report/stuck_threads.c instruments/report/stuck_threads.h
+
+# The handlers of crashes and exits must outlive a dlclose.
+libmpi_abi_la_LDFLAGS += -Wl,-z,nodelete

@@ -1,0 +1,21 @@
+/* Near misses: a message that waits at a stuck rank is often the one that it was meant to get.
+ * Each function fills in an explanation and advice, unless the account has them already. */
+#ifndef CHALK_REPORT_NEAR_MISS_H
+#define CHALK_REPORT_NEAR_MISS_H
+
+#include "instruments/report/describe.h"
+
+/* For a receive or a probe that is stuck. */
+void near_miss_of_receive(struct finding *account, const struct context *context,
+                          const struct envelope *pattern);
+
+/* Under --check: a receive from MPI_ANY_SOURCE has taken this message. */
+void near_miss_note_wildcard(const struct transfer *receive, const struct envelope *message);
+
+/* For all else that is unmatched on this rank. */
+void near_miss_of_rank(struct finding *account, enum obstacle obstacle);
+
+/* "MPI_COMM_WORLD", "the communicator from grid.c:12", or else "another communicator". */
+struct phrase describe_context(uint64_t id);
+
+#endif

@@ -1,0 +1,136 @@
+/* What ranks leave in shared memory for mpiexec to report: findings, and statements of where they
+ * are. Ranks know addresses and mpiexec reads debug information, so only mpiexec knows lines.
+ *
+ * The records are of fixed size and hold plain text, cut short if need be. Filling one in needs no
+ * malloc, so a signal handler can do it.
+ */
+#ifndef CHALK_REPORT_RECORDS_H
+#define CHALK_REPORT_RECORDS_H
+
+#include "src/base/call.h"
+#include "src/shm/job.h"
+
+#include <signal.h>
+
+/* Words returned by value, for use as `process_name(index).text`. */
+struct phrase {
+    char text[256];
+};
+
+/* Adds to the string in a char array, as far as there is room. */
+#define APPEND(array, ...) append_text((array), sizeof(array), __VA_ARGS__)
+void append_text(char *text, size_t capacity, const char *format, ...) PRINTF(3, 4);
+
+/* "rank 3", or "rank 3 of spawned world 1". */
+struct phrase process_name(int process);
+
+/* Stands for "file.c:12" in any text of a record: the process and the site between two marks. */
+#define PLACE_MARK "\x1f"
+struct phrase place_phrase(int process, call_site site);
+
+/* The files that a process has mapped, which turn its addresses into lines after it has gone. */
+struct module_list {
+    int count;
+    struct module {
+        uint64_t start, end, bias;
+        size_t path; /* its offset from the start of the list */
+    } modules[];
+};
+
+/* A row of a report: "rank 1  swap.c:18  TEXT". */
+struct mention {
+    int process;
+    call_site site;
+    char text[304];
+};
+
+/* Return addresses, innermost first. */
+struct stack {
+    int depth;
+    uint64_t addresses[32];
+};
+
+struct finding {
+    shared_offset next; /* an earlier one of the same process */
+    uint64_t found_ns;
+    int status;    /* that the job should end with */
+    bool is_fatal; /* it is why its process has ended */
+    char kind[32]; /* "type mismatch" */
+    char headline[704];
+    int mention_count;
+    struct mention mentions[6];
+    struct stack stack; /* the callers of the first mention; or all frames, if that has no site */
+    char explanation[768];
+    char advice[512];
+};
+
+struct process_set {
+    uint64_t words[MAX_PROCESSES / 64];
+};
+
+static inline void process_set_add(struct process_set *set, int process)
+{
+    set->words[process / 64] |= UINT64_C(1) << process % 64;
+}
+
+static inline bool process_set_has(const struct process_set *set, int process)
+{
+    return set->words[process / 64] >> process % 64 & 1;
+}
+
+enum obstacle {
+    OBSTACLE_NONE, /* it was not waiting */
+    OBSTACLE_SEND,
+    OBSTACLE_RECEIVE,
+    OBSTACLE_COLLECTIVE,
+    OBSTACLE_LOCK,
+    OBSTACLE_EPOCH,
+    OBSTACLE_FINALIZE,
+    OBSTACLE_OTHER,
+};
+
+#define RECENT_COLLECTIVES 8
+
+/* How far a rank has got with the collectives of one communicator. */
+struct team_progress {
+    uint64_t id; /* with the lowest first process of its groups, this tells it from all others */
+    int first_process;
+    uint64_t begun;
+    call_site recent[RECENT_COLLECTIVES]; /* by their numbers, in a ring */
+};
+
+enum question {
+    QUESTION_NONE,
+    QUESTION_OPEN,
+    QUESTION_TAKEN, /* a thread is writing the answer */
+};
+
+/* A rank's answer to "where are you?". */
+struct statement {
+    uint32_t doorbell; /* as it reads in the sleep that follows; see doorbell.h */
+    uint32_t wake_ups; /* so far, leaving out those for questions */
+    bool in_doubt;     /* a thread that is not waiting in MPI may yet call it */
+
+    struct finding account; /* its calls; a near miss, if it has seen one */
+    enum obstacle obstacle; /* the first */
+    char reason[320];       /* why a call waits that often does not */
+    bool needs_any;         /* one of `awaited` would do */
+    struct process_set awaited;
+
+    /* The communicator of the first obstacle, if any. In a collective, every member counts as
+     * awaited, and mpiexec finds out from their progress which have not come. */
+    struct team_progress team;
+    call_site collective;
+    uint64_t number; /* of the collective in its team; 0 if that is not known */
+    int root;        /* negative if it has none */
+    int team_count;
+    struct team_progress teams[64];
+};
+
+/* How long nothing but doubt must stand in the way before a possible deadlock is reported. */
+#define DOUBT_NS UINT64_C(10000000000)
+
+/* Makes a rank that is not asleep in MPI give its statement. Its default is to be ignored. */
+#define QUESTION_SIGNAL SIGURG
+
+#endif

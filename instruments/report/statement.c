@@ -1,0 +1,396 @@
+/* Works out from the list of waiters what this rank waits for, and whom. */
+#include "instruments/report/statement.h"
+
+#include "call_ids.h"
+#include "instruments/check/buffers.h"
+#include "instruments/report/finding.h"
+#include "instruments/report/near_miss.h"
+#include "instruments/report/python.h"
+#include "instruments/report/stuck_threads.h"
+#include "io/file.h"
+#include "rma/waits.h"
+#include "src/base/observer.h"
+#include "src/base/settings.h"
+#include "src/base/threads.h"
+#include "src/p2p/request.h"
+#include "src/shm/cleanup.h"
+#include "src/shm/exit_status.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define REQUESTS_SHOWN 3
+#define LOOK_INTERVAL_NS UINT64_C(100000000)
+
+/* A statement stays true of the first obstacle. Later ones only add to who is awaited. */
+static bool meet(struct statement *statement, enum obstacle obstacle)
+{
+    bool first = statement->obstacle == OBSTACLE_NONE;
+    if (first)
+        statement->obstacle = obstacle;
+    return first;
+}
+
+static struct team_progress progress_of(const struct comm *comm)
+{
+    struct team_progress progress = {
+        comm->context.id, first_process_of(comm), comm->team.begun, {0}};
+    memcpy(progress.recent, comm->team.recent, sizeof progress.recent);
+    return progress;
+}
+
+/* The number of the latest collective that this call began on the communicator, or 0. */
+static uint64_t number_begun_by(const struct comm *comm, call_site site)
+{
+    for (uint64_t back = 0; back < MIN(comm->team.begun, RECENT_COLLECTIVES); back++)
+        if (comm->team.recent[(comm->team.begun - back) % RECENT_COLLECTIVES] == site)
+            return comm->team.begun - back;
+    return 0;
+}
+
+/* A call on a file works on a communicator that is none of its arguments. */
+static struct comm *comm_used_by(const struct call *call)
+{
+    const struct file *file = argument_of_kind(call, PARAMETER_FILE);
+    return file ? file->comm : argument_of_kind(call, PARAMETER_COMM);
+}
+
+static void await_group(struct statement *statement, const struct group *group)
+{
+    for (int rank = 0; group && rank < group->size; rank++)
+        if (group->processes[rank] != self->index)
+            process_set_add(&statement->awaited, group->processes[rank]);
+}
+
+static void await_rank(struct statement *statement, const struct context *context, int rank)
+{
+    if (rank >= 0) {
+        process_set_add(&statement->awaited, context->processes[rank]);
+    } else if (rank == MPI_ANY_SOURCE) {
+        statement->needs_any = true;
+        for (int other = 0; other < context->size; other++)
+            if (context->processes[other] != self->index)
+                process_set_add(&statement->awaited, context->processes[other]);
+    }
+}
+
+/* Reports name ranks as MPI_COMM_WORLD does, but a call's arguments may not. */
+static void translate_rank(struct statement *statement, const struct context *context, int rank)
+{
+    if (statement->obstacle == OBSTACLE_NONE && rank >= 0 &&
+        context->processes[rank] != world_of(self)->first_process + rank)
+        finding_mention(&statement->account, THIS_PROCESS, 0,
+                        "(rank %d of that communicator is %s)", rank,
+                        process_name(context->processes[rank]).text);
+}
+
+static void await_message(struct statement *statement, const struct context *context,
+                          const struct envelope *pattern)
+{
+    translate_rank(statement, context, pattern->source);
+    if (meet(statement, OBSTACLE_RECEIVE) && comm_of(context->owner))
+        statement->team = progress_of(comm_of(context->owner));
+    await_rank(statement, context, pattern->source);
+    near_miss_of_receive(&statement->account, context, pattern);
+}
+
+static void explain_standard_send(struct statement *statement, const struct transfer *send)
+{
+    if (settings.check)
+        APPEND(
+            statement->reason,
+            "With --check, standard sends are not buffered, as MPI allows. If this program works "
+            "without --check, it does so only by luck, and hangs once its messages are larger.");
+    else if (send->message_bytes > (size_t)settings.eager_limit && settings.eager_limit)
+        APPEND(
+            statement->reason,
+            "A send of %zu bytes is too large to be buffered, so it waits for its receive. Smaller "
+            "ones may work by luck; mpiexec --check finds this at any size.",
+            send->message_bytes);
+}
+
+static void await_transfer(struct statement *statement, const struct transfer *transfer)
+{
+    if (!transfer->is_send) {
+        await_message(statement, transfer->context, &transfer->entry.envelope);
+        return;
+    }
+    translate_rank(statement, transfer->context, transfer->peer);
+    if (meet(statement, OBSTACLE_SEND) && !transfer->synchronous)
+        explain_standard_send(statement, transfer);
+    await_rank(statement, transfer->context, transfer->peer);
+}
+
+/* Whether some rank could have returned without hearing from all the others. */
+static bool may_return_early(call_site site)
+{
+    const char *name = site_info(site)->name;
+    return !strcasestr(name, "barrier") && !strcasestr(name, "_all") && !strstr(name, "_Iall");
+}
+
+static void await_collective(struct statement *statement, const struct comm *comm, call_site site)
+{
+    if (!meet(statement, OBSTACLE_COLLECTIVE) || !comm)
+        return;
+    statement->team = progress_of(comm);
+    statement->collective = site;
+    statement->number = number_begun_by(comm, site);
+    if (settings.check && may_return_early(site))
+        APPEND(statement->reason,
+               "With --check, every collective waits for all its ranks, as MPI allows. If this "
+               "program works without --check, it does so only by luck.");
+    await_group(statement, comm->group);
+    await_group(statement, comm->remote);
+}
+
+static void await_request(struct statement *statement, const struct request *request,
+                          const char *label)
+{
+    call_site site = request->object.created;
+    const struct context *context = NULL;
+    int rank = request->kind->awaited ? request->kind->awaited(request, &context) : MPI_UNDEFINED;
+    bool is_transfer = request->kind->awaited == request_transfer_awaited;
+    struct phrase call =
+        is_transfer ? describe_transfer(&request->transfer, site) : describe_request(request);
+    if (!strchr(call.text, '(') && request->owner)
+        APPEND(call.text, "(%s)", describe_object(request->owner).text);
+    if (label)
+        finding_mention(&statement->account, THIS_PROCESS, site, "%s %s", label, call.text);
+
+    bool is_collective = site_info(site)->flags & CALL_COLLECTIVE;
+    if (is_transfer) {
+        await_transfer(statement, &request->transfer);
+        return;
+    }
+    if (is_collective && !request->persistent && comm_of(request->owner))
+        await_collective(statement, comm_of(request->owner), site);
+    meet(statement, is_collective ? OBSTACLE_COLLECTIVE : OBSTACLE_OTHER);
+    if (rank != MPI_UNDEFINED && statement->collective != site)
+        await_rank(statement, context, rank);
+}
+
+static void await_requests(struct statement *statement, const struct request_set *set, bool any)
+{
+    int stuck = 0;
+    for (int i = 0; i < set->count; i++) {
+        const struct request *request = active_request(set->handles[i]);
+        if (!request || request->complete)
+            continue;
+        char label[48] = "stuck on";
+        if (set->count > 1)
+            APPEND(label, " request %d,", i);
+        await_request(statement, request, ++stuck <= REQUESTS_SHOWN ? label : NULL);
+    }
+    if (stuck > REQUESTS_SHOWN)
+        finding_mention(&statement->account, THIS_PROCESS, 0, "and on %d more",
+                        stuck - REQUESTS_SHOWN);
+    statement->needs_any |= any && stuck > 1;
+}
+
+static void await_window(struct statement *statement, const struct window_wait *wait)
+{
+    meet(statement, wait->kind == WAIT_LOCK      ? OBSTACLE_LOCK
+                    : wait->kind == WAIT_BARRIER ? OBSTACLE_COLLECTIVE
+                                                 : OBSTACLE_EPOCH);
+    for (int rank = 0; rank < wait->window->size; rank++) {
+        call_site locked;
+        if (!window_wait_needs(wait, rank, &locked))
+            continue;
+        int process = wait->window->group->processes[rank];
+        process_set_add(&statement->awaited, process);
+        if (locked && !statement->account.explanation[0])
+            APPEND(statement->account.explanation,
+                   "%s holds the lock that %s waits for: it took it at %s.",
+                   process_name(process).text, own_name().text, place_phrase(process, locked).text);
+    }
+}
+
+/* Flushing a buffer, and the start of MPI_Finalize, wait for sends that have no request. */
+static void await_pending_sends(struct statement *statement)
+{
+    int shown = 0;
+    LIST_EACH (link, &pending_sends) {
+        const struct transfer *send = CONTAINER_OF(link, struct transfer, entry.link);
+        if (meet(statement, OBSTACLE_SEND) && strcasestr(site_info(send->site)->name, "bsend"))
+            APPEND(statement->reason, "Detaching or flushing a buffer waits until its messages "
+                                      "have left, which may be only once they are received.");
+        await_rank(statement, send->context, send->peer);
+        if (shown++ < REQUESTS_SHOWN)
+            finding_mention(&statement->account, THIS_PROCESS, send->site, "stuck on %s",
+                            describe_transfer(send, send->site).text);
+    }
+}
+
+static void await(struct statement *statement, const struct waiter *waiter)
+{
+    const struct call *call = waiter->call;
+    const struct comm *comm = comm_used_by(call);
+    if (waiter->is_over == window_wait_is_over) {
+        await_window(statement, waiter->argument);
+    } else if (waiter->is_over == all_requests_are_complete ||
+               waiter->is_over == some_request_is_complete) {
+        await_requests(statement, waiter->argument, waiter->is_over == some_request_is_complete);
+    } else if (waiter->is_over == transfer_is_done) {
+        await_transfer(statement, waiter->argument);
+    } else if (waiter->is_over == probe_finds_message && comm) {
+        await_message(statement, &comm->context, waiter->argument);
+    } else if (load_acquire32(&self->stage) == STAGE_FINALIZING) {
+        meet(statement, OBSTACLE_FINALIZE);
+    } else if (site_info(call->site)->flags & CALL_COLLECTIVE && comm) {
+        const union argument *root = argument_named(call, "root");
+        if (root && !comm->remote && statement->obstacle == OBSTACLE_NONE)
+            statement->root = (int)root->number;
+        await_collective(statement, comm, call->site);
+    } else {
+        await_pending_sends(statement);
+    }
+    meet(statement, OBSTACLE_OTHER);
+}
+
+static void list_teams(struct statement *statement)
+{
+    for (uint32_t index = 0; index < handle_count; index++) {
+        struct comm *comm = comm_of(handle_table[index].object);
+        if (comm && comm->object.references && comm->group &&
+            statement->team_count < (int)LENGTH(statement->teams))
+            statement->teams[statement->team_count++] = progress_of(comm);
+    }
+}
+
+static void mention_waiter(struct finding *account, const struct waiter *waiter,
+                           const struct python_stacks *stacks)
+{
+    int row = account->mention_count;
+    if (waiter->call == this_thread.call)
+        finding_mention_this_thread(account);
+    else
+        finding_mention(account, THIS_PROCESS, waiter->call->site, "%s",
+                        describe_call(waiter->call).text);
+    if (row < account->mention_count)
+        python_locate(stacks, waiter->call, account, row);
+}
+
+static void fill_in_waits(struct statement *statement, bool in_doubt)
+{
+    static uint32_t questions;
+    struct python_stacks *stacks = python_read_stacks_while_waiting(in_doubt);
+    uint32_t sleeps = load_acquire32(&self->doorbell) / DOORBELL_STATES;
+    statement->doorbell = sleeps * DOORBELL_STATES + ASLEEP;
+    statement->wake_ups = sleeps - ++questions;
+    statement->in_doubt = in_doubt;
+    statement->root = -1;
+    LIST_EACH (link, &waiters) {
+        const struct waiter *waiter = CONTAINER_OF(link, struct waiter, link);
+        if (waiter->over || !waiter->call)
+            continue;
+        mention_waiter(&statement->account, waiter, stacks);
+        await(statement, waiter);
+    }
+    python_free_stacks(stacks);
+    near_miss_of_rank(&statement->account, statement->obstacle);
+    list_teams(statement);
+    /* The process is about to be killed. Its output should not go with it. */
+    if (ftrylockfile(stdout) == 0) {
+        fflush(stdout);
+        funlockfile(stdout);
+    }
+}
+
+/* Null if there is no question. */
+static struct statement *begin_statement(void)
+{
+    if (!compare_swap32(&self->question, QUESTION_OPEN, QUESTION_TAKEN))
+        return NULL;
+    publish_modules();
+    if (!self->statement) {
+        self->statement = shared_allocate_or_die(sizeof(struct statement));
+        cleanup_add(self->world, self->statement, sizeof(struct statement), ONCE_FORGOTTEN);
+    }
+    return memset(shared_at(self->statement), 0, sizeof(struct statement));
+}
+
+bool statement_give_from_handler(void)
+{
+    struct statement *statement = begin_statement();
+    if (statement) {
+        finding_mention_this_thread(&statement->account);
+        store_release32(&self->question, QUESTION_NONE);
+    }
+    return statement;
+}
+
+static void give(bool in_doubt)
+{
+    struct statement *statement = begin_statement();
+    if (statement) {
+        fill_in_waits(statement, in_doubt);
+        store_release32(&self->question, QUESTION_NONE);
+    }
+}
+
+/* ---- Without mpiexec, a process questions itself ---- */
+
+static bool answer(void);
+static struct progress_hook hook = {.may_sleep = answer};
+
+static uint64_t next_look_ns;
+static int looks_since_last_call;
+
+static void note_call(struct call *call, int error)
+{
+    (void)call;
+    (void)error;
+    looks_since_last_call = 0;
+}
+
+/* A thread that is running now may get stuck later, and no doorbell rings for that. */
+static bool is_time_to_look(void)
+{
+    static const struct call_observer observer = {.after = note_call};
+    if (!threads_multiple)
+        return true;
+    if (!next_look_ns)
+        call_observer_add(&observer);
+    if (now_ns() < next_look_ns)
+        return false;
+    wait_alarm_ns = next_look_ns = now_ns() + LOOK_INTERVAL_NS;
+    return true;
+}
+
+static void look_for_deadlock_alone(void)
+{
+    static bool warned;
+    for (const struct progress_hook *later = hook.next; later; later = later->next)
+        if (later->may_sleep && !later->may_sleep())
+            return;
+    if (!is_time_to_look())
+        return;
+    bool in_doubt = !other_threads_are_stuck();
+    if (doorbell_state(load_acquire32(&self->doorbell)) != DROWSY || job->launcher_pid)
+        return;
+    if (in_doubt && (warned || ++looks_since_last_call * LOOK_INTERVAL_NS <= DOUBT_NS))
+        return;
+    store_release32(&self->question, QUESTION_OPEN);
+    give(in_doubt);
+    if (!in_doubt)
+        finding_end_job(&(struct finding){.status = EXIT_DEADLOCK});
+    warned = true;
+    if (doorbell_state(load_acquire32(&self->doorbell)) == DROWSY && !load_acquire(&self->findings))
+        report_if_alone();
+}
+
+static bool answer(void)
+{
+    if (!job->launcher_pid)
+        look_for_deadlock_alone();
+    else if (next_look_ns) /* it has since started an mpiexec, in order to spawn */
+        wait_alarm_ns = next_look_ns = 0;
+    if (load_acquire32(&self->question) == QUESTION_OPEN)
+        give(!other_threads_are_stuck());
+    return true;
+}
+
+void statement_listen(void)
+{
+    progress_add(&hook);
+}

@@ -1,0 +1,15 @@
+/* A rank's answer when mpiexec asks where it is: in a deadlock, at a time-out, or on Ctrl-C. */
+#ifndef CHALK_REPORT_STATEMENT_H
+#define CHALK_REPORT_STATEMENT_H
+
+#include <stdbool.h>
+
+/* From now on, a rank that waits answers just before it would sleep. Without mpiexec, that is also
+ * where it finds its own deadlock. */
+void statement_listen(void);
+
+/* For a rank that does not wait. The library's lists may be half changed, so this tells less.
+ * False if there was no question. */
+bool statement_give_from_handler(void);
+
+#endif

@@ -1,0 +1,146 @@
+/* The observer that times each call. A call enters the log as it starts, so one that never returns
+ * is there too. */
+#include "instruments/trace/lane.h"
+#include "instruments/trace/trace.h"
+#include "src/base/observer.h"
+#include "src/shm/wait.h"
+
+#include <string.h>
+
+/* A program that does no more than this between two polls is only waiting. */
+#define POLLING_GAP_US 2
+#define MOST_REPEATS 1000000
+
+/* Longer than the system call itself takes. */
+#define WAKING_US 50
+
+static void show_as_current(struct lane *lane, const struct open_call *frame)
+{
+    lane->log->inside_number = frame->site->tally->number;
+    lane->log->inside_since = frame->start;
+}
+
+static void before(struct call *call)
+{
+    struct lane *lane = this_lane();
+    if (UNLIKELY(lane->depth == lane->frame_capacity)) {
+        lane->frame_capacity += 8;
+        lane->frames = reallocate(lane->frames, (size_t)lane->frame_capacity, sizeof *lane->frames);
+    }
+    struct site *site = lane_site(lane, call->site);
+    bool is_logged = lane_has_room(lane);
+    struct open_call *frame = &lane->frames[lane->depth];
+    *frame =
+        (struct open_call){call, site, .start = now_ticks(), .idle_before = this_thread.idle_time};
+    site->tally->totals.calls++;
+    show_as_current(lane, frame);
+    if (is_logged) {
+        frame->head = (struct call_head *)lane->room;
+        uint8_t *end = put_number(lane->room + sizeof *frame->head, site->tally->number);
+        lane_end_record(lane, RECORD_CALL, lane_put_time(lane, end, frame->start));
+        frame->record_end = lane->room;
+        if (UNLIKELY(lane->depth))
+            frame->head->nested = true;
+        log_arguments(lane, site, call);
+    }
+    lane->depth++;
+}
+
+/* A loop of polls would fill the log in a moment, so one record stands for a run of them. */
+static void fold_poll(struct lane *lane, const struct open_call *poll, uint64_t end)
+{
+    struct open_call *run = &lane->poll;
+    uint8_t *record = (uint8_t *)poll->head;
+    if (run->site != poll->site || run->record_end != record || poll->record_end != lane->room ||
+        run->head->repeats == MOST_REPEATS ||
+        poll->start - run->start - run->head->time > POLLING_GAP_US * trace->ticks_per_us) {
+        *run = *poll;
+        return;
+    }
+    run->head->repeats++;
+    run->head->time = end - run->start;
+    memset(record, 0, (size_t)(lane->room - record));
+    lane->room = record;
+    lane->clock = run->start;
+}
+
+/* True for a poll that found nothing. */
+static bool run_epilogue(struct lane *lane, const struct open_call *frame)
+{
+    const struct site *site = frame->site;
+    if (site->epilogue == EPILOGUE_POLL)
+        return !*(const int *)frame->call->arguments[site->flag_at].pointer;
+    if (site->epilogue == EPILOGUE_RENAME)
+        fetch_add(&namings, 1);
+    else
+        count_access(lane, frame);
+    return false;
+}
+
+static void after(struct call *call, int error)
+{
+    struct lane *lane = this_lane();
+    if (UNLIKELY(!lane->depth || lane->frames[lane->depth - 1].call != call))
+        return; /* it began before another thread had started MPI */
+    struct open_call *frame = &lane->frames[--lane->depth];
+    bool in_vain = frame->site->epilogue && !error && run_epilogue(lane, frame);
+    uint64_t end = now_ticks(), time = end - frame->start;
+    uint64_t waiting = in_vain ? time : this_thread.idle_time - frame->idle_before;
+
+    struct totals *totals = &frame->site->tally->totals;
+    totals->time += time - frame->inner_time;
+    totals->waiting += waiting - MIN(waiting, frame->inner_waiting);
+    lane->log->ended = end;
+    lane->log->inside_since = 0;
+    if (UNLIKELY(lane->depth)) {
+        frame[-1].inner_time += time;
+        frame[-1].inner_waiting += waiting;
+        show_as_current(lane, &frame[-1]);
+    }
+
+    if (!frame->head)
+        return;
+    *frame->head = (struct call_head){RECORD_CALL,
+                                      lane->depth > 0,
+                                      true,
+                                      error != MPI_SUCCESS,
+                                      in_vain,
+                                      time,
+                                      {in_vain ? 0 : (float)waiting}};
+    if (in_vain)
+        fold_poll(lane, frame, end);
+}
+
+/* The rank that is woken may take this one's core. Getting it back is waiting, not communicating.
+ */
+static void wake_and_count(atomic32 *word)
+{
+    uint64_t start = now_ticks();
+    futex_wake(word);
+    uint64_t time = now_ticks() - start;
+    this_thread.idle_time += time > WAKING_US * trace->ticks_per_us ? time : 0;
+}
+
+void trace_init(void)
+{
+    static const struct call_observer observer = {before, after};
+    if (!job->trace)
+        return;
+    trace = shared_at(job->trace);
+    wait_clock = now_ticks;
+    doorbell_waker = wake_and_count;
+    call_observer_add(&observer);
+    traffic_listen();
+}
+
+void trace_opening(void)
+{
+    if (trace)
+        before(this_thread.call);
+}
+
+void trace_closing(void)
+{
+    if (trace)
+        after(this_thread.call, MPI_SUCCESS);
+}

@@ -1,0 +1,185 @@
+/* The memory of a lane: its shared totals, its log, and its table of sites. */
+#include "instruments/trace/lane.h"
+
+#include "src/base/settings.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* since Linux 5.14 */
+#endif
+
+/* Small at first, so that thousands of quiet ranks do not spend the budget. */
+#define FIRST_CHUNK_BYTES 4096
+#define LARGEST_CHUNK_BYTES ((size_t)64 * 1024)
+#define FIRST_SITE_SLOTS 64
+
+struct trace *trace;
+_Thread_local struct lane *own_lane;
+
+static struct lane *lanes;
+static pthread_mutex_t lanes_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t on_thread_exit;
+
+static struct lane *lane_new(void)
+{
+    shared_offset block = shared_allocate_or_die(sizeof(struct lane_log));
+    struct lane *lane = allocate(1, sizeof *lane);
+    lane->log = shared_at(block);
+    lane->log->began = lane->log->ended = now_ticks();
+    lane->log->earlier = self->trace_log;
+    self->trace_log = block;
+    lane->logging = trace->keeps_logs;
+    lane->next_chunk = &lane->log->first_chunk;
+    lane->chunk_bytes = FIRST_CHUNK_BYTES;
+    lane->sites = allocate(FIRST_SITE_SLOTS, sizeof *lane->sites);
+    lane->site_mask = FIRST_SITE_SLOTS - 1;
+    return lane;
+}
+
+static void leave_lane(void *lane)
+{
+    pthread_mutex_lock(&lanes_lock);
+    ((struct lane *)lane)->has_thread = false;
+    own_lane = NULL;
+    pthread_mutex_unlock(&lanes_lock);
+}
+
+/* A thread takes over the lane of one that has ended, so there are only as many as ran at once. */
+struct lane *lane_claim(void)
+{
+    pthread_mutex_lock(&lanes_lock);
+    if (!lanes && pthread_key_create(&on_thread_exit, leave_lane))
+        die("no thread-specific key is left for tracing");
+    struct lane **link = &lanes;
+    while (*link && (*link)->has_thread)
+        link = &(*link)->next;
+    own_lane = *link = *link ? *link : lane_new();
+    own_lane->has_thread = true;
+    pthread_setspecific(on_thread_exit, own_lane);
+    pthread_mutex_unlock(&lanes_lock);
+    return own_lane;
+}
+
+static void lane_free(struct lane *lane)
+{
+    for (size_t i = 0; i <= lane->site_mask; i++)
+        free(lane->sites[i]);
+    free(lane->sites);
+    free(lane->frames);
+    free(lane);
+}
+
+/* For leak checkers. A thread that is still alive, or still in a call, keeps its lane. */
+__attribute__((destructor)) static void free_lanes(void)
+{
+    if (pthread_mutex_trylock(&lanes_lock))
+        return; /* a child of fork may have got it locked */
+    if (own_lane && !own_lane->depth) {
+        pthread_setspecific(on_thread_exit, NULL);
+        own_lane->has_thread = false;
+        own_lane = NULL;
+    }
+    for (struct lane **link = &lanes, *lane; (lane = *link);) {
+        if (lane->has_thread) {
+            link = &lane->next;
+        } else {
+            *link = lane->next;
+            lane_free(lane);
+        }
+    }
+    pthread_mutex_unlock(&lanes_lock);
+}
+
+bool lane_add_chunk(struct lane *lane)
+{
+    size_t bytes = lane->chunk_bytes;
+    size_t budget = MIN((size_t)settings.trace_memory, MIN(job->memory / 8, heap_limit() / 4));
+    shared_offset block =
+        fetch_add(&trace->log_bytes, bytes) + bytes <= budget ? shared_allocate(bytes) : 0;
+    struct chunk *chunk = block ? shared_map(block) : NULL;
+    if (!chunk) {
+        compare_swap(&trace->cut_at, 0, now_ticks());
+        return lane->logging = false;
+    }
+    /* Cheaper than a fault for each page, which is what happens if the kernel refuses. */
+    (void)madvise(chunk, bytes, MADV_POPULATE_WRITE);
+    *lane->next_chunk = block;
+    lane->next_chunk = &chunk->next;
+    lane->room = chunk->records;
+    lane->room_end = (uint8_t *)chunk + bytes;
+    lane->chunk_bytes = MIN(2 * bytes, LARGEST_CHUNK_BYTES);
+    return true;
+}
+
+static bool is_poll(const char *name)
+{
+    static const char *const starts[] = {"MPI_Test",     "MPI_Iprobe",   "MPI_Improbe",
+                                         "MPI_Parrived", "MPI_Win_test", "MPI_Request_get_status"};
+    for (size_t i = 0; i < LENGTH(starts); i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            return strcmp(name, "MPI_Test_cancelled") != 0;
+    return false;
+}
+
+static int position_of_either(call_site site, const char *name, const char *other_name)
+{
+    int position = parameter_position(site, name);
+    return position >= 0 ? position : parameter_position(site, other_name);
+}
+
+static void study_parameters(struct site *site)
+{
+    const struct call_info *info = site_info(site->site);
+    for (int i = 0; i < info->parameter_count; i++) {
+        const struct parameter *parameter = &parameter_table[info->first_parameter + i];
+        site->traced |= (unsigned)parameter_is_traced(parameter) << i;
+        site->indirect |= (unsigned)parameter->is_written << i;
+        site->gives |= parameter->kind == PARAMETER_BUFFER && !parameter->is_written;
+        site->takes |= parameter->kind == PARAMETER_BUFFER && parameter->is_written;
+    }
+    site->flag_at = position_of_either(site->site, "flag", "outcount");
+    site->count_at = position_of_either(site->site, "target_count", "count");
+    site->type_at = position_of_either(site->site, "target_datatype", "datatype");
+    site->rank_at = parameter_position(site->site, "target_rank");
+    site->window_at = parameter_position(site->site, "win");
+
+    if (is_poll(info->name))
+        site->epilogue = EPILOGUE_POLL;
+    else if (site->rank_at >= 0)
+        site->epilogue = EPILOGUE_WINDOW_ACCESS;
+    else if (parameter_position(site->site, "fh") >= 0 && site->count_at >= 0)
+        site->epilogue = EPILOGUE_FILE_ACCESS;
+    else if (strstr(info->name, "_set_name"))
+        site->epilogue = EPILOGUE_RENAME;
+}
+
+static void grow_sites(struct lane *lane)
+{
+    struct site **old = lane->sites;
+    size_t slots = lane->site_mask + 1;
+    lane->sites = allocate(2 * slots, sizeof *lane->sites);
+    lane->site_mask = 2 * slots - 1;
+    for (size_t i = 0; i < slots; i++)
+        if (old[i])
+            *site_slot(lane, old[i]->site) = old[i];
+    free(old);
+}
+
+struct site *lane_add_site(struct lane *lane, call_site place)
+{
+    if (2 * lane->site_count > lane->site_mask)
+        grow_sites(lane);
+    struct site *site = *site_slot(lane, place) = allocate(1, sizeof *site);
+    site->site = place;
+    study_parameters(site);
+
+    shared_offset block = shared_allocate_or_die(sizeof *site->tally);
+    site->tally = shared_at(block);
+    *site->tally = (struct tally){lane->log->latest_tally, place, .number = lane->site_count++};
+    lane->log->latest_tally = block;
+    return site;
+}

@@ -1,0 +1,184 @@
+/* Counts the bytes of messages, collectives, windows and files, and logs what becomes an arrow. */
+#include "instruments/schedule/network.h"
+#include "instruments/trace/lane.h"
+#include "rma/window.h"
+#include "src/coll/collective.h"
+
+static int ranks_per_cell;
+
+static struct totals *totals_at(struct lane *lane, call_site site)
+{
+    return &lane_site(lane, site)->tally->totals;
+}
+
+static void count_flow(struct lane *lane, enum flow flow, int peer, size_t bytes)
+{
+    int cell = LIKELY(ranks_per_cell == 1) ? peer : peer / ranks_per_cell;
+    if (trace->keeps_logs)
+        lane->log->flows[flow][MIN(cell, MATRIX_SIDE - 1)] += bytes;
+}
+
+static inline void log_transfer(struct lane *lane, struct transfer_record transfer)
+{
+    if (!lane_has_room(lane))
+        return;
+    uint8_t *end = put_number(put_number(lane->room + 1, transfer.internal), transfer.peer);
+    end = put_number(put_number(put_number(end, transfer.tag), transfer.context), transfer.bytes);
+    end = lane_put_time(lane, end, transfer.time ? transfer.time : now_ticks());
+    if (transfer.kind == RECORD_RECEIVE)
+        end = put_number(end, transfer.tally);
+    lane_end_record(lane, transfer.kind, end);
+}
+
+/* ---- Messages ---- */
+
+static bool is_internal(uint64_t context, call_site site)
+{
+    return context % CONTEXT_IDS || site_info(site)->flags & CALL_COLLECTIVE;
+}
+
+/* Collectives are counted by what they mean, but starting a persistent one does not say that. */
+static bool is_counted(uint64_t context, int tag, call_site site)
+{
+    return !is_internal(context, site) || is_of_persistent_collective(context, tag);
+}
+
+/* A collective's steps depend on its short cuts, and teach something only on a slow network. */
+static void log_message(struct lane *lane, enum record_kind kind, int peer, uint64_t context,
+                        int tag, size_t bytes, call_site site)
+{
+    bool internal = is_internal(context, site);
+    if (internal && !network_is_slow)
+        return;
+    /* By now the receiver may have taken the message, and this rank's core with it. */
+    uint64_t time = kind == RECORD_SEND && !internal ? lane->log->inside_since : 0;
+    uint64_t tally = kind == RECORD_RECEIVE ? lane_site(lane, site)->tally->number : 0;
+    log_transfer(lane,
+                 (struct transfer_record){kind, internal, peer, tag, context, bytes, time, tally});
+}
+
+static void sent(int process, const struct envelope *envelope, size_t bytes)
+{
+    struct lane *lane = this_lane();
+    call_site site = current_site();
+    if (is_counted(envelope->context, envelope->tag, site)) {
+        totals_at(lane, site)->sent += bytes;
+        count_flow(lane, envelope->context % CONTEXT_IDS ? FLOW_COLLECTIVES : FLOW_MESSAGES,
+                   process, bytes);
+    }
+    log_message(lane, RECORD_SEND, process, envelope->context, envelope->tag, bytes, site);
+}
+
+static void matched(const struct transfer *receive)
+{
+    struct lane *lane = this_lane();
+    uint64_t context = receive->context->id;
+    if (is_counted(context, receive->tag, receive->site))
+        totals_at(lane, receive->site)->received += receive->message_bytes;
+    log_message(lane, RECORD_RECEIVE, receive->process, context, receive->tag,
+                receive->message_bytes, receive->site);
+}
+
+static void withdrawn(const struct transfer *send)
+{
+    log_message(this_lane(), RECORD_CANCEL, send->process, send->context->id,
+                send->entry.envelope.tag, send->message_bytes, send->site);
+}
+
+/* ---- Collectives ---- */
+
+static size_t side_bytes(const struct blocks *side, int count)
+{
+    if (!side->list)
+        return side->first.type ? block_bytes(side, 0) * (size_t)count : 0;
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += block_bytes(side, i);
+    return bytes;
+}
+
+/* To the ranks that the data is meant for, whichever way it goes. */
+static void count_collective_flows(struct lane *lane, const struct collective *collective,
+                                   const struct blocks *send, const struct neighbors *neighbors)
+{
+    const struct context *context = &collective->team->context;
+    int first = 0, end = neighbors ? neighbors->destination_count : context->size;
+    if (collective->kind == GATHER || collective->kind == REDUCE)
+        end = (first = collective->root) + 1;
+    else if (collective->kind == SCAN || collective->kind == EXSCAN)
+        first = context->rank + 1;
+    for (int i = MAX(first, 0); i < end; i++) {
+        int rank = neighbors ? neighbors->destinations[i] : i;
+        if (rank != MPI_PROC_NULL && context->processes[rank] != self->index)
+            count_flow(lane, FLOW_COLLECTIVES, context->processes[rank], block_bytes(send, i));
+    }
+}
+
+static void collective_begun(const struct collective *collective)
+{
+    const unsigned with_all = 1 << ALLTOALL | 1 << ALLTOALLV | 1 << NEIGHBOR_ALLTOALL;
+    const unsigned sends_blocks = with_all | 1 << SCATTER | 1 << REDUCE_SCATTER;
+    const unsigned gets_blocks = with_all | 1 << GATHER | 1 << ALLGATHER | 1 << NEIGHBOR_ALLGATHER;
+    static const struct blocks nothing;
+    unsigned kind = collective->kind;
+    if (collective->internal || kind == BARRIER)
+        return;
+
+    const struct blocks *send = &collective->send, *receive = &collective->receive;
+    if (kind == BCAST && team_has_root_here(collective->team, collective->root))
+        send = receive, receive = &nothing;
+    else if ((kind == ALLTOALL || kind == ALLTOALLV) && collective->in_place)
+        send = receive;
+    const struct neighbors *neighbors =
+        kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLTOALL ? collective->neighbors : NULL;
+    const struct team *team = collective->team;
+    int sources = neighbors ? neighbors->source_count : team->context.size;
+    int destinations = neighbors ? neighbors->destination_count : team->context.size;
+    /* On an intercommunicator, the blocks of a reduction go by the size of the own group. */
+    bool is_uneven = kind == REDUCE_SCATTER && team->local;
+    destinations = is_uneven ? team->local->context.size : destinations;
+
+    struct lane *lane = this_lane();
+    struct totals *totals = totals_at(lane, current_site());
+    size_t bytes = side_bytes(send, sends_blocks >> kind & 1 ? destinations : 1);
+    totals->sent += bytes;
+    totals->received += side_bytes(receive, gets_blocks >> kind & 1 ? sources : 1);
+    if (bytes && trace->keeps_logs && !is_uneven)
+        count_collective_flows(lane, collective, send, neighbors);
+}
+
+/* ---- Windows and files ---- */
+
+void count_access(struct lane *lane, const struct open_call *frame)
+{
+    const struct site *site = frame->site;
+    const union argument *arguments = frame->call->arguments;
+    const struct type *type = object_find(arguments[site->type_at].pointer, KIND_DATATYPE);
+    size_t count = site->count_at < 0 ? 1 : (size_t)arguments[site->count_at].number;
+    size_t bytes = type ? count * (size_t)type->size : 0;
+
+    if (site->epilogue == EPILOGUE_WINDOW_ACCESS) {
+        const struct window *window = object_find(arguments[site->window_at].pointer, KIND_WIN);
+        int rank = (int)arguments[site->rank_at].number;
+        if (!window || rank == MPI_PROC_NULL)
+            return;
+        int peer = window->group->processes[rank];
+        if (site->gives)
+            count_flow(lane, FLOW_PUTS, peer, bytes);
+        if (site->takes)
+            count_flow(lane, FLOW_GETS, peer, bytes);
+        log_transfer(lane,
+                     (struct transfer_record){site->gives ? RECORD_PUT : RECORD_GET, .peer = peer,
+                                              .bytes = bytes, .time = frame->start});
+    }
+    site->tally->totals.sent += site->gives ? bytes : 0;
+    site->tally->totals.received += site->takes ? bytes : 0;
+}
+
+void traffic_listen(void)
+{
+    static const struct p2p_listener listener = {sent, matched, withdrawn};
+    ranks_per_cell = matrix_ranks_per_cell();
+    p2p_listener = &listener;
+    collective_listener = collective_begun;
+}

@@ -1,0 +1,45 @@
+/* mpiexec's command line. Parsing starts nothing, prints nothing and never exits. */
+#ifndef CHALK_MPIEXEC_LAUNCH_OPTIONS_H
+#define CHALK_MPIEXEC_LAUNCH_OPTIONS_H
+
+#include "src/shm/job.h"
+#include "tools/mpiexec/launch/words.h"
+
+#include <stdio.h>
+
+/* One part of the command line, between colons. */
+struct program {
+    int count;
+    struct words arguments;   /* its name first */
+    struct words environment; /* NAME=VALUE; a later one wins */
+    const char *directory;    /* or null */
+};
+
+struct options {
+    struct program *programs;
+    int program_count;
+    struct words environment; /* for every program */
+    const char *directory;
+    int slots;          /* that the host lists give; 0 if they give none */
+    int ranks_per_node; /* 0 if not given */
+    int cores_per_rank;
+    int universe_size; /* 0 if not given */
+    int job_file;      /* from --spawn-for, or 0 */
+    double timeout;    /* in seconds; 0 for none */
+    int debugged;      /* the rank for --gdb, or -1 */
+    const char *bind_to, *report, *trace;
+    struct network_model network;
+    bool profile, report_bindings, tag_output, ordered_output, help, version;
+};
+
+extern struct options options;
+
+/* Fills `options`, which keeps pointers into `arguments`. Returns null, or a sentence to free. A
+ * program without a count gets 0. */
+char *options_parse(char *const *arguments);
+void options_free(void);
+void programs_free(struct program *programs, int count);
+
+void options_print_help(FILE *file);
+
+#endif

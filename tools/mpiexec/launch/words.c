@@ -1,0 +1,63 @@
+/* Lists of strings. */
+#include "tools/mpiexec/launch/words.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void words_add(struct words *words, const char *format, ...)
+{
+    words->at = reallocate(words->at, (size_t)words->count + 2, sizeof *words->at);
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&words->at[words->count], format, arguments) < 0)
+        die("out of memory");
+    va_end(arguments);
+    words->at[++words->count] = NULL;
+}
+
+void words_free(struct words *words)
+{
+    for (int i = 0; i < words->count; i++)
+        free(words->at[i]);
+    free(words->at);
+    *words = (struct words){0};
+}
+
+static char **find_name(const struct words *words, const char *name)
+{
+    size_t length = strcspn(name, "=");
+    for (int i = 0; i < words->count; i++)
+        if (strncmp(words->at[i], name, length) == 0 && words->at[i][length] == '=')
+            return &words->at[i];
+    return NULL;
+}
+
+void words_assign(struct words *words, const char *assignment)
+{
+    char **old = find_name(words, assignment);
+    if (old) {
+        free(*old);
+        *old = format_string("%s", assignment);
+    } else {
+        words_add(words, "%s", assignment);
+    }
+}
+
+const char *words_value(const struct words *words, const char *name)
+{
+    char **found = find_name(words, name);
+    return found ? *found + strlen(name) + 1 : NULL;
+}
+
+bool parse_integer(const char *text, int least, int most, int *value)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || number < least || number > most)
+        return false;
+    *value = (int)number;
+    return true;
+}

@@ -1,0 +1,9 @@
+bin_mpiexec_SOURCES += tools/mpiexec/report/deadlock.c tools/mpiexec/report/deadlock.h \
+	tools/mpiexec/report/diagnosis.c tools/mpiexec/report/diagnosis.h tools/mpiexec/report/json.c \
+	tools/mpiexec/report/json.h tools/mpiexec/report/places.c tools/mpiexec/report/places.h \
+	tools/mpiexec/report/report.c tools/mpiexec/report/report.h tools/mpiexec/report/report_file.c \
+	tools/mpiexec/report/whereabouts.c tools/mpiexec/report/whereabouts.h
+
+# The parts of the library that reports share.
+bin_mpiexec_SOURCES += instruments/report/records.c
+nodist_bin_mpiexec_SOURCES = generated/call_table.c

@@ -1,0 +1,320 @@
+/* Proves deadlock, and gathers the ranks' findings.
+ *
+ * A rank gives its statement as it falls asleep, and names that sleep in it. If all have answered,
+ * and a pass over them then finds each in the sleep that it named, none has done anything since the
+ * pass began, and no wake-up is pending. Only a thread outside MPI could end that, and the
+ * statements say whether one can (instruments/report/stuck_threads.h). tests/models/deadlock.pml
+ * checks this argument.
+ */
+#include "tools/mpiexec/report/diagnosis.h"
+
+#include "src/shm/doorbell.h"
+#include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/launch/ranks.h"
+#include "tools/mpiexec/report/deadlock.h"
+#include "tools/mpiexec/report/whereabouts.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define ANSWER_MS 20
+#define LOOKS_PER_RECOUNT 4
+#define REPORTS_PRINTED 10
+
+static const char *speaker = "mpiexec";
+static uint64_t closed_ns = UINT64_MAX;
+static FILE *report_file;
+
+char *diagnosis_prepare(void)
+{
+    if (options.report && !(report_file = fopen(options.report, "we")))
+        return format_string("--report: cannot write %s: %s", options.report, strerror(errno));
+    return NULL;
+}
+
+static const struct finding *latest_finding(int process)
+{
+    shared_offset latest = load_acquire(&process_at(process)->findings);
+    return latest ? shared_at(latest) : NULL;
+}
+
+static const struct finding *first_finding(void)
+{
+    const struct finding *first = NULL;
+    for (int index = 0; index < rank_count; index++)
+        for (const struct finding *finding = latest_finding(index); finding;
+             finding = finding->next ? shared_at(finding->next) : NULL)
+            if (!first || finding->found_ns < first->found_ns)
+                first = finding;
+    return first;
+}
+
+/* ---- Deadlock ---- */
+
+bool all_ranks_sleep(void)
+{
+    for (int index = 0; index < rank_count; index++)
+        if (ranks[index].running &&
+            doorbell_state(load_acquire32(&process_at(index)->doorbell)) != ASLEEP)
+            return false;
+    return true;
+}
+
+static bool sleeps_as_stated(int index)
+{
+    const struct statement *statement = statement_of(index);
+    return statement && statement->doorbell == load_acquire32(&process_at(index)->doorbell);
+}
+
+static bool all_sleep_as_stated(void)
+{
+    for (int index = 0; index < rank_count; index++)
+        if (ranks[index].running && !sleeps_as_stated(index))
+            return false;
+    return true;
+}
+
+static struct process_set ranks_in_doubt(void)
+{
+    struct process_set set = {0};
+    for (int index = 0; index < rank_count; index++)
+        if (statement_of(index) && statement_of(index)->in_doubt)
+            process_set_add(&set, index);
+    return set;
+}
+
+static struct report *explain_deadlock(void)
+{
+    struct process_set doubtful = ranks_in_doubt();
+    struct report *report =
+        deadlock_explain(count_ranks(&doubtful) ? "possible deadlock" : "deadlock");
+    if (count_ranks(&doubtful))
+        ADD_SENTENCE(report->explanation,
+                     "Another thread of %s may yet call MPI, so the job goes on. If none will, end "
+                     "it with Ctrl-C.",
+                     name_ranks(&doubtful).text);
+    return report;
+}
+
+static void warn_once(void)
+{
+    static struct report *warning;
+    if (warning)
+        return;
+    warning = explain_deadlock();
+    report_print(warning, speaker, stderr);
+    /* The debugger takes over at the call that is stuck, unless the rank has just ended. */
+    if (options.debugged >= 0 && statement_of(options.debugged))
+        (void)kill((pid_t)load_acquire32(&process_at(options.debugged)->pid), SIGINT);
+}
+
+static void end_in_deadlock(void)
+{
+    fail_job(first_finding() ? first_finding()->status : EXIT_DEADLOCK, NULL);
+    report_keep(explain_deadlock());
+}
+
+void diagnosis_look_for_deadlock(void)
+{
+    static uint64_t looks, stuck_since_ns, last_moves;
+    if (!all_ranks_sleep())
+        return;
+    bool recount = ++looks % LOOKS_PER_RECOUNT == 0;
+    for (int index = 0; index < rank_count; index++)
+        if (ranks[index].running &&
+            (!sleeps_as_stated(index) || (recount && statement_of(index)->in_doubt)))
+            question(index);
+    if (!await_answers(ANSWER_MS))
+        return;
+    /* The last to answer needs a moment to fall asleep. */
+    if (!all_ranks_sleep())
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    if (!all_sleep_as_stated())
+        return;
+
+    uint64_t moves = 0;
+    for (int index = 0; index < rank_count; index++)
+        moves += ranks[index].running ? statement_of(index)->wake_ups : 0;
+    if (moves != last_moves || !stuck_since_ns)
+        stuck_since_ns = now_ns();
+    last_moves = moves;
+
+    struct process_set doubtful = ranks_in_doubt();
+    if (count_ranks(&doubtful) ? now_ns() - stuck_since_ns > DOUBT_NS : options.debugged >= 0)
+        warn_once();
+    else if (!count_ranks(&doubtful))
+        end_in_deadlock();
+}
+
+bool diagnosis_interrupt(int status, const char *kind, char *headline)
+{
+    if (!fail_job(status, NULL)) {
+        free(headline);
+        return false;
+    }
+    struct report *report = report_new(kind, headline);
+    report_keep(report);
+    closed_ns = MIN(closed_ns, now_ns());
+    question_everyone();
+    add_whereabouts(report);
+    for (int index = 0; index < rank_count; index++)
+        if (ranks[index].running)
+            process_set_add(&report->ranks, index);
+    return true;
+}
+
+/* ---- Findings ---- */
+
+bool diagnosis_has_last_words(int process)
+{
+    return latest_finding(process) && latest_finding(process)->is_fatal;
+}
+
+int diagnosis_status(void)
+{
+    return ending.decided ? ending.status : first_finding()->status;
+}
+
+void diagnosis_close(void)
+{
+    if (closed_ns != UINT64_MAX)
+        return;
+    closed_ns = now_ns();
+    /* A finding may name another rank's call, in a library which that rank has not listed yet. */
+    if (first_finding())
+        question_waiters();
+}
+
+struct found {
+    const struct finding *finding;
+    int process;
+};
+
+static int compare_times(const void *left, const void *right)
+{
+    uint64_t first = ((const struct found *)left)->finding->found_ns;
+    uint64_t second = ((const struct found *)right)->finding->found_ns;
+    return (first > second) - (first < second);
+}
+
+static uint64_t hash_text(const char *text)
+{
+    uint64_t hash = 0;
+    while (*text)
+        hash = (hash + (unsigned char)*text++) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+/* Whichever side noticed, the lines are the same. */
+static uint64_t likeness_of(const struct finding *finding)
+{
+    uint64_t likeness = hash_text(finding->kind);
+    struct rows rows = {0};
+    rows_add_finding(&rows, finding);
+    for (int i = 0; i < rows.count; i++)
+        likeness += hash_text(rows.at[i].place->text);
+    rows_free(&rows);
+    return likeness;
+}
+
+static void keep_finding(const struct finding *finding, int process)
+{
+    uint64_t likeness = likeness_of(finding);
+    struct report *report = reports;
+    while (report && report->likeness != likeness)
+        report = report->next;
+    if (!report) {
+        report = report_new(finding->kind, NULL);
+        report->likeness = likeness;
+        report_keep(report);
+    }
+    /* The lowest rank speaks for all, so that every run reads alike. */
+    int lowest = 0;
+    while (lowest <= process && !process_set_has(&report->ranks, lowest))
+        lowest++;
+    if (lowest > process) {
+        free(report->headline);
+        rows_free(&report->rows);
+        report->headline = spell_out_places(finding->headline);
+        report->rows = (struct rows){0};
+        report->explanation[0] = report->advice[0] = '\0';
+        rows_add_finding(&report->rows, finding);
+        ADD_SENTENCE(report->explanation, "%s", finding->explanation);
+        ADD_SENTENCE(report->advice, "%s", finding->advice);
+    }
+    process_set_add(&report->ranks, process);
+}
+
+static void gather_findings(void)
+{
+    struct found *all = NULL;
+    size_t count = 0;
+    for (int index = 0; index < rank_count; index++) {
+        for (shared_offset next = load_acquire(&process_at(index)->findings); next;) {
+            const struct finding *finding = shared_at(next);
+            next = finding->next;
+            if (finding->found_ns > closed_ns)
+                continue;
+            all = reallocate(all, count + 1, sizeof *all);
+            all[count++] = (struct found){finding, index};
+        }
+    }
+    if (count)
+        qsort(all, count, sizeof *all, compare_times);
+    for (size_t i = 0; i < count; i++) {
+        spoil_job(all[i].finding->status, NULL);
+        keep_finding(all[i].finding, all[i].process);
+    }
+    free(all);
+}
+
+void diagnosis_conclude(void)
+{
+    gather_findings();
+    int count = 0;
+    for (struct report *report = reports; report; report = report->next) {
+        if (report->likeness && count_ranks(&report->ranks) > 1)
+            ADD_SENTENCE(report->explanation, "This happened on %s.",
+                         name_ranks(&report->ranks).text);
+        if (++count > REPORTS_PRINTED)
+            continue;
+        fputs(have_closing_words() ? "\n" : "", closing_words());
+        report_print(report, speaker, closing_words());
+    }
+    if (count > REPORTS_PRINTED)
+        fprintf(closing_words(), "\n%s: and %d more; mpiexec --report FILE writes them all\n",
+                speaker, count - REPORTS_PRINTED);
+}
+
+void diagnosis_write_file(void)
+{
+    if (!report_file)
+        return;
+    report_file_write(report_file);
+    if (ferror(report_file) | fclose(report_file)) {
+        fprintf(stderr, "mpiexec: --report: cannot write %s: %s\n", options.report,
+                strerror(errno));
+        spoil_job(EXIT_LAUNCHER, NULL);
+    }
+}
+
+int diagnosis_explain_alone(const char *file)
+{
+    int number;
+    const char *problem = parse_integer(file, 0, INT32_MAX, &number) ? heap_attach(number) : file;
+    if (problem) {
+        fprintf(stderr, "mpiexec: --explain is for Chalk MPI's own use: %s\n", problem);
+        return EXIT_LAUNCHER;
+    }
+    job = shared_at(*heap_root());
+    speaker = "Chalk MPI";
+    ranks[0].running = true;
+    rank_count = 1;
+    if (statement_of(0) && !load_acquire(&process_at(0)->findings))
+        report_keep(explain_deadlock());
+    diagnosis_conclude();
+    print_closing_words();
+    return 0;
+}

@@ -1,0 +1,199 @@
+/* Reads debug information. Each file is opened once, and each address in it looked up once. */
+#include "tools/mpiexec/report/places.h"
+
+#include "instruments/report/records.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct binary {
+    struct binary *next;
+    char *path;
+    Dwfl *session;
+    Dwfl_Module *module; /* null if the file cannot be read */
+    void *answers;       /* a tree for tsearch */
+};
+
+struct answer {
+    uint64_t address;
+    struct place place;
+};
+
+static struct binary *binaries;
+
+/* libdw's own search may ask a server, and would add the C library's lines to every backtrace. */
+static int find_no_other_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                              const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    (void)module, (void)data, (void)name, (void)base;
+    (void)path, (void)link, (void)checksum, (void)found;
+    return -1;
+}
+
+static struct binary *open_binary(const char *path)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_other_file};
+    for (struct binary *known = binaries; known; known = known->next)
+        if (strcmp(known->path, path) == 0)
+            return known;
+    struct binary binary = {binaries, format_string("%s", path), .session = dwfl_begin(&callbacks)};
+    binary.module = dwfl_report_elf(binary.session, path, path, -1, 0, true);
+    dwfl_report_end(binary.session, NULL, NULL);
+    return binaries = duplicate(&binary, 1, sizeof binary);
+}
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static void set_line(struct place *place, const char *file, int line)
+{
+    if (!file || line <= 0)
+        return;
+    place->file = file;
+    place->line = line;
+    place->text = format_string("%s:%d", last_part(file), line);
+}
+
+static Dwarf_Word number_in(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(entry, name, &attribute), &number);
+    return number;
+}
+
+/* Goes down through the entries that hold the address. Each inlined function pushes the place so
+ * far outward. dwarf_getscopes would miss the procedures of Fortran's modules. */
+static void find_functions(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Files *files,
+                           struct place *place)
+{
+    Dwarf_Die entry;
+    for (int end = dwarf_child(parent, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry);
+        bool holds = dwarf_haspc(&entry, address) > 0;
+        if (holds && tag == DW_TAG_inlined_subroutine) {
+            struct place caller = *place;
+            set_line(&caller, dwarf_filesrc(files, number_in(&entry, DW_AT_call_file), NULL, NULL),
+                     (int)number_in(&entry, DW_AT_call_line));
+            place->inlined_at = duplicate(&caller, 1, sizeof caller);
+        }
+        if (holds && (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine))
+            place->function = dwarf_diename(&entry);
+        if (holds || tag == DW_TAG_module || tag == DW_TAG_namespace || tag == DW_TAG_subprogram)
+            find_functions(&entry, address, files, place);
+    }
+}
+
+/* Clang writes no index of addresses, so this asks each unit. */
+static void find_line(Dwfl_Module *module, Dwarf_Addr address, struct place *place)
+{
+    Dwarf_Addr bias;
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
+        Dwarf_Line *row =
+            dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
+        Dwarf_Files *files;
+        int line;
+        if (row && dwarf_lineno(row, &line) == 0 && dwarf_getsrcfiles(unit, &files, NULL) == 0) {
+            set_line(place, dwarf_linesrc(row, NULL, NULL), line);
+            find_functions(unit, address - bias, files, place);
+            return;
+        }
+    }
+}
+
+static struct place look_up(const struct binary *binary, uint64_t address)
+{
+    struct place place = {.module = binary->path};
+    if (binary->module) {
+        place.function = dwfl_module_addrname(binary->module, address);
+        find_line(binary->module, address, &place);
+    }
+    if (!place.text && place.function)
+        place.text = format_string("%s() in %s", place.function, last_part(binary->path));
+    else if (!place.text)
+        place.text = format_string("%s+%#lx", last_part(binary->path), address);
+    return place;
+}
+
+static int compare_answers(const void *left, const void *right)
+{
+    uint64_t first = ((const struct answer *)left)->address;
+    uint64_t second = ((const struct answer *)right)->address;
+    return (first > second) - (first < second);
+}
+
+/* For "Main.java:12". */
+static struct place parse_text(const char *text)
+{
+    const char *colon = strrchr(text, ':');
+    if (!colon)
+        return (struct place){.text = text};
+    return (struct place){text, format_string("%.*s", (int)(colon - text), text),
+                          .line = (int)strtol(colon + 1, NULL, 10)};
+}
+
+/* Without a binary, the address is the offset of a text. */
+static const struct place *recall(void **answers, const struct binary *binary, uint64_t address)
+{
+    struct answer answer = {.address = address};
+    struct answer **known = tfind(&answer, answers, compare_answers);
+    if (known)
+        return &(*known)->place;
+    answer.place = binary ? look_up(binary, address) : parse_text(shared_at(address));
+    struct answer *kept = duplicate(&answer, 1, sizeof answer);
+    if (!tsearch(kept, answers, compare_answers))
+        die("out of memory");
+    return &kept->place;
+}
+
+const struct place *place_of(int process, call_site site)
+{
+    static const struct place nowhere = {.text = ""};
+    static void *texts;
+    if (site & SITE_IS_TEXT)
+        return recall(&texts, NULL, site_address(site));
+
+    /* A return address is past its call, and may be on the next line. */
+    uint64_t address = site_address(site) - 1;
+    shared_offset block = load_acquire(&process_at(process)->modules);
+    const struct module_list *list = block ? shared_at(block) : NULL;
+    for (int i = 0; list && i < list->count; i++) {
+        const struct module *module = &list->modules[i];
+        if (address >= module->start && address < module->end) {
+            struct binary *binary = open_binary((const char *)list + module->path);
+            return recall(&binary->answers, binary, address - module->bias);
+        }
+    }
+    return &nowhere;
+}
+
+char *spell_out_places(const char *text)
+{
+    char *spelled = format_string("%s", "");
+    while (*text) {
+        int plain = (int)strcspn(text, PLACE_MARK);
+        const char *rest = text + plain, *place = "";
+        char *end = NULL;
+        if (*rest) {
+            long process = strtol(rest + 1, &end, 10);
+            call_site site = *end == ':' ? strtoull(end + 1, &end, 16) : 0;
+            /* A record that was cut short may end within a mark. */
+            if (*end == *PLACE_MARK && process >= 0 &&
+                process < load_acquire32(&job->process_count))
+                place = place_of((int)process, site)->text;
+            rest = end + (*end == *PLACE_MARK);
+        }
+        char *longer = format_string("%s%.*s%s", spelled, plain, text,
+                                     end && !*place ? "an unknown place" : place);
+        free(spelled);
+        spelled = longer;
+        text = rest;
+    }
+    return spelled;
+}

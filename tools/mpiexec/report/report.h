@@ -1,0 +1,62 @@
+/* Reports: what mpiexec has to say about a job, kept as data until it is printed or written. */
+#ifndef CHALK_MPIEXEC_REPORT_REPORT_H
+#define CHALK_MPIEXEC_REPORT_REPORT_H
+
+#include "instruments/report/records.h"
+#include "tools/mpiexec/report/places.h"
+
+#include <stdio.h>
+
+/* "rank 1  swap.c:18  TEXT". */
+struct row {
+    struct process_set *ranks;
+    const struct place *place;
+    const char *call; /* its name, if the row is about one */
+    char *text;
+};
+
+struct rows {
+    struct row *at;
+    int count;
+    bool lack_lines; /* some call has no line, for want of debug information */
+};
+
+struct report {
+    struct report *next;
+    const char *kind;
+    char *headline;
+    struct process_set ranks; /* that it is about */
+    struct rows rows;
+    char explanation[2048], advice[1024];
+    uint64_t likeness; /* equal for findings of one kind on the same lines */
+};
+
+/* The first is the oldest. */
+extern struct report *reports;
+
+/* The report owns the headline. It is not among `reports` until report_keep. */
+struct report *report_new(const char *kind, char *headline);
+void report_keep(struct report *report);
+
+/* Adds a sentence or more, which may hold place phrases, to the explanation or the advice. */
+#define ADD_SENTENCE(array, ...) add_sentence((array), sizeof(array), __VA_ARGS__)
+void add_sentence(char *text, size_t capacity, const char *format, ...) PRINTF(3, 4);
+
+/* The rows own the text. */
+void rows_add(struct rows *rows, int process, call_site site, char *text);
+
+/* A row for each of the finding's mentions, and for the callers of the first. */
+void rows_add_finding(struct rows *rows, const struct finding *finding);
+void rows_free(struct rows *rows);
+
+/* "rank 3", "ranks 0 and 1", "ranks 0-5, 9". */
+struct phrase name_ranks(const struct process_set *set);
+int count_ranks(const struct process_set *set);
+
+/* `speaker` starts the first line. */
+void report_print(const struct report *report, const char *speaker, FILE *file);
+
+/* For --report: all the reports, as JSON. */
+void report_file_write(FILE *file);
+
+#endif
