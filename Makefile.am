@@ -41,6 +41,7 @@ include instruments/report/Makefile.mk
 include instruments/check/Makefile.mk
 include instruments/schedule/Makefile.mk
 include instruments/trace/Makefile.mk
+include instruments/Makefile.mk
 include api/Makefile.mk
 include tools/mpiexec/Makefile.mk
 include tools/mpiexec/auditor/Makefile.mk

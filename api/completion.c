@@ -1,10 +1,7 @@
 /* Wait, Test and Request_get_status, for one request, any, some or all. */
 #include "api/arguments.h"
 #include "api_calls.h"
-#include "instruments/check/buffers.h"
-#include "instruments/schedule/wildcards.h"
 #include "src/base/error_codes.h"
-#include "src/base/settings.h"
 #include "src/p2p/request.h"
 #include "src/p2p/status.h"
 #include "src/shm/wait.h"
@@ -26,15 +23,17 @@ static inline int check_requests(int count, const MPI_Request handles[])
     return MPI_SUCCESS;
 }
 
-static inline bool reach(wait_condition *condition, int count, const MPI_Request handles[],
+static inline bool reach(enum wait_kind kind, int count, const MPI_Request handles[],
                          enum manner manner)
 {
     struct request_set set = {.count = count, .handles = handles};
+    wait_condition *condition =
+        kind == WAIT_ALL_REQUESTS ? all_requests_are_complete : some_request_is_complete;
     if (condition(&set))
         return true;
     if (manner != WAIT)
         return poll_for(condition, &set);
-    wait_until(condition, &set);
+    wait_until(kind, condition, &set);
     return true;
 }
 
@@ -63,8 +62,7 @@ static inline int collect(MPI_Request *handle, MPI_Status *status, enum manner m
         give_empty_status(status);
         return MPI_SUCCESS;
     }
-    if (UNLIKELY(settings.check))
-        buffers_release(request);
+    NOTIFY(request_released, request);
     int error = MPI_SUCCESS;
     if (request->kind->result)
         error = request->kind->result(request, status);
@@ -122,7 +120,7 @@ static inline int complete_one(MPI_Request *handle, int *flag, MPI_Status *statu
                                enum manner manner)
 {
     TRY(check_requests(1, handle));
-    *flag = reach(all_requests_are_complete, 1, handle, manner);
+    *flag = reach(WAIT_ALL_REQUESTS, 1, handle, manner);
     return *flag ? collect(handle, status, manner) : MPI_SUCCESS;
 }
 
@@ -130,7 +128,7 @@ static int complete_all(int count, MPI_Request handles[], int *flag, MPI_Status 
                         enum manner manner)
 {
     TRY(check_requests(count, handles));
-    *flag = reach(all_requests_are_complete, count, handles, manner);
+    *flag = reach(WAIT_ALL_REQUESTS, count, handles, manner);
     struct outcomes outcomes = {.statuses = statuses};
     for (int i = 0; *flag && i < count; i++)
         collect_next(&outcomes, handles, i, manner);
@@ -143,15 +141,23 @@ static bool is_complete(MPI_Request handle)
     return request && request->complete;
 }
 
+/* Of several that are complete, MPI lets a call return any. */
+static int first_to_return(int count, const MPI_Request handles[])
+{
+    return UNLIKELY(gate)
+               ? gate->pick_request(&(struct request_set){.count = count, .handles = handles})
+               : 0;
+}
+
 static int complete_any(int count, MPI_Request handles[], int *index, int *flag, MPI_Status *status,
                         enum manner manner)
 {
     TRY(check_requests(count, handles));
     *index = MPI_UNDEFINED;
-    *flag = reach(some_request_is_complete, count, handles, manner);
+    *flag = reach(WAIT_ANY_REQUEST, count, handles, manner);
     if (!*flag)
         return MPI_SUCCESS;
-    for (int i = settings.seed >= 0 ? wildcards_pick_request(count, handles) : 0; i < count; i++) {
+    for (int i = first_to_return(count, handles); i < count; i++) {
         if (is_complete(handles[i])) {
             *index = i;
             return collect(&handles[i], status, manner);
@@ -167,10 +173,11 @@ static int complete_some(int count, MPI_Request handles[], int *outcount, int in
     TRY(check_requests(count, handles));
     TRY(check_array(indices, count, "array_of_indices"));
     *outcount = 0;
-    if (!reach(some_request_is_complete, count, handles, manner))
+    if (!reach(WAIT_ANY_REQUEST, count, handles, manner))
         return MPI_SUCCESS;
     /* These calls are for servers that must be fair, so take in all that has arrived. */
     progress_all();
+    first_to_return(count, handles); /* all are returned, but a gate may let more complete first */
     struct outcomes outcomes = {.statuses = statuses};
     for (int i = 0; i < count; i++) {
         if (is_complete(handles[i])) {

@@ -1,11 +1,10 @@
-/* The careful way into and out of a call: before MPI has started, among threads, under observers,
+/* The careful way into and out of a call: before MPI has started, among threads, with listeners,
  * or with an error. */
 #include "api/entry.h"
 
 #include "api/lifetime.h"
 #include "api/raise.h"
 #include "src/base/hold.h"
-#include "src/base/observer.h"
 #include "src/base/threads.h"
 #include "src/shm/wait.h"
 
@@ -31,17 +30,15 @@ int call_enter_carefully(struct call *call)
     }
     if (!lifetime.users)
         return site_info(call->site)->flags & CALL_ANYTIME ? MPI_SUCCESS : refuse_while_closed();
-    for (int i = 0; i < call_observer_count; i++)
-        if (call_observers[i]->before)
-            call_observers[i]->before(call);
+    NOTIFY(call_begins, call);
     return MPI_SUCCESS;
 }
 
 int call_leave_carefully(struct call *call, int error)
 {
-    for (int i = lifetime.users ? call_observer_count : 0; i-- > 0;)
-        if (call_observers[i]->after)
-            call_observers[i]->after(call, error);
+    for (int i = lifetime.users ? listener_count : 0; i-- > 0;)
+        if (listeners[i]->call_ends)
+            listeners[i]->call_ends(call, error);
     release_holds(call);
     if (error)
         error = raise_error(call, error);

@@ -106,7 +106,7 @@ int api_get_processor_name(char *name, int *resultlen)
 
 double api_wtime(void)
 {
-    return (double)now_ns() * 1e-9;
+    return (double)program_time_ns() * 1e-9;
 }
 
 double api_wtick(void)

@@ -5,17 +5,13 @@
 #include "api_calls.h"
 #include "attr/attr.h"
 #include "comm/comm.h"
-#include "instruments/check/check.h"
+#include "instruments/instruments.h"
 #include "instruments/report/finding.h"
-#include "instruments/report/last_words.h"
 #include "instruments/report/python.h"
-#include "instruments/report/statement.h"
-#include "instruments/schedule/network.h"
-#include "instruments/schedule/wildcards.h"
-#include "instruments/trace/trace.h"
-#include "src/base/observer.h"
 #include "src/base/threads.h"
+#include "src/p2p/progress.h"
 #include "src/p2p/send_buffer.h"
+#include "src/p2p/unexpected.h"
 #include "src/shm/exit_status.h"
 #include "src/shm/wait.h"
 
@@ -37,7 +33,7 @@ static void use_lock(bool wanted)
         threads_multiple = false;
         library_lock_release();
     }
-    bool need_care = threads_multiple || call_observer_count;
+    bool need_care = threads_multiple || listener_count;
     if (calls_need_care != need_care)
         calls_need_care = need_care;
 }
@@ -49,13 +45,7 @@ static void start_layers(void)
     p2p_init();
     groups_init();
     environment_init();
-    trace_init();
-    collectives_use_messages |= network_is_slow;
-    last_words_prepare();
-    statement_listen();
-    python_watch();
-    if (settings.check || settings.seed >= 0)
-        wildcards_start();
+    instruments_start();
 }
 
 void library_open(int thread_level)
@@ -64,14 +54,13 @@ void library_open(int thread_level)
     if (!started)
         start_layers();
     started = true;
-    if (lifetime.users++ == 0) {
+    bool is_first = lifetime.users++ == 0;
+    if (is_first) {
         lifetime.thread_level = MPI_THREAD_SINGLE;
         store_release32(&self->stage, STAGE_RUNNING);
-        trace_opening();
     }
     lifetime.thread_level = MAX(lifetime.thread_level, thread_level);
-    if (settings.check)
-        check_open(lifetime.thread_level);
+    instruments_open(is_first, lifetime.thread_level);
     use_lock(lifetime.thread_level == MPI_THREAD_MULTIPLE);
 }
 
@@ -80,16 +69,13 @@ void library_close(void)
     p2p_flush();
     if (--lifetime.users > 0)
         return;
-    if (settings.check)
-        check_close();
     /* The rest of the job goes on without a spawned world. */
     if (world_of(self)->number) {
         comms_leave_areas();
         cell_free_stacks();
     }
-    publish_modules();
     lifetime.finalized = current_site();
-    trace_closing();
+    instruments_close();
     store_release32(&self->stage, STAGE_FINALIZED);
     use_lock(true);
 }
@@ -136,7 +122,7 @@ static void meet_in_finalize(void)
     struct world *world = world_of(self);
     store_release32(&self->stage, STAGE_FINALIZING);
     if (fetch_add(&world->finalizing, 1) + 1 < (uint64_t)world->size)
-        wait_until(all_ranks_are_finalizing, world);
+        wait_until(WAIT_FINALIZE, all_ranks_are_finalizing, world);
     else
         for (int rank = 0; rank < world->size; rank++)
             wake_after_fence(process_at(world->first_process + rank));
@@ -150,17 +136,18 @@ int api_finalize(void)
     python_end_if_failed();
     TRY(attr_delete_all(&comm_self.object));
     TRY(attr_delete_all(&comm_world.object));
+    instruments_finalize();
     send_buffers_detach_all();
     p2p_flush();
     /* A rank that has left may at once open a session, and send on a newer communicator. */
     uint64_t first_newer_id = job_take_context_ids(0);
     meet_in_finalize();
     progress_all();
-    if (settings.check && lifetime.users == 1)
-        leaks_of_messages(first_newer_id);
+    if (lifetime.users == 1)
+        instruments_see_leftovers(first_newer_id);
     comms_finalize();
     if (lifetime.users == 1)
-        p2p_finalize(first_newer_id);
+        unexpected_discard(first_newer_id);
     library_close();
     store_release32(&world_finalized, true);
     return MPI_SUCCESS;

@@ -60,9 +60,9 @@ static void start_pairing(struct partitions *partitions, int peer, int tag, bool
     struct context *context = &partitions->context, *pairing = &partitions->pairing_context;
     struct buffer id = byte_buffer(&context->id, sizeof context->id);
     *pairing = *context;
-    pairing->id = (context->id + CONTEXT_IDS - 1) | PARTITIONED_CONTEXT;
+    pairing->id = context_id_for(context->id, TRAFFIC_SETUP) | CONTEXT_PARTITIONED;
     if (is_send) {
-        context->id = job_take_context_ids(1) | PARTITIONED_CONTEXT;
+        context->id = job_take_context_ids(1) | CONTEXT_PARTITIONED;
         send_start(&partitions->pairing, &id, peer, tag, pairing, SEND_STANDARD);
     } else {
         receive_start(&partitions->pairing, &id, peer, tag, pairing);
@@ -98,7 +98,8 @@ static void destroy_partitions(struct request *request)
 static const struct request_kind partitioned = {.start = start_partitions,
                                                 .result = request_transfer_result,
                                                 .destroy = destroy_partitions,
-                                                .awaited = request_transfer_awaited};
+                                                .awaited = request_transfer_awaited,
+                                                .has_transfer = true};
 
 static int prepare(const void *buf, int count, MPI_Count items_each, MPI_Datatype datatype,
                    int peer, int tag, MPI_Comm comm, MPI_Info info, bool is_send,

@@ -1,8 +1,6 @@
 /* Starting, cancelling and freeing requests, and the fields of a status. */
 #include "api/arguments.h"
 #include "api_calls.h"
-#include "instruments/check/buffers.h"
-#include "src/base/settings.h"
 #include "src/p2p/request.h"
 #include "src/p2p/status.h"
 
@@ -35,8 +33,8 @@ int api_start(MPI_Request *handle)
     if (error) {
         request->active = false;
         request_complete(request);
-    } else if (UNLIKELY(settings.check)) {
-        buffers_restart(request);
+    } else {
+        NOTIFY(request_restarted, request);
     }
     return error;
 }
@@ -67,8 +65,7 @@ int api_request_free(MPI_Request *handle)
         return refuse_request(request, "is of a kind that cannot be freed while it is active; "
                                        "wait for it");
     error_blame(NULL);
-    if (UNLIKELY(settings.check))
-        buffers_release(request);
+    NOTIFY(request_released, request);
     int error = request->kind->freed ? request->kind->freed(request) : MPI_SUCCESS;
     object_withdraw(&request->object);
     *handle = MPI_REQUEST_NULL;

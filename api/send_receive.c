@@ -125,8 +125,7 @@ static int prepare_send(const void *buf, MPI_Count count, MPI_Datatype datatype,
     TRY(resolve_send(buf, count, datatype, dest, tag, comm, &send));
     struct request *prepared =
         request_prepare(NULL, &send.buffer, dest, tag, &send.comm->context, true);
-    prepared->mode = mode;
-    prepared->detail = send.comm->session;
+    prepared->transfer.mode = mode;
     *request = prepared->object.handle;
     return MPI_SUCCESS;
 }
@@ -152,7 +151,12 @@ int api_ssend_init(const void *buf, MPI_Count count, MPI_Datatype datatype, int 
 int api_bsend_init(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
                    MPI_Comm comm, MPI_Request *request)
 {
-    return prepare_send(buf, count, datatype, dest, tag, comm, SEND_BUFFERED, request);
+    struct message_arguments send;
+    TRY(resolve_send(buf, count, datatype, dest, tag, comm, &send));
+    *request =
+        send_buffered_prepare(&send.buffer, dest, tag, &send.comm->context, send.comm->session)
+            ->object.handle;
+    return MPI_SUCCESS;
 }
 
 int api_recv_init(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag,

@@ -5,14 +5,15 @@
 #include "api_calls.h"
 #include "src/base/settings.h"
 #include "src/p2p/transfer.h"
+#include "src/shm/remote.h"
 
 #include <stdio.h>
 #include <string.h>
 
 const struct performance_variable performance_variables[] = {
-    {"posted_receives", MPI_T_PVAR_CLASS_LEVEL, &p2p_counters.posted_receives,
+    {"posted_receives", MPI_T_PVAR_CLASS_LEVEL, &posted_queue.length,
      "Receives that wait for a message."},
-    {"unmatched_messages", MPI_T_PVAR_CLASS_LEVEL, &p2p_counters.unexpected_messages,
+    {"unmatched_messages", MPI_T_PVAR_CLASS_LEVEL, &unexpected_queue.length,
      "Messages that have arrived and wait for a receive."},
     {"unmatched_bytes", MPI_T_PVAR_CLASS_LEVEL, &p2p_counters.unexpected_bytes,
      "Bytes that this rank holds for those messages."},
@@ -22,7 +23,7 @@ const struct performance_variable performance_variables[] = {
      "Bytes sent in the slots of inboxes."},
     {"cell_bytes", MPI_T_PVAR_CLASS_AGGREGATE, &p2p_counters.cell_bytes,
      "Bytes sent through cells of shared memory."},
-    {"single_copy_bytes", MPI_T_PVAR_CLASS_AGGREGATE, &p2p_counters.single_copy_bytes,
+    {"single_copy_bytes", MPI_T_PVAR_CLASS_AGGREGATE, &remote_bytes_copied,
      "Bytes that this rank copied straight from or to another process."},
 };
 

@@ -2,7 +2,6 @@
 #include "api/entry.h"
 #include "api/window_arguments.h"
 #include "api_calls.h"
-#include "instruments/check/window_check.h"
 #include "rma/access.h"
 #include "src/p2p/request.h"
 
@@ -92,8 +91,8 @@ static inline int make_now(struct window *window, struct access *access, MPI_Req
 {
     if (access->rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    return UNLIKELY(window->watch) ? window_check_access(window, access, request)
-                                   : window_access(window, access);
+    access->request = request;
+    return window_access(window, access);
 }
 
 /* The forms with a request are over when they return, like the others. */
@@ -177,7 +176,8 @@ int api_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
         fetch.op = predefined_op(MPI_NO_OP);
         fetch.source.type = NULL;
         fetch.bytes = buffer_bytes(&access.target);
-        TRY(window_access(window, &fetch));
+        TRY(epoch_admit(window, access.rank));
+        TRY(access_make(window, &fetch));
     }
     return make(window, &access, request);
 }

@@ -8,6 +8,7 @@
 #include "comm/session.h"
 #include "comm/spawn.h"
 #include "src/base/errhandler.h"
+#include "src/p2p/progress.h"
 #include "src/p2p/request.h"
 #include "src/shm/wait.h"
 
@@ -173,7 +174,7 @@ static bool sends_have_left(void *owner)
 
 void await_sends(struct object *owner)
 {
-    wait_until(sends_have_left, owner);
+    wait_until(WAIT_OTHER, sends_have_left, owner);
 }
 
 int comm_disconnect(struct comm *comm)

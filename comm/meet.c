@@ -6,16 +6,12 @@
 
 #include <string.h>
 
-/* Ids from the job's counter never reach these bits. */
-#define ID_FROM_STRING (UINT64_C(1) << 62)
-#define ID_BETWEEN_LEADERS (UINT64_C(1) << 61)
-
 /* A line's ranks are the job's process indexes, so this table maps each to itself. */
 static int every_process[MAX_PROCESSES];
 
 struct line line_of_id(uint64_t id, struct object *owner)
 {
-    return (struct line){.context = {.id = id + CONTEXT_IDS - 1,
+    return (struct line){.context = {.id = context_id_for(id, TRAFFIC_SETUP),
                                      .rank = self->index,
                                      .size = MAX_PROCESSES,
                                      .processes = every_process,
@@ -24,7 +20,7 @@ struct line line_of_id(uint64_t id, struct object *owner)
 
 static uint64_t id_for(uint64_t id, enum purpose purpose)
 {
-    return purpose == BETWEEN_LEADERS ? id | ID_BETWEEN_LEADERS : id;
+    return purpose == BETWEEN_LEADERS ? id | CONTEXT_BETWEEN_LEADERS : id;
 }
 
 struct line line_of_comm(struct comm *comm, int tag, enum purpose purpose)
@@ -44,7 +40,7 @@ uint64_t hash_of_string(const char *string)
 
 struct line line_of_string(const char *string, struct object *owner, enum purpose purpose)
 {
-    uint64_t id = ID_FROM_STRING | hash_of_string(string) * CONTEXT_IDS % ID_BETWEEN_LEADERS;
+    uint64_t id = context_id_from_hash(hash_of_string(string));
     return line_of_id(id_for(id, purpose), owner);
 }
 

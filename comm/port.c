@@ -215,7 +215,7 @@ shared_offset port_meet(const char *port, struct comm *comm, bool accepts, doubl
         .line_id = job_take_context_ids(1), .process = self->index, .accepts = accepts};
     call_at(port, me);
     if (seconds < 0)
-        wait_until(is_answered, caller);
+        wait_until(WAIT_OTHER, is_answered, caller);
     for (uint64_t start = now_ns();
          !is_answered(caller) && (double)(now_ns() - start) < seconds * 1e9;)
         nap_until_readable(-1);

@@ -92,7 +92,7 @@ static bool is_settled(void *file)
 void file_settle(struct file *file)
 {
     while (!is_settled(file))
-        wait_until(is_settled, file);
+        wait_until(WAIT_OTHER, is_settled, file);
 }
 
 static int find_size(const struct file *file, MPI_Offset *size)

@@ -47,7 +47,7 @@ int range_lock(const struct file *file, MPI_Offset first, MPI_Offset end, bool e
     job->file_ranges = *lock;
     spin_unlock(&job->file_ranges_lock);
     if (blockers)
-        wait_until(is_held, mine);
+        wait_until(WAIT_OTHER, is_held, mine);
     return MPI_SUCCESS;
 }
 

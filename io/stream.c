@@ -20,7 +20,6 @@
 static struct link under_way = EMPTY_LIST(under_way);
 static int openers; /* threads that wait for a FIFO's other end */
 static uint64_t last_move_ns;
-static bool has_set_alarm;
 static char chunk[64 * 1024]; /* as much as a pipe holds */
 
 /* A reader that has left is an error for the program to handle, so SIGPIPE must not end it. */
@@ -136,9 +135,6 @@ static bool step(struct stream_access *stream)
 /* One step at most, since an access that ends may run a callback, and the list may then change. */
 static bool advance(void)
 {
-    if (has_set_alarm && !network_is_slow) /* --network clears the alarm itself */
-        wait_alarm_ns = 0;
-    has_set_alarm = false;
     LIST_EACH (link, &under_way) {
         struct stream_access *stream = CONTAINER_OF(link, struct stream_access, link);
         if (has_turn(stream) && step(stream))
@@ -147,23 +143,19 @@ static bool advance(void)
     return false;
 }
 
-static bool set_alarm(void)
+static uint64_t next_look_ns(void)
 {
     bool awaits_descriptor = openers > 0;
     LIST_EACH (link, &under_way)
         awaits_descriptor |= has_turn(CONTAINER_OF(link, struct stream_access, link));
-    if (awaits_descriptor) {
-        uint64_t now = now_ns();
-        uint64_t alarm = now + MIN(MAX((now - last_move_ns) / 4, SHORTEST_NAP_NS), LONGEST_NAP_NS);
-        wait_alarm_ns = wait_alarm_ns ? MIN(wait_alarm_ns, alarm) : alarm;
-        has_set_alarm = true;
-    }
-    return true;
+    uint64_t now = now_ns();
+    uint64_t nap = MIN(MAX((now - last_move_ns) / 4, SHORTEST_NAP_NS), LONGEST_NAP_NS);
+    return awaits_descriptor ? now + nap : 0;
 }
 
 static void begin_polling(void)
 {
-    static struct progress_hook hook = {.advance = advance, .may_sleep = set_alarm};
+    static struct progress_hook hook = {.advance = advance, .alarm_ns = next_look_ns};
     progress_add(&hook);
     last_move_ns = now_ns();
 }
@@ -191,7 +183,7 @@ static bool is_over(void *stream)
 void stream_wait(struct stream_access *stream)
 {
     if (!stream->over)
-        wait_until(is_over, stream);
+        wait_until(WAIT_OTHER, is_over, stream);
 }
 
 void stream_cancel(struct stream_access *stream)
@@ -244,7 +236,7 @@ int stream_open_fifo(const char *path, int flags)
     threads_lock();
     begin_polling();
     openers++;
-    wait_until(is_open, &opening);
+    wait_until(WAIT_OTHER, is_open, &opening);
     openers--;
     threads_unlock();
     pthread_join(thread, NULL);

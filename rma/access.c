@@ -155,12 +155,8 @@ static COLD int refuse_range(const struct part *part, const struct access *acces
         access->displacement, part->disp_unit, first, last, access->rank, part->memory.bytes);
 }
 
-int window_access(struct window *window, struct access *access)
+int access_make(struct window *window, struct access *access)
 {
-    TRY(epoch_admit(window, access->rank));
-    if (UNLIKELY(access->bytes == 0))
-        return MPI_SUCCESS;
-
     struct part *part = part_of(window, access->rank);
     MPI_Count lowest = access->target.type->true_lb,
               span = (MPI_Count)buffer_bytes(&access->target);
@@ -188,4 +184,15 @@ int window_access(struct window *window, struct access *access)
     else
         access_by_queue(shared_at(part->queue), access);
     return MPI_SUCCESS;
+}
+
+int window_access(struct window *window, struct access *access)
+{
+    TRY(epoch_admit(window, access->rank));
+    if (UNLIKELY(access->bytes == 0))
+        return MPI_SUCCESS;
+    NOTIFY(access_begins, window, access);
+    int error = access_make(window, access);
+    NOTIFY(access_ends, window, access, error);
+    return error;
 }

@@ -17,10 +17,14 @@ struct access {
     size_t bytes;         /* that move, from the start of each buffer */
     const struct op *op;
     const void *expected; /* for compare-and-swap */
+    MPI_Request request;  /* that the call is about to return; or null */
 };
 
 /* Checks the epoch and the range, and makes the access. */
 int window_access(struct window *window, struct access *access);
+
+/* The same in an epoch that admits it, and untold: for one that is not the program's own. */
+int access_make(struct window *window, struct access *access);
 
 /* The short cut past window_access: where these bytes of the target are, if this process has them
  * mapped and may access them now. Null in every other case, errors included. */

@@ -134,7 +134,8 @@ static void await_post(struct window *window, int target)
 {
     if (right_to(window, target) != RIGHT_AWAITS_POST)
         return;
-    wait_until(window_wait_is_over, &(struct window_wait){window, WAIT_POST, .target = target});
+    wait_until(WAIT_WINDOW, window_wait_is_over,
+               &(struct window_wait){window, FOR_POST, .target = target});
     if (right_to(window, target) == RIGHT_AWAITS_POST)
         store_release8(&window->pairs[target].right, RIGHT_POSTED);
 }
@@ -177,9 +178,9 @@ int epoch_wait(struct window *window, int *over)
 {
     if (!window->posted.opened)
         return fail(MPI_ERR_RMA_SYNC, "there is no exposure epoch to end; MPI_Win_post opens one");
-    struct window_wait wait = {.window = window, .kind = WAIT_COMPLETIONS};
+    struct window_wait wait = {.window = window, .kind = FOR_COMPLETIONS};
     if (!over)
-        wait_until(window_wait_is_over, &wait);
+        wait_until(WAIT_WINDOW, window_wait_is_over, &wait);
     else if (!(*over = poll_for(window_wait_is_over, &wait)))
         return MPI_SUCCESS;
     queue_drain();
@@ -232,8 +233,8 @@ static inline void lock_one(struct window *window, int target, enum right right,
     if (right != RIGHT_UNCHECKED)
         lock_acquire(window, target, right);
     store_release8(&window->pairs[target].right, right);
-    part_of(window, window->rank)->lock_notes[(unsigned)target % LOCK_NOTES] =
-        (struct lock_note){current_site(), noted};
+    part_of(window, window->rank)->lock_sites[(unsigned)target % LOCK_SITES] =
+        (struct lock_site){current_site(), noted};
 }
 
 static __attribute__((noinline)) int lock_carefully(struct window *window, int target,

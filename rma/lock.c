@@ -53,11 +53,11 @@ void lock_await(struct window *window, int target, enum right right)
                                    .right = right,
                                    .since_ns = now_ns(),
                                    .patience_ns = (uint64_t)window->size * PATIENCE_NS_PER_RANK};
-    struct window_wait wait = {window, WAIT_LOCK, .target = target, .attempt = &attempt};
+    struct window_wait wait = {window, FOR_LOCK, .target = target, .attempt = &attempt};
     store_release8(&window->pairs[target].right, RIGHT_AWAITS_LOCK);
     full_fence();
-    for (wait_until(window_wait_is_over, &wait); !attempt.taken;
-         wait_until(window_wait_is_over, &wait))
+    for (wait_until(WAIT_WINDOW, window_wait_is_over, &wait); !attempt.taken;
+         wait_until(WAIT_WINDOW, window_wait_is_over, &wait))
         poll_once();
     compare_swap(&attempt.lock->starving_since, attempt.since_ns, 0);
 }

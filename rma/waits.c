@@ -18,14 +18,14 @@ bool window_wait_is_over(void *argument)
     const struct window_wait *wait = argument;
     const struct window *window = wait->window;
     switch (wait->kind) {
-    case WAIT_BARRIER:
+    case FOR_BARRIER:
         return load_acquire(&window->area->arrivals[wait->barrier]) >=
                barriers_of(wait, window->rank) * window->size;
-    case WAIT_POST:
+    case FOR_POST:
         /* Another thread may have seen the post, and completed the epoch since. */
         return right_to(window, wait->target) != RIGHT_AWAITS_POST ||
                exposure_of(window, window->rank, wait->target) == EXPOSURE_POSTED;
-    case WAIT_COMPLETIONS:
+    case FOR_COMPLETIONS:
         for (int i = 0; i < window->posted.count; i++)
             if (exposure_of(window, window->posted.ranks[i], window->rank) != EXPOSURE_COMPLETED)
                 return false;
@@ -48,11 +48,11 @@ bool window_wait_needs(const struct window_wait *wait, int rank, call_site *site
     const struct window *window = wait->window;
     *site = 0;
     switch (wait->kind) {
-    case WAIT_BARRIER:
+    case FOR_BARRIER:
         return barriers_of(wait, rank) < barriers_of(wait, window->rank);
-    case WAIT_POST:
+    case FOR_POST:
         return rank == wait->target;
-    case WAIT_COMPLETIONS:
+    case FOR_COMPLETIONS:
         return exposure_of(window, rank, window->rank) == EXPOSURE_POSTED;
     default:
         return holds_lock(window, rank, wait->target, site);

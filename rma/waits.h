@@ -7,10 +7,10 @@
 struct window_wait {
     struct window *window;
     enum {
-        WAIT_BARRIER,     /* for all ranks to reach the same fence, or the same free */
-        WAIT_POST,        /* for `target` to call MPI_Win_post */
-        WAIT_COMPLETIONS, /* for the ranks of our post to call MPI_Win_complete */
-        WAIT_LOCK,        /* for the holders of the lock of `target` */
+        FOR_BARRIER,     /* for all ranks to reach the same fence, or the same free */
+        FOR_POST,        /* for `target` to call MPI_Win_post */
+        FOR_COMPLETIONS, /* for the ranks of our post to call MPI_Win_complete */
+        FOR_LOCK,        /* for the holders of the lock of `target` */
     } kind;
     enum barrier barrier;
     int target;

@@ -34,8 +34,8 @@ void window_barrier(struct window *window, enum barrier kind)
     uint64_t barriers = load_relaxed(reached) + 1;
     store_relaxed(reached, barriers);
     if (fetch_add(&window->area->arrivals[kind], 1) + 1 < barriers * window->size)
-        wait_until(window_wait_is_over,
-                   &(struct window_wait){window, WAIT_BARRIER, .barrier = kind});
+        wait_until(WAIT_WINDOW, window_wait_is_over,
+                   &(struct window_wait){window, FOR_BARRIER, .barrier = kind});
     else
         for (int rank = 0; rank < window->size; rank++)
             wake_after_fence(window_process(window, rank));

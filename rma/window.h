@@ -18,7 +18,7 @@ struct lock {
     atomic64 starving_since; /* when the rank whose turn it is began to wait, or 0 */
 };
 
-#define LOCK_NOTES 7
+#define LOCK_SITES 7
 
 /* One rank's part of a window. Only the first line is read by every access. */
 struct part {
@@ -30,15 +30,15 @@ struct part {
     OWN_LINES struct lock lock;
     atomic64 updating; /* makes accumulates atomic; if there is a queue, its lock does instead */
     struct region_tree attached;
-    shared_offset log; /* for --check */
+    shared_offset note;
 
     OWN_LINES atomic64 barriers[2]; /* how many of each kind the rank has reached */
 
     /* For reports: the calls that took the rank's latest locks, by target. */
-    struct lock_note {
+    struct lock_site {
         call_site site;
         int target;
-    } lock_notes[LOCK_NOTES];
+    } lock_sites[LOCK_SITES];
 };
 
 #define EVERY_TARGET (-1)
@@ -111,7 +111,7 @@ struct window {
     struct region_cache *recent; /* of a dynamic window */
     size_t empty_attachments;
     struct snapshot_range for_children;
-    struct window_watch *watch; /* for --check */
+    void *note; /* this and a part's are the instruments'; see seam.h */
 };
 
 /* What one rank asks for. */
@@ -165,8 +165,8 @@ static inline enum right right_to(const struct window *window, int target)
 /* The call by which a rank took the lock that it holds, or 0 if that is no longer known. */
 static inline call_site lock_site(const struct window *window, int holder, int target)
 {
-    const struct lock_note *note = &part_of(window, holder)->lock_notes[target % LOCK_NOTES];
-    return note->target == target || note->target == EVERY_TARGET ? note->site : 0;
+    const struct lock_site *latest = &part_of(window, holder)->lock_sites[target % LOCK_SITES];
+    return latest->target == target || latest->target == EVERY_TARGET ? latest->site : 0;
 }
 
 static inline struct process *window_process(const struct window *window, int rank)

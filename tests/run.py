@@ -157,6 +157,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the running test ends too
+    os.environ["CHALK_ASSERTIONS"] = "1"
     os.environ.update(PATH=f"{BUILD / 'bin'}:{os.environ['PATH']}", TOP_SRCDIR=str(TOP),
                       TOP_BUILDDIR=str(BUILD))
     tests = [test for test in find_tests(options.names)

@@ -195,7 +195,7 @@ def entry_body(call: Call, name: str, wide: bool) -> Iterator[str]:
 def entries(calls: list[Call]) -> Iterator[str]:
     yield NOTICE
     for header in ("api_calls.h", "bindings/narrow.h", "call_ids.h", "api/entry.h",
-                   "src/p2p/catch_up.h"):
+                   "src/p2p/progress.h"):
         yield f'#include "{header}"'
     for call in calls:
         for name, wide in call.forms:

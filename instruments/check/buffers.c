@@ -76,11 +76,10 @@ static void discard(struct buffer_owner **operation)
     *operation = NULL;
 }
 
-struct phrase describe_request(const struct request *request)
+const struct saved_call *buffers_call_of(const struct request *request)
 {
     const struct buffer_owner *operation = operation_of(request);
-    return operation ? describe_saved_call(&operation->call)
-                     : describe_call(&(struct call){.site = request->object.created});
+    return operation ? &operation->call : NULL;
 }
 
 static void mention(struct finding *finding, const char *label,

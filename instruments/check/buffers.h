@@ -19,7 +19,7 @@ void buffers_restart(const struct request *request);
 /* The program has learnt that the request is complete, or has freed it. */
 void buffers_release(const struct request *request);
 
-/* The call that made the request, with its arguments if they are known. */
-struct phrase describe_request(const struct request *request);
+/* The call that made the request, or null. */
+const struct saved_call *buffers_call_of(const struct request *request);
 
 #endif

@@ -5,7 +5,6 @@
 #include "instruments/check/buffers.h"
 #include "instruments/check/window_check.h"
 #include "instruments/report/finding.h"
-#include "src/base/observer.h"
 #include "src/base/threads.h"
 
 static int level;
@@ -68,7 +67,6 @@ static void after(struct call *call, int error)
 {
     if (is_free_for_all(call))
         return;
-    messages_after();
     if (!error)
         leaks_after(call);
     if (call->outer)
@@ -77,12 +75,22 @@ static void after(struct call *call, int error)
     store_release(&occupant, 0);
 }
 
+static void look_for_late_leaks(void)
+{
+    leaks_of_objects(true);
+}
+
 void check_open(int thread_level)
 {
-    static const struct call_observer observer = {before, after};
+    static const struct events events = {.call_begins = before,
+                                         .call_ends = after,
+                                         .request_restarted = buffers_restart,
+                                         .request_released = buffers_release,
+                                         .process_exits = look_for_late_leaks};
     static bool started;
     if (!started) {
-        call_observer_add(&observer);
+        listen_to_events(&events);
+        remembered_call_of = buffers_call_of;
         messages_start();
         collectives_start();
         window_checks_start();

@@ -1,10 +1,8 @@
-/* mpiexec --check. The layers above call into it only if settings.check is set. */
+/* mpiexec --check. Once it has been opened, it follows the events of the seam. */
 #ifndef CHALK_CHECK_CHECK_H
 #define CHALK_CHECK_CHECK_H
 
 #include "src/base/call.h"
-#include "src/base/settings.h"
-#include "src/p2p/match.h"
 
 /* Each time that the library is opened, with the highest level of threads so far. */
 void check_open(int thread_level);
@@ -18,9 +16,7 @@ void leaks_of_objects(bool at_exit);
 
 /* Within this folder. */
 void messages_start(void);
-void messages_after(void);
 void collectives_start(void);
-bool is_between_neighbors(const struct envelope *envelope);
 void leaks_after(const struct call *call);
 
 #endif

@@ -41,14 +41,6 @@ static size_t size_of(const struct claim *claim)
     return sizeof *claim + (size_t)(claim->sends + claim->receives) * sizeof *claim->blocks;
 }
 
-bool is_between_neighbors(const struct envelope *envelope)
-{
-    int kind = envelope->tag & 15; /* see collective_identity */
-    return envelope->context % CONTEXT_IDS == 1 &&
-           (kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLTOALL) &&
-           strcasestr(site_info(current_site())->name, "neighbor");
-}
-
 /* ---- This rank's own arguments ---- */
 
 static bool is_neighborly(int kind)
@@ -124,18 +116,17 @@ static shared_offset make_claim(const struct collective *collective, struct comm
 {
     int kind = collective->kind, root = collective->root;
     const struct blocks *send = &collective->send, *receive = &collective->receive;
-    struct claim claim = {
-        .occasion = {comm->context.id, ++comm->team.claims, first_process_of(comm)},
-        .site = current_site(),
-        .process = self->index,
-        .rank = comm->context.rank,
-        .group = comm->group->processes[0],
-        .root_process = NO_ROOT,
-        .root = root,
-        .kind = kind,
-        .internal = collective->internal,
-        .is_inter = comm->remote,
-        .call = describe_call(this_thread.call)};
+    struct claim claim = {.occasion = {comm->context.id, ++comm->team.note, first_process_of(comm)},
+                          .site = current_site(),
+                          .process = self->index,
+                          .rank = comm->context.rank,
+                          .group = comm->group->processes[0],
+                          .root_process = NO_ROOT,
+                          .root = root,
+                          .kind = kind,
+                          .internal = collective->internal,
+                          .is_inter = comm->remote,
+                          .call = describe_call(this_thread.call)};
     if (has_root(kind) && root != MPI_PROC_NULL)
         claim.root_process = root == MPI_ROOT ? self->index : comm->context.processes[root];
     if (kind >= REDUCE && kind <= EXSCAN && collective->op)
@@ -248,14 +239,14 @@ static struct finding *compare(const struct claim *one, const struct claim *othe
 
 static struct bucket *bucket_of(const struct occasion *occasion)
 {
-    if (!load_acquire(&job->claims)) {
+    if (!load_acquire(&job_note()->claims)) {
         shared_offset table = shared_allocate_or_die(BUCKETS * sizeof(struct bucket));
-        if (!compare_swap(&job->claims, 0, table))
+        if (!compare_swap(&job_note()->claims, 0, table))
             shared_free(table, BUCKETS * sizeof(struct bucket));
     }
     uint64_t hash =
         occasion->context * 61 + (uint64_t)occasion->first_process * 37 + occasion->number;
-    return (struct bucket *)shared_at(load_acquire(&job->claims)) + hash % BUCKETS;
+    return (struct bucket *)shared_at(load_acquire(&job_note()->claims)) + hash % BUCKETS;
 }
 
 static bool is_for(const struct claim *claim, const struct occasion *occasion)
@@ -304,8 +295,9 @@ static void meet(shared_offset block, int members)
     spin_unlock(&bucket->lock);
 }
 
-static void beginning(const struct collective *collective)
+static void collective_begins(const struct collective *collective, bool persistent)
 {
+    (void)persistent;
     struct comm *comm = comm_of(collective->team->context.owner);
     if (comm && collective->team == &comm->team)
         meet(make_claim(collective, comm),
@@ -316,5 +308,7 @@ static void beginning(const struct collective *collective)
 
 void collectives_start(void)
 {
-    collective_observer = beginning;
+    static const struct events events = {.collective_begins = collective_begins};
+    listen_to_events(&events);
+    policies.collectives_synchronize = true;
 }

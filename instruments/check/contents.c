@@ -3,7 +3,7 @@
 
 struct contents contents_of(const struct type *type, size_t bytes)
 {
-    struct contents contents = {type_signature(type, (MPI_Count)bytes), bytes, 0, ""};
+    struct contents contents = {type_signature(type, (MPI_Count)bytes), .bytes = bytes};
     if (type->basic && object_is_predefined(&type->basic->object))
         contents.basic = (uint16_t)(uintptr_t)type->basic->object.handle;
     else if (type->size)

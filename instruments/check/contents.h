@@ -7,9 +7,9 @@
 
 struct contents {
     uint64_t signature;
-    size_t bytes;
     uint16_t basic; /* the handle of the named datatype that all of it has, or 0 */
     char mixed[38]; /* otherwise, its description */
+    size_t bytes;
 };
 
 /* Of the first `bytes` bytes of items of `type`. */

@@ -4,7 +4,7 @@
 #include "instruments/check/check.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/near_miss.h"
-#include "src/p2p/packet.h"
+#include "src/p2p/unexpected.h"
 #include "src/shm/wait.h"
 
 #include <string.h>

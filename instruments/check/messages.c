@@ -4,19 +4,15 @@
 #include "instruments/check/contents.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/near_miss.h"
-#include "src/p2p/packet.h"
-#include "src/shm/wait.h"
+#include "src/coll/collective.h"
+#include "src/p2p/unexpected.h"
 
 #include <string.h>
 
-_Static_assert(sizeof(struct contents) <= CELL_NOTE_BYTES, "a note fits its place");
+/* The length of the message is not in the note, since its packet says that. */
+#define SIGNATURE_BYTES offsetof(struct contents, bytes)
 
-/* A buffered send, and the replace form of an exchange, send a packed copy. While the call that
- * made it lasts, its arguments tell the true type. */
-static struct {
-    const struct transfer *send;
-    const struct type *type;
-} latest;
+_Static_assert(SIGNATURE_BYTES == sizeof((struct message_note *)0)->signature, "it fits its note");
 
 static bool is_named(call_site site, const char *part)
 {
@@ -26,11 +22,12 @@ static bool is_named(call_site site, const char *part)
 static void refuse_early_ready_send(const struct transfer *receive)
 {
     progress_all();
-    const struct match_entry *entry = match_find(&unexpected_queue, &receive->entry.envelope);
-    const struct packet *message =
-        entry ? &CONTAINER_OF(entry, struct message, entry)->packet : NULL;
-    if (!message || !is_named(message->site, "rsend"))
+    const struct message *waiting = unexpected_find(&receive->entry.envelope);
+    /* If an earlier receive matches it, it is only held at the gate. */
+    if (!waiting || !is_named(waiting->packet.site, "rsend") ||
+        match_find(&posted_queue, &waiting->entry.envelope))
         return;
+    const struct packet *message = &waiting->packet;
     struct finding *finding = finding_new(
         "early ready send", "%s called %s before %s had started the receive",
         process_name(message->process).text, site_info(message->site)->name, own_name().text);
@@ -43,38 +40,42 @@ static void refuse_early_ready_send(const struct transfer *receive)
     finding_end_job(finding);
 }
 
-static void starting(const struct transfer *transfer, enum send_mode mode)
+/* The other collectives are compared as a whole, by their claims. */
+static bool is_checked(const struct envelope *envelope)
 {
+    unsigned kind = kind_in_tag(envelope->tag);
+    return is_users_context(envelope->context) ||
+           (traffic_of(envelope->context) == TRAFFIC_COLLECTIVE &&
+            (kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLTOALL));
+}
+
+static void note_signature(struct transfer *send)
+{
+    /* A buffered send, and the replace form of an exchange, send a packed copy. The call's
+     * arguments tell the true type. */
+    const struct type *type = is_users_context(send->context->id)
+                                  ? argument_of_kind(this_thread.call, PARAMETER_DATATYPE)
+                                  : NULL;
+    if (!type)
+        type = is_checked(&send->entry.envelope) ? send->buffer.type : predefined_type(MPI_PACKED);
+    struct contents contents = contents_of(type, send->message_bytes);
+    memcpy(note_of_message(&send->note)->signature, &contents, SIGNATURE_BYTES);
+}
+
+static void transfer_begins(struct transfer *transfer)
+{
+    if (transfer->is_send)
+        note_signature(transfer);
     if (!is_users_context(transfer->context->id) || transfer->peer == MPI_PROC_NULL)
         return;
-    if (transfer->is_send) {
-        latest.send = transfer;
-        latest.type = argument_of_kind(this_thread.call, PARAMETER_DATATYPE);
-    } else {
+    if (!transfer->is_send)
         refuse_early_ready_send(transfer);
-    }
     /* The program may use the other partitions while one is on its way. */
-    bool is_partitioned = transfer->context->id & PARTITIONED_CONTEXT;
-    if (mode == SEND_BUFFERED || is_partitioned)
+    bool is_partitioned = transfer->context->id & CONTEXT_PARTITIONED;
+    if ((transfer->is_send && transfer->mode == SEND_BUFFERED) || is_partitioned)
         return;
     buffers_use(&transfer->buffer, !transfer->is_send);
     buffers_check();
-}
-
-void messages_after(void)
-{
-    latest.send = NULL;
-}
-
-static void sending(const struct transfer *send, void *room)
-{
-    struct contents *note = room;
-    if (!note)
-        return;
-    const struct type *type = send == latest.send && latest.type ? latest.type : send->buffer.type;
-    if (!is_users_context(send->context->id) && !is_between_neighbors(&send->entry.envelope))
-        type = predefined_type(MPI_PACKED);
-    *note = contents_of(type, send->message_bytes);
 }
 
 static bool is_misread(const struct contents *sent, const struct buffer *buffer)
@@ -87,17 +88,20 @@ static bool is_misread(const struct contents *sent, const struct buffer *buffer)
     return !contents_match(sent, &expected);
 }
 
-static void matched(struct transfer *receive, const struct packet *message, const void *room)
+static void message_matched(const struct transfer *receive, const struct packet *message)
 {
-    const struct contents *note = room;
     if (receive->entry.envelope.source == MPI_ANY_SOURCE)
         near_miss_note_wildcard(receive, &message->envelope);
-    if (!note || note->basic == (uintptr_t)MPI_PACKED || !is_misread(note, &receive->buffer))
+    if (!message_note(message))
+        return;
+    struct contents contents = {.bytes = packet_bytes(message)};
+    memcpy(&contents, note_of_message(message_note(message))->signature, SIGNATURE_BYTES);
+    if (contents.basic == (uintptr_t)MPI_PACKED || !is_misread(&contents, &receive->buffer))
         return;
 
     char wanted[128];
     type_describe(receive->buffer.type, receive->buffer.count, wanted, sizeof wanted);
-    struct phrase sent = describe_contents(note);
+    struct phrase sent = describe_contents(&contents);
     struct finding *finding =
         finding_new("type mismatch", "%s sends %s, but %s receives it as %s",
                     process_name(message->process).text, sent.text, own_name().text, wanted);
@@ -118,6 +122,8 @@ static void matched(struct transfer *receive, const struct packet *message, cons
 
 void messages_start(void)
 {
-    static const struct p2p_observer observer = {starting, sending, matched};
-    p2p_observer = &observer;
+    static const struct events events = {.transfer_begins = transfer_begins,
+                                         .message_matched = message_matched};
+    listen_to_events(&events);
+    policies.messages_carry_notes = policies.never_buffer = policies.receiver_writes_buffer = true;
 }

@@ -72,32 +72,6 @@ static struct record record_of(const struct window *window, const struct access 
             (uint8_t)(is_atomic ? 1 + 2 * basic->format + (basic->family == FAMILY_PAIR) : 0)};
 }
 
-static int make_and_log(struct window *window, struct access *access, struct record record)
-{
-    struct log *log = log_of(window, access->rank);
-    bool is_own = access->rank == window->rank;
-    bool compares =
-        !is_own && !is_fetch_only(access) && stores_are_unordered(window->watch, access->rank);
-    bool was_stored = compares && stores_refresh(window, access) &&
-                      (record.is_active || !was_initialization(log));
-    if (record.writes && !record.is_active && !is_own)
-        store_release(&log->written, next_moment());
-    TRY(window_access(window, access));
-
-    const struct part *part = part_of(window, access->rank);
-    struct buffer there = access->target;
-    there.base = (char *)(part->memory.address + access->displacement * part->disp_unit);
-    log_add(window, access->rank, record, &there, access->bytes);
-    window->watch->touched[access->rank] = true;
-    if (was_stored)
-        stores_refuse_earlier(window, access);
-    if (record.writes && (record.is_active || log->copied))
-        stores_follow_write(window, access);
-    else if (record.is_copied && !compares)
-        stores_refresh(window, access);
-    return MPI_SUCCESS;
-}
-
 /* Other ranks' accesses can conflict with a buffer that lies in its owner's window. */
 static void log_buffer(const struct window *window, const struct buffer *buffer, size_t bytes,
                        bool writes)
@@ -112,31 +86,61 @@ static void log_buffer(const struct window *window, const struct buffer *buffer,
     spin_unlock(&log->lock);
 }
 
-int window_check_access(struct window *window, struct access *access, const void *request)
+/* From an access's beginning to its end, in which other threads may make theirs. */
+static _Thread_local struct {
+    struct record record;
+    bool compares, was_stored;
+} current;
+
+void check_access_begins(struct window *window, struct access *access)
 {
-    TRY(epoch_admit(window, access->rank));
-    if (access->bytes == 0)
-        return MPI_SUCCESS;
     struct log *log = log_of(window, access->rank);
-    struct record record = record_of(window, access);
+    struct record record = current.record = record_of(window, access);
+    bool is_own = access->rank == window->rank;
     if (!record.element)
         check_types(access);
-    window_buffers_check(access, request);
+    window_buffers_check(access, access->request);
     if (window->started.opened)
         learn_of(load_acquire(&log->posted));
-    if (access->rank != window->rank)
-        pause_for_stores(window->watch);
+    if (!is_own)
+        pause_for_stores(watch_of(window));
 
     spin_lock(&log->lock);
-    int error = make_and_log(window, access, record);
-    spin_unlock(&log->lock);
-    TRY(error);
+    current.compares =
+        !is_own && !is_fetch_only(access) && stores_are_unordered(watch_of(window), access->rank);
+    current.was_stored = current.compares && stores_refresh(window, access) &&
+                         (record.is_active || !was_initialization(log));
+    if (record.writes && !record.is_active && !is_own)
+        store_release(&log->written, next_moment());
+}
 
+static void log_access(struct window *window, const struct access *access)
+{
+    struct record record = current.record;
+    const struct part *part = part_of(window, access->rank);
+    struct buffer there = access->target;
+    there.base = (char *)(part->memory.address + access->displacement * part->disp_unit);
+    log_add(window, access->rank, record, &there, access->bytes);
+    watch_of(window)->touched[access->rank] = true;
+    if (current.was_stored)
+        stores_refuse_earlier(window, access);
+    if (record.writes && (record.is_active || log_of(window, access->rank)->copied))
+        stores_follow_write(window, access);
+    else if (record.is_copied && !current.compares)
+        stores_refresh(window, access);
+}
+
+void check_access_ends(struct window *window, struct access *access, int error)
+{
+    if (!error)
+        log_access(window, access);
+    spin_unlock(&log_of(window, access->rank)->lock);
+    if (error)
+        return;
     log_buffer(window, &access->source, access->bytes, false);
     log_buffer(window, &access->result, access->bytes, true);
-    window_buffers_hold(window, access, request);
+    window_buffers_hold(window, access, access->request);
     /* Locks and flags are built from such calls. */
-    if (record.element && record.is_answered && !record.is_active)
+    if (current.record.element && current.record.is_answered && !current.record.is_active)
         learn_of(next_moment());
-    return MPI_SUCCESS;
 }

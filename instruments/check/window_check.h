@@ -2,15 +2,10 @@
 #ifndef CHALK_CHECK_WINDOW_CHECK_H
 #define CHALK_CHECK_WINDOW_CHECK_H
 
-struct access;
 struct footprint;
 struct object;
-struct window;
 
 void window_checks_start(void);
-
-/* In place of window_access. `request` is the handle that the call is about to return, or null. */
-int window_check_access(struct window *window, struct access *access, const void *request);
 
 /* The program has learnt that a request of this object is complete. It may be any object, or null.
  */

@@ -1,7 +1,6 @@
 /* Follows the calls that order window accesses: they complete records, and move the horizon. */
 #include "call_ids.h"
 #include "instruments/check/window_watch.h"
-#include "src/base/observer.h"
 #include "src/base/threads.h"
 
 #include <stdlib.h>
@@ -11,7 +10,7 @@ static uint64_t latest_news;
 
 uint64_t next_moment(void)
 {
-    return fetch_add(&job->moments, 1) + 1;
+    return fetch_add(&job_note()->moments, 1) + 1;
 }
 
 void learn_of(uint64_t moment)
@@ -35,7 +34,7 @@ uint64_t horizon(void)
 
 static void complete_records(struct window *window, int target, bool at_target_too)
 {
-    bool *touched = window->watch->touched;
+    bool *touched = watch_of(window)->touched;
     int end = target == EVERY_TARGET ? window->size : target + 1;
     for (int rank = MAX(target, 0); rank < end; rank++) {
         if (touched[rank])
@@ -130,7 +129,7 @@ static void end_initialization(struct window *window)
     if (load_acquire32(&log->has_locked))
         return;
     spin_lock(&log->lock);
-    stores_copy(window->watch, next_moment());
+    stores_copy(watch_of(window), next_moment());
     store_release32(&log->has_locked, true);
     spin_unlock(&log->lock);
 }
@@ -138,7 +137,7 @@ static void end_initialization(struct window *window)
 static void after_fence(struct window *window)
 {
     close_epoch(window, is_any);
-    start_together(window->watch, next_moment());
+    start_together(watch_of(window), next_moment());
     window_barrier(window, BARRIER_OTHER);
 }
 
@@ -164,12 +163,12 @@ static void after_barrier(const struct comm *comm)
 
 static void after_creation(struct window *window)
 {
-    struct window_watch *watch = window->watch =
+    struct window_watch *watch = window->note =
         allocate(1, sizeof *watch + window->size * sizeof(bool));
     watch->window = window;
     object_retain(&window->object);
     list_append(&watches, &watch->link);
-    watch->log = part_of(window, window->rank)->log = shared_allocate_or_die(sizeof(struct log));
+    watch->log = part_of(window, window->rank)->note = shared_allocate_or_die(sizeof(struct log));
     log_of(window, window->rank)->among_threads = threads_multiple;
     stores_open(watch);
     start_together(watch, next_moment());
@@ -194,7 +193,7 @@ static void forget_freed_windows(void)
     }
 }
 
-/* ---- The observer ---- */
+/* ---- Following the calls ---- */
 
 /* The window's rank that the call names; EVERY_TARGET if it takes none; else MPI_PROC_NULL. */
 static int target_of(const struct call *call, const struct window *window)
@@ -221,7 +220,7 @@ static void before(struct call *call)
         break;
     case CALL_ID_WIN_POST:
         store_release(&log_of(window, window->rank)->posted, next_moment());
-        open_epoch(window->watch, load_acquire(&log_of(window, window->rank)->posted));
+        open_epoch(watch_of(window), load_acquire(&log_of(window, window->rank)->posted));
         break;
     case CALL_ID_WIN_COMPLETE:
     case CALL_ID_WIN_FLUSH_LOCAL:
@@ -301,6 +300,9 @@ static void after(struct call *call, int error)
 
 void window_checks_start(void)
 {
-    static const struct call_observer observer = {before, after};
-    call_observer_add(&observer);
+    static const struct events events = {.call_begins = before,
+                                         .call_ends = after,
+                                         .access_begins = check_access_begins,
+                                         .access_ends = check_access_ends};
+    listen_to_events(&events);
 }

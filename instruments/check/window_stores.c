@@ -107,8 +107,7 @@ bool stores_refresh(struct window *window, const struct access *access)
                          .result = byte_buffer(actual, bytes),
                          .bytes = bytes};
     buffer_pack(&copy, 0, bytes, expected);
-    bool differs =
-        window_access(window, &get) == MPI_SUCCESS && memcmp(actual, expected, bytes) != 0;
+    bool differs = access_make(window, &get) == MPI_SUCCESS && memcmp(actual, expected, bytes) != 0;
     if (differs)
         buffer_unpack(&copy, 0, bytes, actual);
     free(actual);

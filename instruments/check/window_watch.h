@@ -28,9 +28,19 @@ struct window_watch {
 
 extern struct link watches;
 
+static inline struct window_watch *watch_of(const struct window *window)
+{
+    return window->note;
+}
+
 uint64_t next_moment(void);
 uint64_t horizon(void);
 void learn_of(uint64_t moment);
+
+/* ---- window_access.c ---- */
+
+void check_access_begins(struct window *window, struct access *access);
+void check_access_ends(struct window *window, struct access *access, int error);
 
 /* ---- window_log.c ---- */
 
@@ -71,7 +81,7 @@ struct log {
 
 static inline struct log *log_of(const struct window *window, int rank)
 {
-    return shared_at(part_of(window, rank)->log);
+    return shared_at(part_of(window, rank)->note);
 }
 
 /* Ends the job at a conflict. The caller holds the lock, and fills in all but the record's stripe.

@@ -170,6 +170,15 @@ struct phrase describe_saved_call(const struct saved_call *saved)
                               false);
 }
 
+const struct saved_call *(*remembered_call_of)(const struct request *request);
+
+struct phrase describe_request(const struct request *request)
+{
+    const struct saved_call *call = remembered_call_of ? remembered_call_of(request) : NULL;
+    return call ? describe_saved_call(call)
+                : describe_call(&(struct call){.site = request->object.created});
+}
+
 struct phrase describe_transfer(const struct transfer *transfer, call_site site)
 {
     struct phrase words = {""};

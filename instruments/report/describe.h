@@ -4,7 +4,7 @@
 
 #include "comm/comm.h"
 #include "instruments/report/records.h"
-#include "src/p2p/transfer.h"
+#include "src/p2p/request.h"
 
 /* "MPI_Recv(count=1, MPI_INT, source=0, tag=7, MPI_COMM_WORLD)". Addresses are left out, unless
  * they are special. The call must still be running. */
@@ -18,6 +18,10 @@ struct saved_call {
 
 void save_call(struct saved_call *saved, const struct call *call);
 struct phrase describe_saved_call(const struct saved_call *saved);
+
+/* The call that made the request, with its arguments if an instrument has remembered them. */
+struct phrase describe_request(const struct request *request);
+extern const struct saved_call *(*remembered_call_of)(const struct request *request);
 
 /* The same form, for the call that began a send or a receive. */
 struct phrase describe_transfer(const struct transfer *transfer, call_site site);

@@ -99,7 +99,7 @@ void publish_modules(void)
                                                   .capacity = sizes.count,
                                                   .capacity_bytes = paths_at + sizes.bytes});
     cleanup_add(self->world, block, paths_at + sizes.bytes, ONCE_FORGOTTEN);
-    store_release(&self->modules, block);
+    store_release(&note_of_process(self)->modules, block);
 }
 
 /* ---- Stacks ---- */
@@ -163,8 +163,8 @@ struct finding *finding_new(const char *kind, const char *headline, ...)
     APPEND(finding->kind, "%s", kind);
     APPEND(finding->headline, "%s", text);
     do
-        finding->next = load_acquire(&self->findings);
-    while (!compare_swap(&self->findings, finding->next, block));
+        finding->next = load_acquire(&note_of_process(self)->findings);
+    while (!compare_swap(&note_of_process(self)->findings, finding->next, block));
     return finding;
 }
 
@@ -221,7 +221,7 @@ void report_if_alone(void)
     if (reporter == 0 && fcntl(heap_descriptor(), F_SETFD, 0) == 0)
         execvp(path, (char *[]){path, "--explain", file, NULL});
     if (reporter <= 0) {
-        shared_offset latest = load_acquire(&self->findings);
+        shared_offset latest = load_acquire(&note_of_process(self)->findings);
         const struct finding *finding = latest ? shared_at(latest) : NULL;
         dprintf(STDERR_FILENO, "Chalk MPI: %s\nA full report needs %s: %s\n",
                 finding ? finding->headline : "deadlock", path, strerror(errno));
@@ -236,7 +236,7 @@ void finding_end_job(struct finding *finding)
 {
     finding->is_fatal = true;
     fflush(NULL);
-    if (self->debugged) {
+    if (note_of_process(self)->debugged) {
         /* The debugger takes over while the mistake is still on the stack. */
         dprintf(STDERR_FILENO, "Chalk MPI: %s: %s\n", finding->kind, finding->headline);
         raise(SIGTRAP);

@@ -5,7 +5,6 @@
  */
 #include "instruments/report/last_words.h"
 
-#include "instruments/check/check.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/statement.h"
 #include "src/p2p/request.h"
@@ -37,7 +36,7 @@ static bool blame_request(struct finding *finding, uintptr_t address)
     for (uint32_t index = 0; index < handle_count; index++) {
         const struct request *request = (struct request *)handle_table[index].object;
         if (handle_table[index].kind != KIND_REQUEST || !request->object.references ||
-            !request->active || request->kind->awaited != request_transfer_awaited)
+            !request->active || !request->kind->has_transfer)
             continue;
         const struct buffer *buffer = &request->transfer.buffer;
         MPI_Count lowest = 0, span = buffer_span(buffer, &lowest);
@@ -181,9 +180,9 @@ __attribute__((destructor(1000))) static void look_back(void)
     if ((stage == STAGE_RUNNING || stage == STAGE_FINALIZING) &&
         (exit_code >= 0 || !job->launcher_pid))
         report_early_exit();
-    else if (settings.check && stage == STAGE_FINALIZED)
-        leaks_of_objects(true);
-    shared_offset latest = load_acquire(&self->findings);
+    else if (stage == STAGE_FINALIZED)
+        NOTIFY(process_exits);
+    shared_offset latest = load_acquire(&note_of_process(self)->findings);
     if (!latest || job->launcher_pid)
         return;
     fflush(NULL);

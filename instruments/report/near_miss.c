@@ -3,7 +3,7 @@
 
 #include "comm/comm.h"
 #include "instruments/report/finding.h"
-#include "src/p2p/packet.h"
+#include "src/p2p/unexpected.h"
 
 /* Of each queue. The oldest are the likeliest. */
 #define MESSAGES_COMPARED 1000
@@ -44,7 +44,8 @@ static enum miss miss_of(const struct packet *message, const struct context *con
     bool right_sender = pattern->source == MPI_ANY_SOURCE ||
                         context->processes[pattern->source] == message->process;
     bool right_tag = pattern->tag == MPI_ANY_TAG || pattern->tag == sent->tag;
-    if (!is_users_context(sent->context))
+    /* One that does match is only held at the gate. */
+    if (!is_users_context(sent->context) || envelopes_match(pattern, sent))
         return MISS_FAR;
     if (sent->context != pattern->context)
         return right_sender ? MISS_COMMUNICATOR : MISS_FAR;
@@ -136,7 +137,7 @@ void near_miss_of_rank(struct finding *account, enum obstacle obstacle)
                     (entry = match_next(&unexpected_queue, entry));
          i++) {
         const struct packet *message = packet_of(entry);
-        /* A sender that is stuck on its offer says so itself. */
+        /* A sender that is stuck on its rendezvous says so itself. */
         bool sender_waits =
             message->kind == PACKET_RTS && !(site_info(message->site)->flags & CALL_NONBLOCKING);
         if (!is_users_context(message->envelope.context) ||

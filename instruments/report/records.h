@@ -7,7 +7,9 @@
 #ifndef CHALK_REPORT_RECORDS_H
 #define CHALK_REPORT_RECORDS_H
 
+#include "instruments/notes.h"
 #include "src/base/call.h"
+#include "src/coll/team.h"
 #include "src/shm/job.h"
 
 #include <signal.h>
@@ -88,8 +90,6 @@ enum obstacle {
     OBSTACLE_FINALIZE,
     OBSTACLE_OTHER,
 };
-
-#define RECENT_COLLECTIVES 8
 
 /* How far a rank has got with the collectives of one communicator. */
 struct team_progress {

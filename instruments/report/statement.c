@@ -2,14 +2,12 @@
 #include "instruments/report/statement.h"
 
 #include "call_ids.h"
-#include "instruments/check/buffers.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/near_miss.h"
 #include "instruments/report/python.h"
 #include "instruments/report/stuck_threads.h"
 #include "io/file.h"
 #include "rma/waits.h"
-#include "src/base/observer.h"
 #include "src/base/settings.h"
 #include "src/base/threads.h"
 #include "src/p2p/request.h"
@@ -96,7 +94,7 @@ static void await_message(struct statement *statement, const struct context *con
 
 static void explain_standard_send(struct statement *statement, const struct transfer *send)
 {
-    if (settings.check)
+    if (policies.never_buffer)
         APPEND(
             statement->reason,
             "With --check, standard sends are not buffered, as MPI allows. If this program works "
@@ -116,7 +114,7 @@ static void await_transfer(struct statement *statement, const struct transfer *t
         return;
     }
     translate_rank(statement, transfer->context, transfer->peer);
-    if (meet(statement, OBSTACLE_SEND) && !transfer->synchronous)
+    if (meet(statement, OBSTACLE_SEND) && transfer->mode != SEND_SYNCHRONOUS)
         explain_standard_send(statement, transfer);
     await_rank(statement, transfer->context, transfer->peer);
 }
@@ -135,7 +133,7 @@ static void await_collective(struct statement *statement, const struct comm *com
     statement->team = progress_of(comm);
     statement->collective = site;
     statement->number = number_begun_by(comm, site);
-    if (settings.check && may_return_early(site))
+    if (policies.collectives_synchronize && may_return_early(site))
         APPEND(statement->reason,
                "With --check, every collective waits for all its ranks, as MPI allows. If this "
                "program works without --check, it does so only by luck.");
@@ -149,7 +147,7 @@ static void await_request(struct statement *statement, const struct request *req
     call_site site = request->object.created;
     const struct context *context = NULL;
     int rank = request->kind->awaited ? request->kind->awaited(request, &context) : MPI_UNDEFINED;
-    bool is_transfer = request->kind->awaited == request_transfer_awaited;
+    bool is_transfer = request->kind->has_transfer;
     struct phrase call =
         is_transfer ? describe_transfer(&request->transfer, site) : describe_request(request);
     if (!strchr(call.text, '(') && request->owner)
@@ -189,9 +187,9 @@ static void await_requests(struct statement *statement, const struct request_set
 
 static void await_window(struct statement *statement, const struct window_wait *wait)
 {
-    meet(statement, wait->kind == WAIT_LOCK      ? OBSTACLE_LOCK
-                    : wait->kind == WAIT_BARRIER ? OBSTACLE_COLLECTIVE
-                                                 : OBSTACLE_EPOCH);
+    meet(statement, wait->kind == FOR_LOCK      ? OBSTACLE_LOCK
+                    : wait->kind == FOR_BARRIER ? OBSTACLE_COLLECTIVE
+                                                : OBSTACLE_EPOCH);
     for (int rank = 0; rank < wait->window->size; rank++) {
         call_site locked;
         if (!window_wait_needs(wait, rank, &locked))
@@ -221,28 +219,42 @@ static void await_pending_sends(struct statement *statement)
     }
 }
 
+static void await_rest_of_call(struct statement *statement, const struct call *call)
+{
+    const struct comm *comm = comm_used_by(call);
+    if (!(site_info(call->site)->flags & CALL_COLLECTIVE) || !comm) {
+        await_pending_sends(statement);
+        return;
+    }
+    const union argument *root = argument_named(call, "root");
+    if (root && !comm->remote && statement->obstacle == OBSTACLE_NONE)
+        statement->root = (int)root->number;
+    await_collective(statement, comm, call->site);
+}
+
 static void await(struct statement *statement, const struct waiter *waiter)
 {
-    const struct call *call = waiter->call;
-    const struct comm *comm = comm_used_by(call);
-    if (waiter->is_over == window_wait_is_over) {
-        await_window(statement, waiter->argument);
-    } else if (waiter->is_over == all_requests_are_complete ||
-               waiter->is_over == some_request_is_complete) {
-        await_requests(statement, waiter->argument, waiter->is_over == some_request_is_complete);
-    } else if (waiter->is_over == transfer_is_done) {
+    switch (waiter->kind) {
+    case WAIT_TRANSFER:
         await_transfer(statement, waiter->argument);
-    } else if (waiter->is_over == probe_finds_message && comm) {
-        await_message(statement, &comm->context, waiter->argument);
-    } else if (load_acquire32(&self->stage) == STAGE_FINALIZING) {
+        break;
+    case WAIT_PROBE:
+        if (comm_used_by(waiter->call))
+            await_message(statement, &comm_used_by(waiter->call)->context, waiter->argument);
+        break;
+    case WAIT_ALL_REQUESTS:
+    case WAIT_ANY_REQUEST:
+        await_requests(statement, waiter->argument, waiter->kind == WAIT_ANY_REQUEST);
+        break;
+    case WAIT_WINDOW:
+        await_window(statement, waiter->argument);
+        break;
+    case WAIT_FINALIZE:
         meet(statement, OBSTACLE_FINALIZE);
-    } else if (site_info(call->site)->flags & CALL_COLLECTIVE && comm) {
-        const union argument *root = argument_named(call, "root");
-        if (root && !comm->remote && statement->obstacle == OBSTACLE_NONE)
-            statement->root = (int)root->number;
-        await_collective(statement, comm, call->site);
-    } else {
-        await_pending_sends(statement);
+        break;
+    case WAIT_OTHER:
+        await_rest_of_call(statement, waiter->call);
+        break;
     }
     meet(statement, OBSTACLE_OTHER);
 }
@@ -299,14 +311,15 @@ static void fill_in_waits(struct statement *statement, bool in_doubt)
 /* Null if there is no question. */
 static struct statement *begin_statement(void)
 {
-    if (!compare_swap32(&self->question, QUESTION_OPEN, QUESTION_TAKEN))
+    if (!compare_swap32(&note_of_process(self)->question, QUESTION_OPEN, QUESTION_TAKEN))
         return NULL;
     publish_modules();
-    if (!self->statement) {
-        self->statement = shared_allocate_or_die(sizeof(struct statement));
-        cleanup_add(self->world, self->statement, sizeof(struct statement), ONCE_FORGOTTEN);
+    if (!note_of_process(self)->statement) {
+        note_of_process(self)->statement = shared_allocate_or_die(sizeof(struct statement));
+        cleanup_add(self->world, note_of_process(self)->statement, sizeof(struct statement),
+                    ONCE_FORGOTTEN);
     }
-    return memset(shared_at(self->statement), 0, sizeof(struct statement));
+    return memset(shared_at(note_of_process(self)->statement), 0, sizeof(struct statement));
 }
 
 bool statement_give_from_handler(void)
@@ -314,7 +327,7 @@ bool statement_give_from_handler(void)
     struct statement *statement = begin_statement();
     if (statement) {
         finding_mention_this_thread(&statement->account);
-        store_release32(&self->question, QUESTION_NONE);
+        store_release32(&note_of_process(self)->question, QUESTION_NONE);
     }
     return statement;
 }
@@ -324,14 +337,15 @@ static void give(bool in_doubt)
     struct statement *statement = begin_statement();
     if (statement) {
         fill_in_waits(statement, in_doubt);
-        store_release32(&self->question, QUESTION_NONE);
+        store_release32(&note_of_process(self)->question, QUESTION_NONE);
     }
 }
 
 /* ---- Without mpiexec, a process questions itself ---- */
 
 static bool answer(void);
-static struct progress_hook hook = {.may_sleep = answer};
+static uint64_t alarm_ns(void);
+static struct progress_hook hook = {.may_sleep = answer, .alarm_ns = alarm_ns};
 
 static uint64_t next_look_ns;
 static int looks_since_last_call;
@@ -346,46 +360,49 @@ static void note_call(struct call *call, int error)
 /* A thread that is running now may get stuck later, and no doorbell rings for that. */
 static bool is_time_to_look(void)
 {
-    static const struct call_observer observer = {.after = note_call};
+    static const struct events events = {.call_ends = note_call};
     if (!threads_multiple)
         return true;
     if (!next_look_ns)
-        call_observer_add(&observer);
+        listen_to_events(&events);
     if (now_ns() < next_look_ns)
         return false;
-    wait_alarm_ns = next_look_ns = now_ns() + LOOK_INTERVAL_NS;
+    next_look_ns = now_ns() + LOOK_INTERVAL_NS;
     return true;
 }
 
 static void look_for_deadlock_alone(void)
 {
     static bool warned;
-    for (const struct progress_hook *later = hook.next; later; later = later->next)
-        if (later->may_sleep && !later->may_sleep())
-            return;
-    if (!is_time_to_look())
+    uint64_t news_ns;
+    if (!is_time_to_look() || !progress_may_sleep(&hook, &news_ns) || news_ns)
         return;
     bool in_doubt = !other_threads_are_stuck();
     if (doorbell_state(load_acquire32(&self->doorbell)) != DROWSY || job->launcher_pid)
         return;
     if (in_doubt && (warned || ++looks_since_last_call * LOOK_INTERVAL_NS <= DOUBT_NS))
         return;
-    store_release32(&self->question, QUESTION_OPEN);
+    store_release32(&note_of_process(self)->question, QUESTION_OPEN);
     give(in_doubt);
     if (!in_doubt)
         finding_end_job(&(struct finding){.status = EXIT_DEADLOCK});
     warned = true;
-    if (doorbell_state(load_acquire32(&self->doorbell)) == DROWSY && !load_acquire(&self->findings))
+    if (doorbell_state(load_acquire32(&self->doorbell)) == DROWSY &&
+        !load_acquire(&note_of_process(self)->findings))
         report_if_alone();
+}
+
+/* The process may since have started an mpiexec, in order to spawn. */
+static uint64_t alarm_ns(void)
+{
+    return job->launcher_pid ? 0 : next_look_ns;
 }
 
 static bool answer(void)
 {
     if (!job->launcher_pid)
         look_for_deadlock_alone();
-    else if (next_look_ns) /* it has since started an mpiexec, in order to spawn */
-        wait_alarm_ns = next_look_ns = 0;
-    if (load_acquire32(&self->question) == QUESTION_OPEN)
+    if (load_acquire32(&note_of_process(self)->question) == QUESTION_OPEN)
         give(!other_threads_are_stuck());
     return true;
 }

@@ -1,34 +1,117 @@
-/* Holds messages back until they are due. network.h has the model. */
+/* The timetable of this process's link. network.h has the model. */
 #include "instruments/schedule/network.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 
-/* A packet that has not arrived yet, or a send that is not over yet. */
-struct delayed {
+/* A message on its way here. */
+struct flight {
     struct link link;
-    struct timing timing;
-    struct transfer *send;
-    struct packet packet;
+    uint64_t due_ns, cost_ns;
+    struct envelope envelope;
 };
 
-/* The packets from one process, in order. */
+/* The flights from one process, in order. */
 struct origin {
-    struct link link; /* in busy_origins, unless it holds nothing */
-    struct link held;
-    struct timing announced; /* for its next message */
+    struct link link; /* in busy_origins, unless it has no flights */
+    struct link flights;
+    uint64_t latest_due_ns, delivered_until_ns;
 };
 
-bool network_is_slow;
+/* An eager send that is not over yet. */
+struct departure {
+    struct link link;
+    struct transfer *send;
+};
 
 static struct origin *origins[MAX_PROCESSES];
-static struct link busy_origins = EMPTY_LIST(busy_origins), sends = EMPTY_LIST(sends);
-static uint64_t sending_until_ns, receiving_until_ns;
+static struct link busy_origins = EMPTY_LIST(busy_origins), departures = EMPTY_LIST(departures);
+static uint64_t sending_until_ns, receiving_until_ns, alarm_ns;
 
-static struct delayed *first_of(const struct link *list)
+static uint64_t cost_of(size_t bytes)
 {
-    return list_is_empty(list) ? NULL : CONTAINER_OF(list->next, struct delayed, link);
+    const struct network_model *model = &job_note()->network;
+    return (uint64_t)((model->latency_seconds + (double)bytes / model->bytes_per_second) * 1e9);
+}
+
+/* ---- Sending ---- */
+
+static uint64_t *due_of(struct transfer *send)
+{
+    return &note_of_message(&send->note)->due_ns;
+}
+
+static void book_link(struct transfer *send)
+{
+    if (!send->is_send || send->process == self->index)
+        return;
+    uint64_t now = now_ns();
+    *due_of(send) = sending_until_ns = MAX(sending_until_ns, now) + cost_of(send->message_bytes);
+    alarm_ns = earlier_alarm(alarm_ns, sending_until_ns);
+}
+
+bool network_holds_send(struct transfer *send)
+{
+    if (!network_is_slow() || send->process == self->index)
+        return false;
+    struct departure departure = {.send = send};
+    list_append(&departures, duplicate(&departure, 1, sizeof departure));
+    alarm_ns = earlier_alarm(alarm_ns, *due_of(send));
+    return true;
+}
+
+/* Gives the time of the next departure, or 0. */
+static uint64_t finish_sends(uint64_t now)
+{
+    LIST_EACH (link, &departures) {
+        struct departure *departure = CONTAINER_OF(link, struct departure, link);
+        if (*due_of(departure->send) > now)
+            return *due_of(departure->send);
+        list_remove(link);
+        transfer_finish(departure->send);
+        free(departure);
+    }
+    return 0;
+}
+
+/* ---- Receiving ---- */
+
+static struct flight *first_flight(const struct origin *origin)
+{
+    return CONTAINER_OF(origin->flights.next, struct flight, link);
+}
+
+static uint64_t arrival_of(const struct flight *flight)
+{
+    return MAX(flight->due_ns, receiving_until_ns + flight->cost_ns);
+}
+
+uint64_t network_expect(const struct packet *message)
+{
+    if (!network_is_slow() || message->process == self->index)
+        return 0;
+    struct origin *origin = origins[message->process];
+    if (!origin) {
+        origin = origins[message->process] = allocate(1, sizeof *origin);
+        list_init(&origin->flights);
+    }
+    /* A sender's times rise strictly, even where a note is lost, so a time names one message. */
+    const struct note *note = message_note(message);
+    origin->latest_due_ns =
+        MAX(origin->latest_due_ns + 1, note ? note_of_message(note)->due_ns : 0);
+    struct flight flight = {.due_ns = origin->latest_due_ns,
+                            .cost_ns = cost_of(packet_bytes(message)),
+                            .envelope = message->envelope};
+    if (list_is_empty(&origin->flights))
+        list_append(&busy_origins, &origin->link);
+    list_append(&origin->flights, duplicate(&flight, 1, sizeof flight));
+    alarm_ns = earlier_alarm(alarm_ns, arrival_of(&flight));
+    return flight.due_ns;
+}
+
+bool network_has_delivered(int sender, uint64_t due_ns)
+{
+    return !due_ns || due_ns <= origins[sender]->delivered_until_ns;
 }
 
 /* Messages come in in the order that they would have, had each been the only one. */
@@ -37,124 +120,61 @@ static struct origin *next_origin(void)
     struct origin *next = NULL;
     LIST_EACH (link, &busy_origins) {
         struct origin *origin = CONTAINER_OF(link, struct origin, link);
-        if (!next || first_of(&origin->held)->timing.due_ns < first_of(&next->held)->timing.due_ns)
+        if (!next || first_flight(origin)->due_ns < first_flight(next)->due_ns)
             next = origin;
     }
     return next;
 }
 
-static uint64_t arrival_ns(const struct delayed *delayed)
+/* Gives the time of the next arrival, or 0. */
+static uint64_t deliver_flights(uint64_t now, void (*has_arrived)(const struct envelope *))
 {
-    return MAX(delayed->timing.due_ns, receiving_until_ns + delayed->timing.cost_ns);
-}
-
-static void ring_by(uint64_t time_ns)
-{
-    if (!wait_alarm_ns || time_ns < wait_alarm_ns)
-        wait_alarm_ns = time_ns;
-}
-
-static void release_first(struct origin *origin)
-{
-    struct delayed *delayed = first_of(&origin->held);
-    receiving_until_ns = arrival_ns(delayed);
-    list_remove(&delayed->link);
-    if (list_is_empty(&origin->held))
-        list_remove(&origin->link);
-    budget_refund(&delayed->packet);
-    handle_packet(&delayed->packet);
-    free(delayed);
-}
-
-static bool release_what_is_due(void)
-{
-    uint64_t now = wait_alarm_ns ? now_ns() : 0;
-    if (!now || now < wait_alarm_ns)
-        return false;
-    LIST_EACH (link, &sends) {
-        struct delayed *sent = CONTAINER_OF(link, struct delayed, link);
-        if (sent->timing.due_ns > now)
-            break;
-        list_remove(&sent->link);
-        transfer_finish(sent->send);
-        free(sent);
+    for (struct origin *origin; (origin = next_origin());) {
+        struct flight *flight = first_flight(origin);
+        if (arrival_of(flight) > now)
+            return arrival_of(flight);
+        receiving_until_ns = arrival_of(flight);
+        origin->delivered_until_ns = flight->due_ns;
+        list_remove(&flight->link);
+        if (list_is_empty(&origin->flights))
+            list_remove(&origin->link);
+        has_arrived(&flight->envelope);
+        free(flight);
     }
-    struct origin *origin;
-    while ((origin = next_origin()) && arrival_ns(first_of(&origin->held)) <= now)
-        release_first(origin);
+    return 0;
+}
 
-    wait_alarm_ns = origin ? arrival_ns(first_of(&origin->held)) : 0;
-    if (!list_is_empty(&sends))
-        ring_by(first_of(&sends)->timing.due_ns);
+/* ---- Both ---- */
+
+bool network_advance(void (*has_arrived)(const struct envelope *envelope))
+{
+    uint64_t now = alarm_ns ? now_ns() : 0;
+    if (!alarm_ns || now < alarm_ns)
+        return false;
+    uint64_t departure_ns = finish_sends(now);
+    alarm_ns = earlier_alarm(departure_ns, deliver_flights(now, has_arrived));
+    /* A rendezvous is on its way too, and a trace should not count that time as waiting. */
     if (sending_until_ns > now)
-        ring_by(sending_until_ns);
+        alarm_ns = earlier_alarm(alarm_ns, sending_until_ns);
     return true;
 }
 
-void network_init(void)
+uint64_t network_alarm_ns(void)
 {
-    static struct progress_hook hook = {.advance = release_what_is_due};
-    network_is_slow = job->network.bytes_per_second > 0;
-    if (!network_is_slow)
-        return;
-    progress_add(&hook);
-    (void)prctl(PR_SET_TIMERSLACK, 1); /* where it is refused, naps are 50 microseconds too long */
-}
-
-static bool attempt_timing(struct outgoing *outgoing)
-{
-    return post_packet(outgoing->process, &outgoing->packet);
-}
-
-uint64_t network_book(const struct transfer *send)
-{
-    double seconds =
-        job->network.latency_seconds + (double)send->message_bytes / job->network.bytes_per_second;
-    uint64_t cost_ns = (uint64_t)(seconds * 1e9), now = now_ns();
-    sending_until_ns = MAX(sending_until_ns, now) + cost_ns;
-    ring_by(sending_until_ns); /* so that a trace does not count this time as waiting */
-    outbox_run(&(struct outgoing){
-        .attempt = attempt_timing,
-        .process = send->process,
-        .packet = {.kind = PACKET_TIMING, .timing = {sending_until_ns, cost_ns}}});
-    return sending_until_ns;
-}
-
-void network_finish_at(struct transfer *send, uint64_t due_ns)
-{
-    struct delayed *delayed = allocate(1, sizeof *delayed);
-    delayed->send = send;
-    delayed->timing.due_ns = due_ns;
-    list_append(&sends, &delayed->link);
-    ring_by(due_ns);
-}
-
-bool network_holds(const struct packet *packet)
-{
-    struct origin *origin = origins[packet->process];
-    if (packet->kind == PACKET_TIMING) {
-        if (!origin) {
-            origin = origins[packet->process] = allocate(1, sizeof *origin);
-            list_init(&origin->held);
-        }
-        origin->announced = packet->timing;
-        return true;
-    }
-    /* A cancellation must not overtake its message. What else follows an offer takes no time. */
-    if (!origin || (packet->kind > PACKET_RTS && packet->kind != PACKET_CANCEL))
-        return false;
-    struct delayed held = {.timing = origin->announced};
-    memcpy(&held.packet, packet, SLOT_BYTES);
-    origin->announced.cost_ns = 0;
-    if (list_is_empty(&origin->held))
-        list_append(&busy_origins, &origin->link);
-    list_append(&origin->held, &((struct delayed *)duplicate(&held, 1, sizeof held))->link);
-    budget_charge(packet);
-    ring_by(arrival_ns(&held));
-    return true;
+    return alarm_ns;
 }
 
 bool network_is_quiet(void)
 {
-    return list_is_empty(&busy_origins) && list_is_empty(&sends);
+    return list_is_empty(&busy_origins) && list_is_empty(&departures);
+}
+
+void network_start(void)
+{
+    static const struct events events = {.transfer_begins = book_link};
+    if (!network_is_slow())
+        return;
+    listen_to_events(&events);
+    policies.messages_carry_notes = policies.collectives_as_messages = true;
+    (void)prctl(PR_SET_TIMERSLACK, 1); /* where it is refused, naps are 50 microseconds too long */
 }

@@ -1,9 +1,8 @@
-/* The observer that times each call. A call enters the log as it starts, so one that never returns
+/* Times each call. A call enters the log as it starts, so one that never returns
  * is there too. */
+#include "instruments/schedule/network.h"
 #include "instruments/trace/lane.h"
 #include "instruments/trace/trace.h"
-#include "src/base/observer.h"
-#include "src/shm/wait.h"
 
 #include <string.h>
 
@@ -13,6 +12,12 @@
 
 /* Longer than the system call itself takes. */
 #define WAKING_US 50
+
+/* This thread's time with nothing to do. The time that a message is on its way does not count. */
+static _Thread_local struct {
+    uint64_t time, counted_until, waking_since;
+    bool is_in_transit;
+} idle __attribute__((tls_model("initial-exec")));
 
 static void show_as_current(struct lane *lane, const struct open_call *frame)
 {
@@ -30,8 +35,7 @@ static void before(struct call *call)
     struct site *site = lane_site(lane, call->site);
     bool is_logged = lane_has_room(lane);
     struct open_call *frame = &lane->frames[lane->depth];
-    *frame =
-        (struct open_call){call, site, .start = now_ticks(), .idle_before = this_thread.idle_time};
+    *frame = (struct open_call){call, site, .start = now_ticks(), .idle_before = idle.time};
     site->tally->totals.calls++;
     show_as_current(lane, frame);
     if (is_logged) {
@@ -85,7 +89,7 @@ static void after(struct call *call, int error)
     struct open_call *frame = &lane->frames[--lane->depth];
     bool in_vain = frame->site->epilogue && !error && run_epilogue(lane, frame);
     uint64_t end = now_ticks(), time = end - frame->start;
-    uint64_t waiting = in_vain ? time : this_thread.idle_time - frame->idle_before;
+    uint64_t waiting = in_vain ? time : idle.time - frame->idle_before;
 
     struct totals *totals = &frame->site->tally->totals;
     totals->time += time - frame->inner_time;
@@ -111,25 +115,45 @@ static void after(struct call *call, int error)
         fold_poll(lane, frame, end);
 }
 
+static void rest_begins(bool again)
+{
+    if (!again)
+        idle.counted_until = now_ticks();
+    idle.is_in_transit = network_alarm_ns();
+}
+
+static void rest_ends(void)
+{
+    uint64_t now = now_ticks();
+    idle.time += idle.is_in_transit ? 0 : now - idle.counted_until;
+    idle.counted_until = now;
+}
+
+static void waking_begins(void)
+{
+    idle.waking_since = now_ticks();
+}
+
 /* The rank that is woken may take this one's core. Getting it back is waiting, not communicating.
  */
-static void wake_and_count(atomic32 *word)
+static void waking_ends(void)
 {
-    uint64_t start = now_ticks();
-    futex_wake(word);
-    uint64_t time = now_ticks() - start;
-    this_thread.idle_time += time > WAKING_US * trace->ticks_per_us ? time : 0;
+    uint64_t time = now_ticks() - idle.waking_since;
+    idle.time += time > WAKING_US * trace->ticks_per_us ? time : 0;
 }
 
 void trace_init(void)
 {
-    static const struct call_observer observer = {before, after};
-    if (!job->trace)
+    static const struct events events = {.call_begins = before,
+                                         .call_ends = after,
+                                         .rest_begins = rest_begins,
+                                         .rest_ends = rest_ends,
+                                         .waking_begins = waking_begins,
+                                         .waking_ends = waking_ends};
+    if (!job_note()->trace)
         return;
-    trace = shared_at(job->trace);
-    wait_clock = now_ticks;
-    doorbell_waker = wake_and_count;
-    call_observer_add(&observer);
+    trace = shared_at(job_note()->trace);
+    listen_to_events(&events);
     traffic_listen();
 }
 

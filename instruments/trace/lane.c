@@ -30,8 +30,8 @@ static struct lane *lane_new(void)
     struct lane *lane = allocate(1, sizeof *lane);
     lane->log = shared_at(block);
     lane->log->began = lane->log->ended = now_ticks();
-    lane->log->earlier = self->trace_log;
-    self->trace_log = block;
+    lane->log->earlier = note_of_process(self)->trace_log;
+    note_of_process(self)->trace_log = block;
     lane->logging = trace->keeps_logs;
     lane->next_chunk = &lane->log->first_chunk;
     lane->chunk_bytes = FIRST_CHUNK_BYTES;

@@ -7,15 +7,18 @@
 #ifndef CHALK_TRACE_LOG_H
 #define CHALK_TRACE_LOG_H
 
+#include "instruments/notes.h"
 #include "src/base/call.h"
-#include "src/shm/job.h"
 
 #include <string.h>
 
-/* The processor's own counter, which all cores share. It is read twice in every call, and
- * clock_gettime would double the cost of tracing. */
+/* The program's time, in a unit that mpiexec measures. While that is the host's time, it comes from
+ * the processor's own counter: clock_gettime, twice in every call, would double the cost of
+ * tracing. */
 static inline uint64_t now_ticks(void)
 {
+    if (UNLIKELY(program_clock))
+        return program_clock();
 #ifdef __x86_64__
     return __builtin_ia32_rdtsc();
 #else

@@ -5,7 +5,7 @@
 /* Once, when the process has joined its job. Does nothing unless mpiexec asked. */
 void trace_init(void);
 
-/* Observers miss the start of a call that opens the library, and the end of one that closes it. */
+/* Events miss the start of a call that opens the library, and the end of one that closes it. */
 void trace_opening(void);
 void trace_closing(void);
 

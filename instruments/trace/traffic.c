@@ -34,7 +34,7 @@ static inline void log_transfer(struct lane *lane, struct transfer_record transf
 
 static bool is_internal(uint64_t context, call_site site)
 {
-    return context % CONTEXT_IDS || site_info(site)->flags & CALL_COLLECTIVE;
+    return !is_users_context(context) || site_info(site)->flags & CALL_COLLECTIVE;
 }
 
 /* Collectives are counted by what they mean, but starting a persistent one does not say that. */
@@ -43,12 +43,13 @@ static bool is_counted(uint64_t context, int tag, call_site site)
     return !is_internal(context, site) || is_of_persistent_collective(context, tag);
 }
 
-/* A collective's steps depend on its short cuts, and teach something only on a slow network. */
+/* A collective's steps depend on the way that it takes, and teach something only on a slow network.
+ */
 static void log_message(struct lane *lane, enum record_kind kind, int peer, uint64_t context,
                         int tag, size_t bytes, call_site site)
 {
     bool internal = is_internal(context, site);
-    if (internal && !network_is_slow)
+    if (internal && !network_is_slow())
         return;
     /* By now the receiver may have taken the message, and this rank's core with it. */
     uint64_t time = kind == RECORD_SEND && !internal ? lane->log->inside_since : 0;
@@ -63,14 +64,15 @@ static void sent(int process, const struct envelope *envelope, size_t bytes)
     call_site site = current_site();
     if (is_counted(envelope->context, envelope->tag, site)) {
         totals_at(lane, site)->sent += bytes;
-        count_flow(lane, envelope->context % CONTEXT_IDS ? FLOW_COLLECTIVES : FLOW_MESSAGES,
+        count_flow(lane, is_users_context(envelope->context) ? FLOW_MESSAGES : FLOW_COLLECTIVES,
                    process, bytes);
     }
     log_message(lane, RECORD_SEND, process, envelope->context, envelope->tag, bytes, site);
 }
 
-static void matched(const struct transfer *receive)
+static void matched(const struct transfer *receive, const struct packet *message)
 {
+    (void)message;
     struct lane *lane = this_lane();
     uint64_t context = receive->context->id;
     if (is_counted(context, receive->tag, receive->site))
@@ -114,14 +116,14 @@ static void count_collective_flows(struct lane *lane, const struct collective *c
     }
 }
 
-static void collective_begun(const struct collective *collective)
+static void collective_begins(const struct collective *collective, bool persistent)
 {
     const unsigned with_all = 1 << ALLTOALL | 1 << ALLTOALLV | 1 << NEIGHBOR_ALLTOALL;
     const unsigned sends_blocks = with_all | 1 << SCATTER | 1 << REDUCE_SCATTER;
     const unsigned gets_blocks = with_all | 1 << GATHER | 1 << ALLGATHER | 1 << NEIGHBOR_ALLGATHER;
     static const struct blocks nothing;
     unsigned kind = collective->kind;
-    if (collective->internal || kind == BARRIER)
+    if (persistent || collective->internal || kind == BARRIER)
         return;
 
     const struct blocks *send = &collective->send, *receive = &collective->receive;
@@ -177,8 +179,10 @@ void count_access(struct lane *lane, const struct open_call *frame)
 
 void traffic_listen(void)
 {
-    static const struct p2p_listener listener = {sent, matched, withdrawn};
+    static const struct events events = {.message_sent = sent,
+                                         .message_matched = matched,
+                                         .send_cancelled = withdrawn,
+                                         .collective_begins = collective_begins};
     ranks_per_cell = matrix_ranks_per_cell();
-    p2p_listener = &listener;
-    collective_listener = collective_begun;
+    listen_to_events(&events);
 }

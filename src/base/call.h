@@ -28,7 +28,7 @@ static inline int site_call_id(call_site site)
     return (int)((site & ~SITE_IS_TEXT) >> SITE_ADDRESS_BITS);
 }
 
-/* What an argument means, as far as a report or an observer cares. */
+/* What an argument means, as far as a report or another instrument cares. */
 enum parameter_kind {
     PARAMETER_NUMBER,
     PARAMETER_COUNT, /* of items of a datatype */
@@ -97,7 +97,6 @@ struct call {
 struct thread {
     struct call *call;   /* null outside MPI */
     call_site next_site; /* a language binding's stand-in for the next call's return address */
-    uint64_t idle_time;  /* in all its waits so far, while wait_clock is set */
 };
 
 extern _Thread_local struct thread this_thread __attribute__((tls_model("initial-exec")));

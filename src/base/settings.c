@@ -35,6 +35,8 @@ const struct setting setting_table[] = {
      "Bytes that all ranks together may record for mpiexec --trace. Then the trace is cut off."},
     {"CHALK_CONNECT_TIMEOUT", &settings.connect_timeout, 120, 0, 1000000000,
      "Seconds after which MPI_Comm_connect gives up, in a program that handles errors itself."},
+    {"CHALK_ASSERTIONS", &assertions_are_on, 0, 0, 1,
+     "Test the library's own invariants as it runs, for work on Chalk itself."},
 };
 
 const int setting_count = LENGTH(setting_table);

@@ -20,6 +20,13 @@ void die(const char *format, ...)
     _exit(EXIT_FAILURE);
 }
 
+int64_t assertions_are_on;
+
+void assertion_failed(const char *file, int line, const char *condition)
+{
+    die("a fault in Chalk MPI itself: at %s:%d, this should hold: %s", file, line, condition);
+}
+
 static void *or_die(void *memory, size_t count, size_t size)
 {
     if (!memory)

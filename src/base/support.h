@@ -1,4 +1,5 @@
-/* What every file needs: branch hints, intrusive lists, memory that cannot fail, and the clock. */
+/* What every file needs: branch hints, intrusive lists, memory that cannot fail, assertions and the
+ * clock. */
 #ifndef CHALK_BASE_SUPPORT_H
 #define CHALK_BASE_SUPPORT_H
 
@@ -69,7 +70,18 @@ char *format_string(const char *format, ...) PRINTF(1, 2) __attribute__((returns
 /* For faults that no error handler could mend: prints one line and ends the process. */
 _Noreturn void die(const char *format, ...) PRINTF(1, 2);
 
-/* The same clock on every rank. */
+/* An invariant of Chalk's own, which no program should be able to break. It is looked at only under
+ * CHALK_ASSERTIONS=1, which the tests set. */
+#define ASSERT(condition)                                                                          \
+    do {                                                                                           \
+        if (UNLIKELY(assertions_are_on) && !(condition))                                           \
+            assertion_failed(__FILE__, __LINE__, #condition);                                      \
+    } while (0)
+
+extern int64_t assertions_are_on;
+COLD _Noreturn void assertion_failed(const char *file, int line, const char *condition);
+
+/* The host's time, which is the same on every rank. */
 uint64_t now_ns(void);
 
 #endif

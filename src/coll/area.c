@@ -112,8 +112,9 @@ void mailbox_await(const struct area *area, struct mailbox *mailbox, uint64_t ro
 {
     uint64_t stamp = area_stamp(area, round);
     if (load_acquire(&mailbox->stamp) != stamp)
-        wait_until(word_is_reached, &(struct word_wait){&mailbox->stamp, stamp, stamp,
-                                                        &mailbox->sleepers, area->context->rank});
+        wait_until(WAIT_OTHER, word_is_reached,
+                   &(struct word_wait){&mailbox->stamp, stamp, stamp, &mailbox->sleepers,
+                                       area->context->rank});
 }
 
 static void settle(struct area *area, uint64_t round)
@@ -140,7 +141,7 @@ static void ask_members(struct area *area, uint64_t needed)
     for (int rank = 0; rank < area->context->size; rank++) {
         struct member *member = &area->shared->members[rank];
         if (load_acquire(&member->rounds_ended) < needed)
-            wait_until(word_is_reached,
+            wait_until(WAIT_OTHER, word_is_reached,
                        &(struct word_wait){&member->rounds_ended, needed, UINT64_MAX,
                                            &member->sleepers, area->context->rank});
         uint64_t ended = load_acquire(&member->rounds_ended);

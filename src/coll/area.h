@@ -102,11 +102,6 @@ void area_end_rounds(struct area *area, int rounds);
 /* A cell; running out of shared memory in the middle of a collective ends the process. */
 shared_offset area_take_cell(size_t bytes);
 
-static inline struct cell *cell_at(shared_offset cell)
-{
-    return shared_at(cell);
-}
-
 /* Gives the cell back to this process's stack once everyone has ended the round. */
 void area_lend(struct area *area, uint64_t round, shared_offset cell, size_t bytes);
 

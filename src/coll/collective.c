@@ -4,13 +4,8 @@
 #include "src/p2p/status.h"
 #include "src/shm/wait.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-bool collectives_use_messages;
-void (*collective_listener)(const struct collective *collective);
-void (*collective_observer)(const struct collective *collective);
 
 int refuse_amount(int sender, size_t sent, size_t expected)
 {
@@ -25,16 +20,8 @@ int refuse_amount(int sender, size_t sent, size_t expected)
                 who, sent, expected);
 }
 
-/* Each operation has a tag of its own, so several can be under way. A persistent one keeps the tag
- * that it was made with, and so may start in any order. */
-static int tag_for(const struct collective *collective, uint64_t number, bool persistent)
-{
-    return (int)((number << 7 | persistent << 6 | collective_identity(collective)) & INT_MAX);
-}
-
-/* The numbers that fit in a tag. What follows keeps one from coming round while it is in use. */
-#define TAG_NUMBERS (UINT64_C(1) << 24)
-
+/* Only TAG_NUMBERS numbers fit in a tag. What follows keeps one from coming round while it is in
+ * use. */
 static uint32_t *running_in_half_of(struct team *team, uint64_t number)
 {
     return &team->running[number / (TAG_NUMBERS / 2) % 2];
@@ -51,7 +38,7 @@ static COLD int renew_context_ids(struct team *team)
 {
     uint64_t id = team_is_led_here(team) ? job_take_context_ids(1) : 0;
     TRY(team_announce(team, &id, sizeof id));
-    team->id_shift = id - team->context.id / CONTEXT_IDS * CONTEXT_IDS;
+    team->id_shift = id - context_id_for(team->context.id, TRAFFIC_USER);
     return MPI_SUCCESS;
 }
 
@@ -59,23 +46,16 @@ static inline uint64_t begin(const struct collective *collective)
 {
     struct team *team = collective->team;
     if (UNLIKELY((team->begun + 1) % (TAG_NUMBERS / 2) == 0))
-        wait_until(none_is_running, running_in_half_of(team, team->begun + 1));
-    if (UNLIKELY(collective_listener))
-        collective_listener(collective);
+        wait_until(WAIT_OTHER, none_is_running, running_in_half_of(team, team->begun + 1));
     team->recent[++team->begun % RECENT_COLLECTIVES] = current_site();
+    NOTIFY(collective_begins, collective, false);
     return team->begun;
 }
 
-bool is_of_persistent_collective(uint64_t context_id, int tag)
-{
-    uint64_t purpose = context_id % CONTEXT_IDS;
-    return (purpose == 1 || purpose == 2) && tag >> 6 & 1;
-}
-
-/* Under an observer, those that might not wait for every rank start with a barrier. */
+/* True if it must wait for every rank, and would not do that by itself. */
 static bool needs_barrier(const struct collective *collective)
 {
-    return collective_observer && collective->kind != BARRIER &&
+    return policies.collectives_synchronize && collective->kind != BARRIER &&
            (collective->kind != ALLREDUCE || collective->team->local ||
             !buffer_bytes(&collective->send.first));
 }
@@ -136,9 +116,7 @@ static void plan(struct schedule *schedule, const struct collective *collective)
 
 int collective_run(const struct collective *collective)
 {
-    int tag = tag_for(collective, begin(collective), false);
-    if (UNLIKELY(collective_observer))
-        collective_observer(collective);
+    int tag = collective_tag(begin(collective), false, collective_identity(collective));
     int error =
         UNLIKELY(needs_barrier(collective)) ? USE_MESSAGES : shared_memory_run(collective, tag);
     if (error != USE_MESSAGES)
@@ -153,9 +131,11 @@ static void record(struct schedule *schedule, const struct collective *collectiv
 {
     struct team *team = collective->team;
     uint64_t number = persistent ? ++team->prepared : begin(collective);
-    if (UNLIKELY(collective_observer))
-        collective_observer(collective);
-    schedule_init(schedule, tag_for(collective, number, persistent), true);
+    if (persistent)
+        NOTIFY(collective_begins, collective, true);
+    /* A persistent one keeps the tag that it was made with, and so may start in any order. */
+    schedule_init(schedule, collective_tag(number, persistent, collective_identity(collective)),
+                  true);
     if (persistent)
         schedule->id_shift = team->id_shift;
     else

@@ -86,24 +86,15 @@ int collective_run(const struct collective *collective);
 int collective_request(const struct collective *collective, bool persistent,
                        struct request **request);
 
-/* For the tracer, which hears of every operation but the persistent ones. Those it tells by their
- * messages. */
-extern void (*collective_listener)(const struct collective *collective);
-bool is_of_persistent_collective(uint64_t context_id, int tag);
-
-/* While this is set, it sees each operation as it is begun or prepared, and none is complete on any
- * rank before all have begun it. */
-extern void (*collective_observer)(const struct collective *collective);
-
 static inline bool team_has_root_here(const struct team *team, int root)
 {
     return team->local ? root == MPI_ROOT : root == team->context.rank;
 }
 
-/* Tells one operation from another that a rank makes by mistake. Less than 64. */
+/* Tells one operation from another that a rank makes by mistake. See ids.h. */
 static inline unsigned collective_identity(const struct collective *collective)
 {
-    return collective->kind | collective->internal << 4 | (collective->team->local != NULL) << 5;
+    return identity_bits(collective->kind, collective->internal, collective->team->local);
 }
 
 /* Fails with MPI_ERR_TRUNCATE. `sender` is a rank, or MPI_ANY_SOURCE if that is not known. */

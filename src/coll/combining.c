@@ -14,7 +14,7 @@
 
 #define SMALLEST_PIECE 4096
 
-/* In the mailbox of a cell that climbs. */
+/* In the note of a cell that climbs. */
 struct label {
     uint64_t stamp;
     struct amounts amounts;
@@ -23,13 +23,7 @@ struct label {
 
 static struct label *label_of(shared_offset cell)
 {
-    return (struct label *)cell_at(cell)->note;
-}
-
-static bool never(void *unused)
-{
-    (void)unused;
-    return false;
+    return (struct label *)&cell_at(cell)->note;
 }
 
 /* A cell holds items as memory does, so that operators can work on it. */
@@ -93,7 +87,7 @@ static shared_offset climb(struct area *area, uint64_t round, struct buffer piec
 
         struct label *other = label_of(found);
         if (UNLIKELY(other->stamp != label.stamp))
-            wait_until(never, NULL);
+            wait_until(WAIT_OTHER, never, NULL);
         label.amounts.least = MIN(label.amounts.least, other->amounts.least);
         label.amounts.most = MAX(label.amounts.most, other->amounts.most);
         char *result = cell_at(found)->payload;

@@ -174,7 +174,7 @@ static bool round_is_over(void *schedule)
 void schedule_wait(struct schedule *schedule)
 {
     if (schedule->unfinished)
-        wait_until(round_is_over, schedule);
+        wait_until(WAIT_OTHER, round_is_over, schedule);
     add(schedule, &(struct step){.action = WAIT});
 }
 

@@ -325,11 +325,11 @@ int shared_memory_run(const struct collective *collective, int tag)
 {
     const unsigned messages_only = 1 << GATHER | 1 << SCATTER | 1 << NEIGHBOR_ALLGATHER |
                                    1 << NEIGHBOR_ALLTOALL | 1 << SCAN | 1 << EXSCAN;
-    if (messages_only >> collective->kind & 1 || collectives_use_messages ||
+    if (messages_only >> collective->kind & 1 || policies.collectives_as_messages ||
         is_just_a_message(collective) || !has_area(collective->team, tag))
         return USE_MESSAGES;
     struct area *area = collective->team->area;
-    area->operation = (uint32_t)collective->root << 6 | collective_identity(collective);
+    area->operation = (uint32_t)collective->root << IDENTITY_BITS | collective_identity(collective);
 
     const struct blocks *send = &collective->send, *receive = &collective->receive;
     switch (collective->kind) {

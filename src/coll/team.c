@@ -7,7 +7,7 @@
 void team_init(struct team *team, const struct context *context)
 {
     *team = (struct team){.context = *context};
-    team->context.id += 1;
+    team->context.id = context_id_for(context->id, TRAFFIC_COLLECTIVE);
 }
 
 void team_init_inter(struct team *team, const struct context *context, int local_size,
@@ -18,7 +18,8 @@ void team_init_inter(struct team *team, const struct context *context, int local
     local.size = local_size;
     local.processes = local_processes;
     team->local = allocate(1, sizeof *team->local);
-    team_init(team->local, &local);
+    local.id = context_id_for(context->id, TRAFFIC_LOCAL_COLLECTIVE);
+    team->local->context = local;
 }
 
 void team_leave_areas(struct team *team)
@@ -88,13 +89,6 @@ int team_allgather(struct team *team, const void *mine, size_t bytes, void *all)
 {
     return run((struct collective){team, ALLGATHER, .send.first = byte_buffer(mine, bytes),
                                    .receive = equal_blocks(all, bytes)});
-}
-
-int team_allgatherv(struct team *team, const void *mine, size_t bytes, void *all,
-                    const MPI_Count *sizes)
-{
-    return run((struct collective){team, ALLGATHER, .send.first = byte_buffer(mine, bytes),
-                                   .receive = sized_blocks(team, all, sizes)});
 }
 
 int team_alltoall(struct team *team, const void *send, void *receive, size_t bytes_each)

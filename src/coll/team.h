@@ -7,24 +7,25 @@
 #ifndef CHALK_COLL_TEAM_H
 #define CHALK_COLL_TEAM_H
 
-#include "instruments/report/records.h"
 #include "src/p2p/context.h"
+
+#define RECENT_COLLECTIVES 8
 
 struct team {
     struct context context; /* of an intercommunicator: towards the remote group */
     struct team *local;     /* an intercommunicator's own group; null otherwise */
     uint64_t begun;         /* operations so far: a member with fewer has not reached our latest */
-    uint64_t claims;        /* operations that --check has compared so far */
     uint64_t prepared;      /* persistent operations so far */
     uint64_t id_shift;      /* from its context ids to those of the next persistent operation */
     uint32_t running[2];    /* nonblocking operations, by the half of the tags that they use */
     uint32_t blocking_runs; /* counted until the team has earned an area */
     struct area *area;      /* its shared area, or null */
     call_site recent[RECENT_COLLECTIVES]; /* for reports: who began each, by number, in a ring */
+    uint64_t note;                        /* see seam.h */
 };
 
-/* Copies the communicator's context, and takes its ids + 1 and + 2. The lists of processes must
- * live as long as the team. A running operation retains the context's owner. */
+/* Copies the communicator's context, with the ids of collective traffic. The lists of processes
+ * must live as long as the team. A running operation retains the context's owner. */
 void team_init(struct team *team, const struct context *context);
 void team_init_inter(struct team *team, const struct context *context, int local_size,
                      const int *local_processes);
@@ -35,17 +36,12 @@ void team_destroy(struct team *team);
 /* The part of that which gives shared memory back. No collective may follow. */
 void team_leave_areas(struct team *team);
 
-/* While this is set, alike on all ranks, collectives use only messages. */
-extern bool collectives_use_messages;
-
 /* On an intercommunicator, these mean what the MPI calls mean there: a barrier spans both groups,
  * and what arrives is the remote group's data. Use `team->local` to stay in one's own group.
  * Blocks lie in rank order with no gaps, and all sizes are in bytes. */
 int team_barrier(struct team *team);
 int team_bcast(struct team *team, void *data, size_t bytes, int root);
 int team_allgather(struct team *team, const void *mine, size_t bytes, void *all);
-int team_allgatherv(struct team *team, const void *mine, size_t bytes, void *all,
-                    const MPI_Count *sizes);
 int team_alltoall(struct team *team, const void *send, void *receive, size_t bytes_each);
 int team_alltoallv(struct team *team, const void *send, const MPI_Count *send_sizes, void *receive,
                    const MPI_Count *receive_sizes);

@@ -1,8 +1,8 @@
 /* Searching the queues of matching.
  *
  * The index maps a pattern (an envelope, perhaps with wildcards) to a bin of entries, oldest
- * first. Four patterns match any one message. So a message lies on four bins and a receive looks
- * on one, while a receive lies on one bin and a message looks on four.
+ * first. Four patterns match any one message. So a message lies in four bins and a receive looks
+ * in one, while a receive lies in one bin and a message looks in four.
  */
 #include "src/p2p/match.h"
 
@@ -13,7 +13,7 @@
 
 struct bin {
     struct envelope pattern;
-    struct link places;
+    struct link members;
     struct bin *next_in_bucket;
 };
 
@@ -22,9 +22,9 @@ struct bin_entry {
     struct match_entry *entry;
 };
 
-struct filing {
+struct index_record {
     uint64_t age;
-    struct bin_entry places[];
+    struct bin_entry members[];
 };
 
 struct match_queue posted_queue = {.indexed = EMPTY_LIST(posted_queue.indexed),
@@ -41,7 +41,7 @@ static struct envelope pattern_of(const struct envelope *envelope, int which)
                              .tag = which & 2 ? MPI_ANY_TAG : envelope->tag};
 }
 
-static int places_per_entry(const struct match_queue *queue)
+static int bins_per_entry(const struct match_queue *queue)
 {
     return queue->holds_receives ? 1 : PATTERNS;
 }
@@ -77,14 +77,15 @@ static void grow_index(struct match_queue *queue)
     free(old_buckets);
 }
 
-static void file_entry(struct match_queue *queue, struct match_entry *entry)
+static void index_entry(struct match_queue *queue, struct match_entry *entry)
 {
-    int places = places_per_entry(queue);
+    int members = bins_per_entry(queue);
     list_remove(&entry->link);
     list_append(&queue->indexed, &entry->link);
-    entry->filing = allocate(1, sizeof(struct filing) + (size_t)places * sizeof(struct bin_entry));
-    entry->filing->age = queue->filings++;
-    for (int which = 0; which < places; which++) {
+    entry->indexed =
+        allocate(1, sizeof(struct index_record) + (size_t)members * sizeof(struct bin_entry));
+    entry->indexed->age = queue->records++;
+    for (int which = 0; which < members; which++) {
         if (queue->bin_count == queue->bucket_count)
             grow_index(queue);
         struct envelope pattern = pattern_of(&entry->envelope, which);
@@ -92,28 +93,28 @@ static void file_entry(struct match_queue *queue, struct match_entry *entry)
         if (!*link) {
             *link = allocate(1, sizeof **link);
             (*link)->pattern = pattern;
-            list_init(&(*link)->places);
+            list_init(&(*link)->members);
             queue->bin_count++;
         }
-        entry->filing->places[which].entry = entry;
-        list_append(&(*link)->places, &entry->filing->places[which].link);
+        entry->indexed->members[which].entry = entry;
+        list_append(&(*link)->members, &entry->indexed->members[which].link);
     }
 }
 
-void match_unfile(struct match_queue *queue, struct match_entry *entry)
+void match_unindex(struct match_queue *queue, struct match_entry *entry)
 {
-    for (int which = 0; which < places_per_entry(queue); which++) {
-        struct link *place = &entry->filing->places[which].link;
-        list_remove(place);
-        if (place->next != place->previous)
+    for (int which = 0; which < bins_per_entry(queue); which++) {
+        struct link *member = &entry->indexed->members[which].link;
+        list_remove(member);
+        if (member->next != member->previous)
             continue;
         /* Only the bin's own head is left. */
-        struct bin *bin = CONTAINER_OF(place->next, struct bin, places);
+        struct bin *bin = CONTAINER_OF(member->next, struct bin, members);
         *bin_link(queue, &bin->pattern) = bin->next_in_bucket;
         free(bin);
         queue->bin_count--;
     }
-    free(entry->filing);
+    free(entry->indexed);
     if (queue->bin_count == 0) {
         free(queue->buckets);
         queue->buckets = NULL;
@@ -130,8 +131,8 @@ static struct match_entry *find_indexed(const struct match_queue *queue,
         const struct bin *bin = *bin_link(queue, &pattern);
         if (!bin)
             continue;
-        struct match_entry *first = CONTAINER_OF(bin->places.next, struct bin_entry, link)->entry;
-        if (!oldest || first->filing->age < oldest->filing->age)
+        struct match_entry *first = CONTAINER_OF(bin->members.next, struct bin_entry, link)->entry;
+        if (!oldest || first->indexed->age < oldest->indexed->age)
             oldest = first;
     }
     return oldest;
@@ -149,7 +150,7 @@ struct match_entry *match_find(struct match_queue *queue, const struct envelope 
                                   : envelopes_match(envelope, &entry->envelope))
             return entry;
         if (++walked > LONGEST_WALK)
-            file_entry(queue, CONTAINER_OF(queue->recent.next, struct match_entry, link));
+            index_entry(queue, CONTAINER_OF(queue->recent.next, struct match_entry, link));
     }
     return NULL;
 }

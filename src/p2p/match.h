@@ -1,5 +1,6 @@
-/* The two queues of matching: receives that wait for a message, and messages that wait for a
- * receive. A search gives the oldest entry that matches, in constant time on average.
+/* The two queues of matching: the posted queue has receives that wait for a message, and the
+ * unexpected queue has messages that wait for a receive. A search gives the oldest entry that
+ * matches, which is why messages do not overtake. It takes constant time on average.
  *
  * Entries start in a plain list, which is all that traffic in order ever needs. Those that a search
  * had to walk far past move to a hash index, so no entry is walked past more than a few times.
@@ -19,14 +20,15 @@ struct envelope {
 struct match_entry {
     struct link link;
     struct envelope envelope;
-    struct filing *filing; /* its places in the index, or null */
+    struct index_record *indexed; /* where it is in the index, or null */
 };
 
 struct match_queue {
     struct link indexed; /* oldest first, and all older than the recent ones */
     struct link recent;
+    uint64_t length;
     bool holds_receives;
-    uint64_t filings; /* ever made */
+    uint64_t records; /* ever made */
     size_t bin_count, bucket_count;
     struct bin **buckets;
 };
@@ -47,20 +49,23 @@ static inline bool match_queue_is_empty(const struct match_queue *queue)
 
 static inline void match_append(struct match_queue *queue, struct match_entry *entry)
 {
-    entry->filing = NULL;
+    entry->indexed = NULL;
+    queue->length++;
     list_append(&queue->recent, &entry->link);
 }
 
 /* Null if nothing matches. The entry stays in the queue. */
 struct match_entry *match_find(struct match_queue *queue, const struct envelope *envelope);
 
-void match_unfile(struct match_queue *queue, struct match_entry *entry);
+void match_unindex(struct match_queue *queue, struct match_entry *entry);
 
 static inline void match_remove(struct match_queue *queue, struct match_entry *entry)
 {
+    ASSERT(queue->length > 0);
+    queue->length--;
     list_remove(&entry->link);
-    if (UNLIKELY(entry->filing))
-        match_unfile(queue, entry);
+    if (UNLIKELY(entry->indexed))
+        match_unindex(queue, entry);
 }
 
 /* Walks a whole queue, oldest first. Start with `after` null; null ends it. */

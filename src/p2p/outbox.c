@@ -1,6 +1,7 @@
-/* What waits for room in another process's inbox. Each destination has its own queue, so a full
- * inbox neither blocks a call, nor reorders messages, nor holds up those to other ranks. */
-#include "instruments/schedule/network.h"
+/* A backlog for each process whose inbox was full. outbox.h has the rules. */
+#include "src/p2p/outbox.h"
+
+#include "src/shm/wait.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -20,6 +21,18 @@ static struct backlog *backlog_for[MAX_PROCESSES];
 bool outbox_is_clear_for(int process)
 {
     return !backlog_for[process];
+}
+
+bool outbox_is_empty(void)
+{
+    return list_is_empty(&backlogs);
+}
+
+void ask_to_read_inbox(int process)
+{
+    struct process *peer = process_at(process);
+    if (!load_acquire32(&peer->inbox_wanted))
+        store_release32(&peer->inbox_wanted, true);
 }
 
 static void drop_outgoing(struct outgoing *outgoing)
@@ -58,13 +71,15 @@ static bool advance_backlogs(void)
     return advanced;
 }
 
-/* Asks to be woken when there is room. The fence pairs with the one in outbox_wake_senders. */
+/* Asks to be woken when there is room. */
 static bool all_inboxes_still_full(void)
 {
     store_release32(&self->wants_room, !list_is_empty(&backlogs));
     LIST_EACH (link, &backlogs) {
         struct process *peer = process_at(CONTAINER_OF(link, struct backlog, link)->process);
         store_release32(&peer->room_wanted, true);
+        /* Between our asking and our look at the inbox. Pairs with outbox_wake_senders: either the
+         * owner sees that we ask, or we see its room. */
         full_fence();
         if (inbox_has_room(&peer->inbox))
             return false;
@@ -74,7 +89,7 @@ static bool all_inboxes_still_full(void)
 
 void outbox_wake_senders(void)
 {
-    full_fence();
+    full_fence(); /* between making room and looking who asks; pairs with all_inboxes_still_full */
     if (LIKELY(!load_acquire32(&self->room_wanted)) ||
         !compare_swap32(&self->room_wanted, true, false))
         return;
@@ -112,17 +127,7 @@ struct outgoing *outbox_run(struct outgoing *outgoing)
 
 void outbox_withdraw(struct transfer *send)
 {
+    ASSERT(send->queued->transfer == send);
     drop_outgoing(send->queued);
     send->queued = NULL;
-}
-
-static bool all_has_left(void *unused)
-{
-    (void)unused;
-    return list_is_empty(&backlogs) && network_is_quiet();
-}
-
-void p2p_flush(void)
-{
-    wait_until(all_has_left, NULL);
 }

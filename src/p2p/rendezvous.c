@@ -1,13 +1,15 @@
-/* Moving the payload of an offered message, once a receive has matched it.
+/* The steps of a rendezvous.
  *
- * If the sender is at hand, the receiver pulls the payload: the sender streams it through cells,
- * and the two cores copy at once. Otherwise the receiver reads it straight from the sender's
- * memory, if it can. It also invites the sender to write the second half, and whoever gets to that
- * half first copies it. Each side counts the bytes that are accounted for, and is done when none
- * are left.
+ * If the sender is waiting on a core of its own, the receiver clears it to send: the sender streams
+ * the payload through cells, and the two cores copy at once. Otherwise the receiver reads it
+ * straight from the sender's memory, if it can. It also clears the sender to write the second half,
+ * and whoever gets to that half first copies it. Each side counts the bytes that are accounted for,
+ * and is done when none are left.
  */
+#include "src/p2p/rendezvous.h"
+
 #include "src/base/settings.h"
-#include "src/p2p/protocol.h"
+#include "src/p2p/outbox.h"
 #include "src/shm/remote.h"
 
 /* Below this, a second system call costs more than a second core saves. */
@@ -18,6 +20,7 @@
 
 static void count_bytes(struct transfer *transfer, size_t bytes)
 {
+    ASSERT(bytes <= transfer->uncounted);
     transfer->uncounted -= bytes;
     if (transfer->uncounted == 0)
         transfer_finish(transfer);
@@ -33,7 +36,7 @@ static bool attempt_notice(struct outgoing *outgoing)
     return true;
 }
 
-static void notify(int process, struct packet packet, struct transfer *to_count)
+static void post_notice(int process, struct packet packet, struct transfer *to_count)
 {
     outbox_run(&(struct outgoing){
         .attempt = attempt_notice, .process = process, .transfer = to_count, .packet = packet});
@@ -42,63 +45,91 @@ static void notify(int process, struct packet packet, struct transfer *to_count)
 /* The first of the two sides to ask gets the range. The second frees the cell. */
 static bool claim_range(shared_offset claim)
 {
-    if (fetch_add(&((struct cell *)shared_at(claim))->progress, 1) == 0)
+    if (fetch_add(&cell_at(claim)->progress, 1) == 0)
         return true;
     cell_give_back(claim, 0);
     return false;
 }
 
+/* ---- The request to send ---- */
+
+bool rendezvous_post_rts(struct transfer *send)
+{
+    const struct buffer *data = &send->buffer;
+    struct packet rts = {.kind = PACKET_RTS,
+                         .envelope = send->entry.envelope,
+                         .site = send->site,
+                         .bytes = send->message_bytes,
+                         .sender = send,
+                         .address = data->type->dense ? (uintptr_t)buffer_start(data) : 0};
+    size_t riding = 0;
+    if (policies.messages_carry_notes && (rts.cell = cell_take(rts_cell_bytes(rts.bytes)))) {
+        cell_at(rts.cell)->note = send->note;
+        if ((riding = rts_cell_bytes(rts.bytes)))
+            buffer_pack(data, 0, riding, cell_at(rts.cell)->payload);
+    }
+    if (!post_packet(send->process, &rts)) {
+        if (rts.cell)
+            cell_give_back(rts.cell, riding);
+        return false;
+    }
+    send->queued = NULL;
+    p2p_counters.cell_bytes += riding;
+    return true;
+}
+
 /* ---- The receiver's side ---- */
 
-static void report_taken(struct transfer *receive, const struct packet *offer, size_t bytes)
+static void post_read(struct transfer *receive, const struct packet *rts, size_t bytes)
 {
-    notify(offer->process,
-           (struct packet){.kind = PACKET_READ, .sender = offer->sender, .bytes = bytes}, receive);
+    post_notice(rts->process,
+                (struct packet){.kind = PACKET_READ, .sender = rts->sender, .bytes = bytes},
+                receive);
 }
 
 /* With a claim, the sender may write the range itself, or find that we have taken it. */
-static void pull(struct transfer *receive, const struct packet *offer, size_t from, size_t bytes,
-                 shared_offset claim)
+static void post_cts(struct transfer *receive, const struct packet *rts, size_t from, size_t bytes,
+                     shared_offset claim)
 {
-    notify(offer->process,
-           (struct packet){.kind = PACKET_CTS,
-                           .receiver = receive,
-                           .sender = offer->sender,
-                           .from = from,
-                           .bytes = bytes,
-                           .cell = claim,
-                           .address = claim ? (uintptr_t)buffer_start(&receive->buffer) : 0},
-           NULL);
+    post_notice(rts->process,
+                (struct packet){.kind = PACKET_CTS,
+                                .receiver = receive,
+                                .sender = rts->sender,
+                                .from = from,
+                                .bytes = bytes,
+                                .cell = claim,
+                                .address = claim ? (uintptr_t)buffer_start(&receive->buffer) : 0},
+                NULL);
 }
 
-static void read_range(struct transfer *receive, const struct packet *offer, size_t from,
+static void read_range(struct transfer *receive, const struct packet *rts, size_t from,
                        size_t bytes)
 {
-    if (remote_read(offer->process, buffer_start(&receive->buffer) + from, offer->address + from,
+    if (remote_read(rts->process, buffer_start(&receive->buffer) + from, rts->address + from,
                     bytes))
-        report_taken(receive, offer, bytes);
+        post_read(receive, rts, bytes);
     else
-        pull(receive, offer, from, bytes, 0);
+        post_cts(receive, rts, from, bytes, 0);
 }
 
-static void copy_once(struct transfer *receive, const struct packet *offer, size_t bytes)
+static void single_copy(struct transfer *receive, const struct packet *rts, size_t bytes)
 {
-    /* An observer relies on receive buffers changing only while their rank is in MPI. */
-    bool worth_sharing = bytes >= SMALLEST_SHARED_COPY && !job_is_crowded() && !p2p_observer;
+    bool worth_sharing =
+        bytes >= SMALLEST_SHARED_COPY && !job_is_crowded() && !policies.receiver_writes_buffer;
     shared_offset claim = worth_sharing ? cell_take(0) : 0;
     size_t half = claim ? ROUND_UP(bytes / 2, CACHE_LINE) : bytes;
     if (claim) {
-        store_relaxed(&((struct cell *)shared_at(claim))->progress, 0);
-        pull(receive, offer, half, bytes - half, claim);
+        store_relaxed(&cell_at(claim)->progress, 0);
+        post_cts(receive, rts, half, bytes - half, claim);
     }
-    read_range(receive, offer, 0, half);
+    read_range(receive, rts, 0, half);
     if (claim && claim_range(claim))
-        read_range(receive, offer, half, bytes - half);
+        read_range(receive, rts, half, bytes - half);
 }
 
 /* True if it has a core, and nothing better to do. Two copies through cells then beat the kernel's
  * one, which has to look up every page. */
-static bool sender_is_at_hand(const struct process *sender)
+static bool sender_is_waiting(const struct process *sender)
 {
     if (job_is_crowded())
         return false;
@@ -110,43 +141,44 @@ static bool sender_is_at_hand(const struct process *sender)
     return doorbell_state(load_acquire32(&sender->doorbell)) == AWAKE;
 }
 
-static bool wants_single_copy(const struct transfer *receive, const struct packet *offer,
+static bool wants_single_copy(const struct transfer *receive, const struct packet *rts,
                               size_t bytes)
 {
-    return offer->address && receive->buffer.type->dense && remote_may_work(offer->process) &&
+    return rts->address && receive->buffer.type->dense && remote_may_work(rts->process) &&
            (bytes >= (size_t)settings.single_copy_from ||
-            !sender_is_at_hand(process_at(offer->process)));
+            !sender_is_waiting(process_at(rts->process)));
 }
 
-void accept_offer(struct transfer *receive, const struct packet *offer)
+void rendezvous_accept(struct transfer *receive, const struct packet *rts)
 {
-    size_t wanted = MIN(offer->bytes, buffer_bytes(&receive->buffer));
-    receive->uncounted = offer->bytes;
-    if (rts_cell_bytes(offer)) {
-        buffer_unpack(&receive->buffer, 0, wanted,
-                      ((struct cell *)shared_at(offer->cell))->payload);
-        wanted = 0;
+    size_t wanted = MIN(rts->bytes, buffer_bytes(&receive->buffer));
+    receive->uncounted = rts->bytes;
+    if (rts->cell) {
+        size_t riding = rts_cell_bytes(rts->bytes);
+        if (riding) {
+            buffer_unpack(&receive->buffer, 0, wanted, cell_at(rts->cell)->payload);
+            wanted = 0;
+        }
+        cell_give_back(rts->cell, riding);
     }
-    if (offer->cell)
-        cell_give_back(offer->cell, rts_cell_bytes(offer));
-    if (wanted < offer->bytes || wanted == 0)
-        report_taken(receive, offer, offer->bytes - wanted);
+    if (wanted < rts->bytes || wanted == 0)
+        post_read(receive, rts, rts->bytes - wanted);
     if (wanted == 0)
         return;
 
-    if (offer->process == self->index) {
-        buffer_copy(&receive->buffer, &offer->sender->buffer, wanted);
-        report_taken(receive, offer, wanted);
-    } else if (wants_single_copy(receive, offer, wanted)) {
-        copy_once(receive, offer, wanted);
+    if (rts->process == self->index) {
+        buffer_copy(&receive->buffer, &rts->sender->buffer, wanted);
+        post_read(receive, rts, wanted);
+    } else if (wants_single_copy(receive, rts, wanted)) {
+        single_copy(receive, rts, wanted);
     } else {
-        pull(receive, offer, 0, wanted, 0);
+        post_cts(receive, rts, 0, wanted, 0);
     }
 }
 
 /* ---- The sender's side ---- */
 
-/* The outgoing's packet is the pull, which shrinks as its fragments leave. Without a cell they ride
+/* The packet is the CTS, which shrinks as its fragments leave. Without a cell they ride
  * in the slots, which is slow but can never stall. */
 static bool attempt_stream(struct outgoing *outgoing)
 {
@@ -177,84 +209,40 @@ static bool attempt_stream(struct outgoing *outgoing)
     return true;
 }
 
-static void serve_pull(const struct packet *pull)
+static void handle_cts(const struct packet *cts)
 {
-    struct transfer *send = pull->sender;
-    if (pull->cell && !claim_range(pull->cell))
+    struct transfer *send = cts->sender;
+    if (cts->cell && !claim_range(cts->cell))
         return;
-    if (pull->address && remote_write(pull->process, buffer_start(&send->buffer) + pull->from,
-                                      pull->address + pull->from, pull->bytes)) {
-        p2p_counters.single_copy_bytes += pull->bytes;
-        notify(pull->process,
-               (struct packet){
-                   .kind = PACKET_WRITTEN, .receiver = pull->receiver, .bytes = pull->bytes},
-               send);
+    if (cts->address && remote_write(cts->process, buffer_start(&send->buffer) + cts->from,
+                                     cts->address + cts->from, cts->bytes)) {
+        post_notice(
+            cts->process,
+            (struct packet){.kind = PACKET_WRITTEN, .receiver = cts->receiver, .bytes = cts->bytes},
+            send);
         return;
     }
     outbox_run(&(struct outgoing){
-        .attempt = attempt_stream, .process = pull->process, .transfer = send, .packet = *pull});
-}
-
-static bool attempt_cancel(struct outgoing *outgoing)
-{
-    bool posted = post_packet(outgoing->process, &outgoing->packet);
-    ask_to_read_inbox(outgoing->process);
-    return posted;
-}
-
-static void finish_cancelled(struct transfer *transfer)
-{
-    transfer->cancelled = true;
-    if (p2p_listener && transfer->is_send)
-        p2p_listener->withdrawn(transfer);
-    transfer_finish(transfer);
+        .attempt = attempt_stream, .process = cts->process, .transfer = send, .packet = *cts});
 }
 
 /* ---- Both sides ---- */
 
-void handle_follow_up(const struct packet *packet)
+void rendezvous_handle(const struct packet *packet)
 {
     switch (packet->kind) {
     case PACKET_READ:
-        p2p_counters.single_copy_bytes += packet->bytes;
         count_bytes(packet->sender, packet->bytes);
         break;
     case PACKET_CTS:
-        serve_pull(packet);
+        handle_cts(packet);
         break;
     case PACKET_WRITTEN:
         count_bytes(packet->receiver, packet->bytes);
         break;
-    case PACKET_CANCEL:
-        if (drop_offer(packet))
-            notify(packet->process,
-                   (struct packet){.kind = PACKET_CANCELLED, .sender = packet->sender}, NULL);
-        break;
-    case PACKET_CANCELLED:
-        finish_cancelled(packet->sender);
-        break;
     default:
+        ASSERT(packet->kind == PACKET_INLINE_FRAGMENT || packet->kind == PACKET_CELL_FRAGMENT);
         unload_payload(packet, &packet->receiver->buffer, packet->from, packet_bytes(packet));
         count_bytes(packet->receiver, packet_bytes(packet));
-    }
-}
-
-void transfer_cancel(struct transfer *transfer)
-{
-    if (transfer->done || transfer->matched)
-        return;
-    if (!transfer->is_send) {
-        match_remove(&posted_queue, &transfer->entry);
-        p2p_counters.posted_receives--;
-        finish_cancelled(transfer);
-    } else if (transfer->queued) {
-        outbox_withdraw(transfer);
-        finish_cancelled(transfer);
-    } else {
-        outbox_run(&(struct outgoing){.attempt = attempt_cancel,
-                                      .process = transfer->process,
-                                      .packet = {.kind = PACKET_CANCEL,
-                                                 .envelope = transfer->entry.envelope,
-                                                 .sender = transfer}});
     }
 }

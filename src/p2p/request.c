@@ -1,7 +1,6 @@
 /* The pool of requests, and the requests of plain sends and receives. */
 #include "src/p2p/request.h"
 
-#include "src/p2p/send_buffer.h"
 #include "src/p2p/status.h"
 
 uint64_t request_completions = 1;
@@ -30,7 +29,7 @@ struct request *request_new(const struct request_kind *kind, struct object *owne
     return request;
 }
 
-static int too_late_to_cancel(struct request *request)
+int too_late_to_cancel(struct request *request)
 {
     (void)request;
     return MPI_SUCCESS;
@@ -85,7 +84,7 @@ void request_run_transfer(struct request *request)
     struct transfer *transfer = &request->transfer;
     if (transfer->is_send)
         send_start(transfer, &transfer->buffer, request->peer, request->tag, transfer->context,
-                   request->mode);
+                   transfer->mode);
     else
         receive_start(transfer, &transfer->buffer, request->peer, request->tag, transfer->context);
     follow_transfer(request);
@@ -93,16 +92,7 @@ void request_run_transfer(struct request *request)
 
 static int start_message(struct request *request)
 {
-    struct transfer *transfer = &request->transfer;
-    if (request->mode != SEND_BUFFERED) {
-        request_run_transfer(request);
-        return MPI_SUCCESS;
-    }
-    /* A communicator's session is not known at this layer, so `detail` remembers it. */
-    TRY(send_buffered(&transfer->buffer, request->peer, request->tag, transfer->context,
-                      request->detail));
-    transfer->cancelled = false;
-    request_complete(request);
+    request_run_transfer(request);
     return MPI_SUCCESS;
 }
 
@@ -110,7 +100,8 @@ static const struct request_kind message_kind = {.start = start_message,
                                                  .result = request_transfer_result,
                                                  .cancel = request_transfer_cancel,
                                                  .destroy = request_transfer_destroy,
-                                                 .awaited = request_transfer_awaited};
+                                                 .awaited = request_transfer_awaited,
+                                                 .has_transfer = true};
 
 static inline struct request *begin_message(const struct buffer *buffer,
                                             const struct context *context)
@@ -155,7 +146,6 @@ struct request *request_prepare(const struct request_kind *kind, const struct bu
 {
     struct request *request = request_new(kind ? kind : &message_kind, context->owner, true);
     object_retain(&buffer->type->object);
-    request->mode = SEND_STANDARD;
     request->peer = peer;
     request->tag = tag;
     request->transfer = (struct transfer){

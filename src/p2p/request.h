@@ -26,6 +26,8 @@ struct request_kind {
     void (*destroy)(struct request *);
     /* For reports: a rank of `context` that it cannot go on without, or MPI_UNDEFINED. */
     int (*awaited)(const struct request *, const struct context **context);
+    /* The operation is the request's `transfer`. */
+    bool has_transfer;
 };
 
 struct request {
@@ -37,7 +39,6 @@ struct request {
     bool persistent;
     bool active; /* begun, and not yet collected by a Wait or a Test */
     bool complete;
-    enum send_mode mode;
     int peer, tag;            /* as the user gave them */
     struct transfer transfer; /* for point-to-point kinds; not cleared for others */
 };
@@ -47,6 +48,7 @@ struct request *request_new(const struct request_kind *kind, struct object *owne
 
 static inline void request_begin(struct request *request)
 {
+    ASSERT(!request->active);
     request->active = true;
     request->complete = false;
     request->started = current_site();
@@ -58,6 +60,7 @@ extern uint64_t request_completions;
 /* May destroy the request. */
 static inline void request_complete(struct request *request)
 {
+    ASSERT(!request->complete);
     request_completions++;
     request->complete = true;
     object_release(&request->object);
@@ -79,6 +82,9 @@ struct request *request_receive_message(const struct buffer *buffer, struct mess
 struct request *request_prepare(const struct request_kind *kind, const struct buffer *buffer,
                                 int peer, int tag, const struct context *context, bool is_send);
 void request_run_transfer(struct request *request);
+
+/* For a request_kind whose MPI_Cancel is allowed, and does nothing. */
+int too_late_to_cancel(struct request *request);
 
 /* Parts of a request_kind, for a request that has a `transfer`. */
 int request_transfer_result(struct request *request, MPI_Status *status);

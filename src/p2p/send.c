@@ -1,18 +1,41 @@
-/* Starting a send. A small payload rides in the receiver's inbox slot and a middle one in a cell,
- * and then the send is done. Any other message is only offered, and goes on in rendezvous.c. */
-#include "instruments/schedule/network.h"
+/* Starting a send. A small message is eager: its payload goes with it, and the send is done. A
+ * large or synchronous one only asks to send, and goes on in rendezvous.c. */
 #include "src/base/settings.h"
+#include "src/p2p/outbox.h"
+#include "src/p2p/rendezvous.h"
 
 struct link pending_sends = EMPTY_LIST(pending_sends);
-struct p2p_counters p2p_counters;
-const struct p2p_observer *p2p_observer;
-const struct p2p_listener *p2p_listener;
 
-static bool may_buffer(int process, size_t bytes)
+enum eager_outcome {
+    POSTED,
+    INBOX_IS_FULL,
+    NO_CELL, /* shared memory is short */
+};
+
+static bool may_be_eager(int process, size_t bytes)
 {
-    /* A limit of 0 means that nothing is buffered, not even an empty message. */
+    /* A limit of 0 means that nothing is eager, not even an empty message. */
     return bytes <= (size_t)settings.eager_limit && settings.eager_limit &&
            !load_acquire32(&process_at(process)->congested);
+}
+
+/* The payload rides in the inbox's slot if it fits, and else in a cell. So does a `note`, always.
+ */
+static inline enum eager_outcome post_eager(int process, struct packet *packet,
+                                            const struct buffer *data, const struct note *note)
+{
+    size_t bytes = buffer_bytes(data);
+    if (bytes <= INLINE_BYTES && !note) {
+        packet->kind = PACKET_EAGER_INLINE;
+        return post_inline(process, packet, data, 0, bytes) ? POSTED : INBOX_IS_FULL;
+    }
+    packet->kind = PACKET_EAGER_CELL;
+    packet->bytes = bytes;
+    if (!(packet->cell = cell_take(bytes)))
+        return NO_CELL;
+    if (note)
+        cell_at(packet->cell)->note = *note;
+    return post_cell(process, packet, data, 0) ? POSTED : INBOX_IS_FULL;
 }
 
 bool send_now(const struct buffer *buffer, int dest, int tag, const struct context *context)
@@ -21,82 +44,35 @@ bool send_now(const struct buffer *buffer, int dest, int tag, const struct conte
         return true;
     int process = context->processes[dest];
     size_t bytes = buffer_bytes(buffer);
-    if (UNLIKELY(!may_buffer(process, bytes) || !outbox_is_clear_for(process) || p2p_observer ||
-                 network_is_slow))
+    /* It must not overtake what waits in the outbox. */
+    if (UNLIKELY(!may_be_eager(process, bytes) || !outbox_is_clear_for(process) ||
+                 policies.messages_carry_notes))
         return false;
 
     struct packet packet = {.envelope = {context->id, context->rank, tag}, .site = current_site()};
-    bool posted;
-    if (bytes <= INLINE_BYTES) {
-        packet.kind = PACKET_INLINE;
-        posted = post_inline(process, &packet, buffer, 0, bytes);
-    } else {
-        packet.kind = PACKET_CELL;
-        packet.bytes = bytes;
-        packet.cell = cell_take(bytes);
-        posted = packet.cell && post_cell(process, &packet, buffer, 0);
-    }
-    if (UNLIKELY(p2p_listener) && posted)
-        p2p_listener->sent(process, &packet.envelope, bytes);
-    return posted;
+    if (UNLIKELY(post_eager(process, &packet, buffer, NULL) != POSTED))
+        return false;
+    NOTIFY(message_sent, process, &packet.envelope, bytes);
+    return true;
 }
 
-static void take_note(const struct transfer *send, shared_offset cell)
-{
-    if (p2p_observer)
-        p2p_observer->sending(send, cell ? ((struct cell *)shared_at(cell))->note : NULL);
-}
-
-static bool post_offer(struct transfer *send, struct packet *packet)
-{
-    packet->kind = PACKET_RTS;
-    packet->sender = send;
-    packet->address = send->buffer.type->dense ? (uintptr_t)buffer_start(&send->buffer) : 0;
-    packet->cell =
-        p2p_observer ? cell_take(packet->bytes <= RTS_CELL_BYTES ? packet->bytes : 0) : 0;
-    if (rts_cell_bytes(packet))
-        buffer_pack(&send->buffer, 0, packet->bytes,
-                    ((struct cell *)shared_at(packet->cell))->payload);
-    take_note(send, packet->cell);
-    if (post_packet(send->process, packet)) {
-        send->queued = NULL;
-        p2p_counters.cell_bytes += rts_cell_bytes(packet);
-        return true;
-    }
-    if (packet->cell)
-        cell_give_back(packet->cell, rts_cell_bytes(packet));
-    return false;
-}
-
-/* The way is chosen only now, since the receiver's state may change while a message is queued. */
-static bool attempt_message(struct outgoing *outgoing)
+/* The protocol is chosen only now, since the receiver's state may change while a send is queued. */
+static bool attempt_send(struct outgoing *outgoing)
 {
     struct transfer *send = outgoing->transfer;
-    size_t bytes = send->message_bytes;
-    struct packet packet = {.envelope = send->entry.envelope, .site = send->site, .bytes = bytes};
     if (!inbox_has_room(&process_at(send->process)->inbox))
         return false;
-    if (send->synchronous || !may_buffer(send->process, bytes) ||
-        (p2p_observer && is_users_context(send->context->id)))
-        return post_offer(send, &packet);
+    if (send->mode == SEND_SYNCHRONOUS || !may_be_eager(send->process, send->message_bytes) ||
+        (policies.never_buffer && is_users_context(send->context->id)))
+        return rendezvous_post_rts(send);
 
-    bool posted;
-    if (bytes <= INLINE_BYTES && !p2p_observer) {
-        packet.kind = PACKET_INLINE;
-        posted = post_inline(send->process, &packet, &send->buffer, 0, bytes);
-    } else if ((packet.cell = cell_take(bytes))) {
-        packet.kind = PACKET_CELL;
-        take_note(send, packet.cell);
-        posted = post_cell(send->process, &packet, &send->buffer, 0);
-    } else {
-        return post_offer(send, &packet);
-    }
-    if (!posted)
-        return false;
+    struct packet packet = {.envelope = send->entry.envelope, .site = send->site};
+    enum eager_outcome outcome = post_eager(send->process, &packet, &send->buffer,
+                                            policies.messages_carry_notes ? &send->note : NULL);
+    if (outcome != POSTED)
+        return outcome == NO_CELL && rendezvous_post_rts(send);
     send->queued = NULL;
-    if (outgoing->packet.timing.due_ns)
-        network_finish_at(send, outgoing->packet.timing.due_ns);
-    else
+    if (!gate || !gate->holds_send(send))
         transfer_finish(send);
     return true;
 }
@@ -104,34 +80,30 @@ static bool attempt_message(struct outgoing *outgoing)
 void send_start(struct transfer *send, const struct buffer *buffer, int dest, int tag,
                 const struct context *context, enum send_mode mode)
 {
+    ASSERT(dest == MPI_PROC_NULL || (dest >= 0 && dest < context->size));
     send->buffer = *buffer;
     send->context = context;
     send->peer = dest;
     send->tag = tag;
+    send->mode = mode;
     send->is_send = true;
-    send->synchronous = mode == SEND_SYNCHRONOUS;
     send->matched = send->cancelled = false;
     send->message_bytes = send->uncounted = buffer_bytes(buffer);
     send->site = current_site();
     send->when_done = NULL;
     send->done =
-        dest == MPI_PROC_NULL || (!send->synchronous && send_now(buffer, dest, tag, context));
+        dest == MPI_PROC_NULL || (mode != SEND_SYNCHRONOUS && send_now(buffer, dest, tag, context));
     if (send->done)
         return;
 
     send->process = context->processes[dest];
     send->entry.envelope = (struct envelope){context->id, context->rank, tag};
-    if (UNLIKELY(p2p_observer))
-        p2p_observer->starting(send, mode);
+    NOTIFY(transfer_begins, send);
+    NOTIFY(message_sent, send->process, &send->entry.envelope, send->message_bytes);
     list_append(&pending_sends, &send->entry.link);
     pending_work++;
-    if (UNLIKELY(p2p_listener))
-        p2p_listener->sent(send->process, &send->entry.envelope, send->message_bytes);
-    struct outgoing outgoing = {
-        .attempt = attempt_message, .process = send->process, .transfer = send};
-    if (UNLIKELY(network_is_slow) && send->process != self->index)
-        outgoing.packet.timing.due_ns = network_book(send);
-    send->queued = outbox_run(&outgoing);
+    send->queued = outbox_run(
+        &(struct outgoing){.attempt = attempt_send, .process = send->process, .transfer = send});
 }
 
 void send_and_wait(const struct buffer *buffer, int dest, int tag, const struct context *context,

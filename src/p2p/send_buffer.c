@@ -1,8 +1,6 @@
 /* Buffered sends. send_buffer.h has the rules. */
 #include "src/p2p/send_buffer.h"
 
-#include "src/shm/wait.h"
-
 #include <stdlib.h>
 
 struct send_buffer {
@@ -59,7 +57,7 @@ void send_buffer_detach(struct object *owner, void **memory, MPI_Count *size)
     if (!attached)
         return;
     list_remove(&attached->link);
-    wait_until(is_drained, attached);
+    wait_until(WAIT_OTHER, is_drained, attached);
     object_release(owner);
     free(attached);
 }
@@ -73,15 +71,9 @@ void send_buffers_detach_all(void)
                            &memory, &size);
 }
 
-static int keep_flushing(struct request *request)
-{
-    (void)request;
-    return MPI_SUCCESS;
-}
-
 struct request *send_buffer_flush(struct object *owner)
 {
-    static const struct request_kind flush_kind = {.cancel = keep_flushing};
+    static const struct request_kind flush_kind = {.cancel = too_late_to_cancel};
     struct send_buffer *attached = buffer_of(owner);
     if (!attached || is_drained(attached))
         return request_new_complete(owner);
@@ -148,4 +140,22 @@ int send_buffered(const struct buffer *buffer, int dest, int tag, const struct c
     else
         entry->send.when_done = release_copy;
     return MPI_SUCCESS;
+}
+
+static int start_buffered(struct request *request)
+{
+    const struct transfer *send = &request->transfer;
+    TRY(send_buffered(&send->buffer, request->peer, request->tag, send->context, request->detail));
+    request_complete(request);
+    return MPI_SUCCESS;
+}
+
+struct request *send_buffered_prepare(const struct buffer *buffer, int dest, int tag,
+                                      const struct context *context, struct object *session)
+{
+    static const struct request_kind kind = {
+        .start = start_buffered, .cancel = too_late_to_cancel, .destroy = request_transfer_destroy};
+    struct request *request = request_prepare(&kind, buffer, dest, tag, context, true);
+    request->detail = session;
+    return request;
 }

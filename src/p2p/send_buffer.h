@@ -23,4 +23,8 @@ void send_buffers_detach_all(void);
 int send_buffered(const struct buffer *buffer, int dest, int tag, const struct context *context,
                   struct object *session);
 
+/* The same as a persistent request. */
+struct request *send_buffered_prepare(const struct buffer *buffer, int dest, int tag,
+                                      const struct context *context, struct object *session);
+
 #endif

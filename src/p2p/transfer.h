@@ -9,6 +9,7 @@
 #include "src/p2p/context.h"
 #include "src/p2p/match.h"
 #include "src/shm/cell.h"
+#include "src/shm/wait.h"
 #include "src/type/type.h"
 
 enum send_mode {
@@ -24,15 +25,18 @@ struct transfer {
     const struct context *context;
     int peer, tag; /* of a receive that has matched: the message's */
     int process;   /* the peer's, once it is known */
-    bool is_send, synchronous, matched, cancelled, done;
+    enum send_mode mode;
+    bool is_send, matched, cancelled, done;
     size_t message_bytes; /* for a receive, may be more than its buffer holds */
-    size_t uncounted;     /* bytes of an offered message that are still under way */
+    size_t uncounted;     /* bytes of a rendezvous that are still under way */
     call_site site, sender_site;
     struct outgoing *queued; /* while a send's message waits in the outbox */
 
     /* If a start leaves the transfer undone, its owner may set this. It must not wait, nor start
      * another transfer. */
     void (*when_done)(struct transfer *);
+
+    struct note note; /* of a send; see seam.h */
 };
 
 /* A packed copy of a user's data, which matches a receive of any datatype. */
@@ -65,16 +69,6 @@ extern size_t unexpected_budget;
 /* Sends that are not done, for reports. */
 extern struct link pending_sends;
 
-/* Starts messages for this process. Needs job_join and types_init. Calling it again does nothing.
- */
-void p2p_init(void);
-
-/* Waits until all that this process has queued for others has left it. */
-void p2p_flush(void);
-
-/* Drops the messages that nobody received, when MPI ends, in contexts with ids below this one. */
-void p2p_finalize(uint64_t first_kept_id);
-
 /* A whole standard send, if that needs no waiting. If it returns false, nothing was sent. */
 bool send_now(const struct buffer *buffer, int dest, int tag, const struct context *context);
 
@@ -83,9 +77,28 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
 void receive_start(struct transfer *receive, const struct buffer *buffer, int source, int tag,
                    const struct context *context);
 
-/* A wait_condition. */
-bool transfer_is_done(void *transfer);
-void transfer_wait(struct transfer *transfer);
+static inline bool transfer_is_done(void *transfer)
+{
+    return ((const struct transfer *)transfer)->done;
+}
+
+static inline void transfer_wait(struct transfer *transfer)
+{
+    if (!transfer->done)
+        wait_until(WAIT_TRANSFER, transfer_is_done, transfer);
+}
+
+/* For the protocols, when a transfer's last byte has moved. */
+static inline void transfer_finish(struct transfer *transfer)
+{
+    ASSERT(!transfer->done && pending_work > 0);
+    if (transfer->is_send)
+        list_remove(&transfer->entry.link);
+    transfer->done = true;
+    pending_work--;
+    if (transfer->when_done)
+        transfer->when_done(transfer);
+}
 
 /* Of a transfer that is done: fills the status (or ignores it), and gives MPI_ERR_TRUNCATE if the
  * message did not fit. */
@@ -100,19 +113,18 @@ void send_and_wait(const struct buffer *buffer, int dest, int tag, const struct 
 int receive_and_wait(const struct buffer *buffer, int source, int tag,
                      const struct context *context, MPI_Status *status);
 
-/* The oldest unmatched message that a receive would get, or null. message_take keeps all other
+/* The oldest unexpected message that a receive would get, or null. message_take keeps all other
  * receives from it, and message_receive_start then receives it and frees it. */
 struct message *message_probe(int source, int tag, const struct context *context, bool wait);
-bool probe_finds_message(void *pattern); /* the wait_condition; its argument is an envelope */
 void message_status(const struct message *message, MPI_Status *status);
 void message_take(struct message *message);
 void message_receive_start(struct transfer *receive, const struct buffer *buffer,
                            struct message *message, const struct context *context);
 
-/* For MPI_T. Bytes are counted by their sender. */
+/* For MPI_T. */
 struct p2p_counters {
-    uint64_t posted_receives, unexpected_messages, unexpected_bytes, queued_packets; /* right now */
-    uint64_t inline_bytes, cell_bytes, single_copy_bytes;                            /* so far */
+    uint64_t unexpected_bytes, queued_packets; /* right now */
+    uint64_t inline_bytes, cell_bytes;         /* sent so far */
 };
 
 extern struct p2p_counters p2p_counters;

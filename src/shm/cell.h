@@ -7,17 +7,22 @@
 #ifndef CHALK_SHM_CELL_H
 #define CHALK_SHM_CELL_H
 
+#include "src/base/seam.h"
 #include "src/shm/heap.h"
 
 #define LARGEST_CELL ((size_t)64 * 1024)
 #define CELL_CLASSES 5
-#define CELL_NOTE_BYTES 56
 
 struct cell {
     atomic64 progress; /* its users say what it counts */
-    _Alignas(8) char note[CELL_NOTE_BYTES];
+    struct note note;  /* a reduction keeps its label here instead; see combining.c */
     char payload[];
 };
+
+static inline struct cell *cell_at(shared_offset cell)
+{
+    return shared_at(cell);
+}
 
 /* One for each class, in the job's record. */
 struct cell_depot {

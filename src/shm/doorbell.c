@@ -12,8 +12,6 @@
 #include <time.h>
 #include <unistd.h>
 
-void (*doorbell_waker)(atomic32 *word) = futex_wake;
-
 static void futex(atomic32 *word, int operation, uint32_t value, const struct timespec *alarm)
 {
     memcheck_show(word, sizeof *word);
@@ -47,15 +45,18 @@ void doorbell_ring(struct process *process)
     } while (!compare_swap32(&process->doorbell, seen, with_state(seen, AWAKE)));
     if (doorbell_state(seen) != DROWSY) {
         fetch_add(&job->sleepers, (uint64_t)-1);
-        doorbell_waker(&process->doorbell);
+        NOTIFY(waking_begins);
+        futex_wake(&process->doorbell);
+        NOTIFY(waking_ends);
     }
 }
 
 void doorbell_grow_drowsy(void)
 {
+    ASSERT(doorbell_state(load_acquire32(&self->doorbell)) == AWAKE);
     uint32_t next_sleep = load_acquire32(&self->doorbell) + DOORBELL_STATES;
     store_release32(&self->doorbell, with_state(next_sleep, DROWSY));
-    full_fence();
+    full_fence(); /* before the last look; pairs with the waker's, in wake() or in its update */
 }
 
 void doorbell_stay_awake(void)
@@ -70,6 +71,7 @@ void doorbell_sleep(uint64_t alarm_ns)
     if (!compare_swap32(&self->doorbell, drowsy, asleep))
         return;
     fetch_add(&job->sleepers, 1);
+    NOTIFY(fell_asleep, asleep);
     threads_unlock();
     if (alarm_ns) {
         struct timespec alarm = {(time_t)(alarm_ns / 1000000000), (long)(alarm_ns % 1000000000)};

@@ -38,7 +38,7 @@ static inline void wake_after_fence(struct process *process)
 /* Call this after writing anything that the process may be waiting for. */
 static inline void wake(struct process *process)
 {
-    full_fence();
+    full_fence(); /* between the news and the look; pairs with doorbell_grow_drowsy */
     wake_after_fence(process);
 }
 
@@ -50,8 +50,5 @@ void doorbell_sleep(uint64_t alarm_ns); /* 0 for no alarm */
 /* For a word in shared memory that has a sleeper of its own, such as a helper thread. */
 void futex_wait(atomic32 *word, uint32_t expected);
 void futex_wake(atomic32 *word);
-
-/* What wakes a sleeping process: futex_wake, unless the tracer wants to time that. */
-extern void (*doorbell_waker)(atomic32 *word);
 
 #endif

@@ -8,8 +8,8 @@
 struct idleness {
     unsigned polls, yields;
     bool moves_away; /* from a core that it shares with another rank */
+    bool has_rested;
     uint64_t since_ns;
-    uint64_t counted_until; /* by wait_clock */
 };
 
 /* Lets a moment pass. False if it is time to sleep instead. */

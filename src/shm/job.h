@@ -8,6 +8,7 @@
 #define CHALK_SHM_JOB_H
 
 #include "src/shm/cell.h"
+#include "src/shm/ids.h"
 #include "src/shm/inbox.h"
 
 #define MAX_PROCESSES 16384
@@ -17,18 +18,6 @@ static inline int index_of_id(int id)
 {
     return id % MAX_PROCESSES;
 }
-
-/* Each communicator takes this many context ids in a row, to keep its kinds of traffic apart. */
-#define CONTEXT_IDS 4
-
-/* The first of them carries the program's own messages. */
-static inline bool is_users_context(uint64_t id)
-{
-    return id % CONTEXT_IDS == 0;
-}
-
-/* MPI_COMM_SELF never talks to another process, so all of them can use the same ids. */
-#define SELF_CONTEXT_ID CONTEXT_IDS
 
 enum process_stage {
     STAGE_STARTING,
@@ -43,7 +32,7 @@ struct process {
 
     /* Every sender reads this line, and it seldom changes. */
     OWN_LINES atomic32 doorbell; /* see doorbell.h */
-    atomic32 congested;          /* it holds all the unmatched messages that it is willing to */
+    atomic32 congested;          /* it holds all the unexpected messages that it is willing to */
     atomic32 room_wanted;        /* a sender sleeps until this inbox has room */
     atomic32 inbox_wanted;       /* a sender cannot finish until this inbox is read */
 
@@ -60,12 +49,8 @@ struct process {
     int tied_group;          /* the process group that dies with mpiexec; or 0 */
     atomic32 wants_lifeline; /* it waits for mpiexec to clear this; see join.c */
     int app_number;
-    shared_offset trace_log;    /* see instruments/trace/log.h; or 0 */
-    atomic64 findings, modules; /* shared_offsets; for these three lines, see report.h */
-    atomic32 question;
-    shared_offset statement;
-    bool debugged;          /* by mpiexec --gdb */
     atomic64 spawn_request; /* a shared_offset until mpiexec takes it; see spawn.h */
+    struct note note;
 
     /* Others may read these at any time. All before them is cleared for the place's next process.
      */
@@ -82,7 +67,6 @@ struct world {
     shared_offset cleanup[2]; /* see cleanup.h */
     uint64_t context_id;
     shared_offset parent; /* what MPI_Comm_spawn left for this world, or 0 */
-    atomic64 team_area;   /* a shared_offset for the collectives of MPI_COMM_WORLD, or 0 */
     bool initialized;     /* some rank has called MPI_Init, so all of them must */
     atomic64 finalizing;  /* ranks that have reached MPI_Finalize */
 };
@@ -92,26 +76,21 @@ struct job {
     uint64_t pid_namespace; /* that of the process that made the job */
     atomic32 host_has_left; /* the program that started mpiexec in order to spawn is exiting */
     int cores;
-    int universe_size;   /* what the user chose, or 0 */
-    size_t memory;       /* available when the job began */
-    shared_offset trace; /* see instruments/trace/log.h; or 0 */
-    struct network_model {
-        double latency_seconds, bytes_per_second; /* both 0 without mpiexec --network */
-    } network;
+    int universe_size;      /* what the user chose, or 0 */
+    size_t memory;          /* available when the job began */
     uint64_t key;           /* tells it from other jobs, in the names of ports */
     atomic32 process_count; /* places that have been used */
     int worlds_started, processes_started;
     atomic32 live_count;
     atomic64 lock;
     atomic64 refusal; /* the shared_offset of a sentence: why a rank cannot join the job; or 0 */
-    atomic64 claims;  /* a shared_offset for --check; see instruments/check/collectives.c */
-    OWN_LINES atomic64 moments; /* for --check; see instruments/check/window_watch.h */
     OWN_LINES atomic64 file_ranges_lock;
     shared_offset file_ranges; /* see io/range_lock.c */
     OWN_LINES atomic64 next_context_id;
     OWN_LINES atomic64 sleepers;
-    OWN_LINES atomic32 last_on_core[1024]; /* the process that last waited there; see wait.c */
-    struct cell_depot depots[CELL_CLASSES];
+    OWN_LINES atomic32 last_on_core[1024]; /* the process that last waited there; see idle.c */
+    OWN_LINES struct note note[2];
+    OWN_LINES struct cell_depot depots[CELL_CLASSES];
     OWN_LINES shared_offset processes[MAX_PROCESSES];
     shared_offset directory[1024]; /* of ports and published names; see comm/port.c */
 };

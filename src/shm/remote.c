@@ -12,6 +12,8 @@
 typedef ssize_t copy_call(pid_t, const struct iovec *, unsigned long, const struct iovec *,
                           unsigned long, unsigned long);
 
+uint64_t remote_bytes_copied;
+
 static bool refused[MAX_PROCESSES];
 
 bool remote_may_work(int process)
@@ -32,6 +34,7 @@ static bool copy_pieces(copy_call *call, int process, const void *local, const s
     /* A bad address is the buffer's fault: its owner will crash on it, and be reported. */
     if (copied < 0 && errno != EFAULT)
         refused[process] = true;
+    remote_bytes_copied += (uint64_t)MAX(copied, 0);
     return copied == (ssize_t)here.iov_len;
 }
 

@@ -7,6 +7,9 @@
 
 #include <sys/uio.h>
 
+/* By this process so far, for MPI_T. */
+extern uint64_t remote_bytes_copied;
+
 /* False once it is known that a copy would be refused. */
 bool remote_may_work(int process);
 

@@ -1,51 +1,22 @@
-/* The one wait loop. Under MPI_THREAD_MULTIPLE one waiting thread runs it on behalf of all. */
+/* The wait loop. Under MPI_THREAD_MULTIPLE one waiting thread runs it on behalf of all. */
 #include "src/shm/wait.h"
 
 #include "src/base/hold.h"
 
 struct link waiters = EMPTY_LIST(waiters);
-size_t pending_work;
-uint64_t wait_alarm_ns;
-uint64_t (*wait_clock)(void);
 
-static struct progress_hook *hooks;
 static struct waiter *watcher; /* the one that runs the loop */
-
-void progress_add(struct progress_hook *hook)
-{
-    if (hook->added)
-        return;
-    hook->added = true;
-    struct progress_hook **end = &hooks;
-    while (*end)
-        end = &(*end)->next;
-    *end = hook;
-}
-
-bool progress(void)
-{
-    bool advanced = false;
-    for (const struct progress_hook *hook = hooks; hook; hook = hook->next)
-        advanced |= hook->advance && hook->advance();
-    return advanced;
-}
-
-void progress_all(void)
-{
-    for (int round = 0; round < INBOX_SLOTS && progress(); round++)
-        continue;
-}
 
 static void park(struct waiter *waiter)
 {
     sem_t bell;
     sem_init(waiter->parked = &bell, false, 0);
-    uint64_t from = wait_clock ? wait_clock() : 0;
+    NOTIFY(rest_begins, false);
     threads_unlock();
     while (sem_wait(&bell))
         continue; /* a signal's handler has run */
     threads_lock();
-    this_thread.idle_time += from ? wait_clock() - from : 0;
+    NOTIFY(rest_ends);
     waiter->parked = NULL;
     sem_destroy(&bell);
 }
@@ -110,35 +81,22 @@ void step_aside(void)
 static void sleep_unless_there_is_news(void)
 {
     doorbell_grow_drowsy();
-    bool may_sleep = !progress() && !end_finished_waits();
-    for (const struct progress_hook *hook = hooks; hook && may_sleep; hook = hook->next)
-        may_sleep = !hook->may_sleep || hook->may_sleep();
-    if (may_sleep) {
-        doorbell_sleep(wait_alarm_ns);
-    } else {
+    uint64_t alarm_ns;
+    if (!progress() && !end_finished_waits() && progress_may_sleep(NULL, &alarm_ns))
+        doorbell_sleep(alarm_ns);
+    else
         doorbell_stay_awake();
-    }
 }
 
 static void rest(struct idleness *idle)
 {
-    if (spin_or_yield(idle))
-        return;
-    sleep_unless_there_is_news();
-    *idle = (struct idleness){0};
-}
-
-static void rest_and_count(struct idleness *idle)
-{
-    if (LIKELY(!wait_clock)) {
-        rest(idle);
-        return;
+    NOTIFY(rest_begins, idle->has_rested);
+    if (!spin_or_yield(idle)) {
+        sleep_unless_there_is_news();
+        *idle = (struct idleness){0};
     }
-    uint64_t from = idle->counted_until ? idle->counted_until : wait_clock();
-    bool in_transit = wait_alarm_ns;
-    rest(idle);
-    idle->counted_until = wait_clock();
-    this_thread.idle_time += in_transit ? 0 : idle->counted_until - from;
+    idle->has_rested = true;
+    NOTIFY(rest_ends);
 }
 
 static void wait_among_threads(struct waiter *waiter)
@@ -163,7 +121,7 @@ static void wait_among_threads(struct waiter *waiter)
             idle = (struct idleness){0};
             take_turns();
         } else if (watcher == waiter) {
-            rest_and_count(&idle);
+            rest(&idle);
         }
     }
     if (watcher == waiter)
@@ -171,9 +129,10 @@ static void wait_among_threads(struct waiter *waiter)
     find_watcher();
 }
 
-void wait_until(wait_condition *is_over, void *argument)
+void wait_until(enum wait_kind kind, wait_condition *is_over, void *argument)
 {
-    struct waiter waiter = {.is_over = is_over, .argument = argument, .call = this_thread.call};
+    struct waiter waiter = {
+        .kind = kind, .is_over = is_over, .argument = argument, .call = this_thread.call};
     list_append(&waiters, &waiter.link);
     store_release32(&self->is_waiting, true);
     if (UNLIKELY(threads_multiple)) {
@@ -184,7 +143,7 @@ void wait_until(wait_condition *is_over, void *argument)
             if (progress())
                 idle = (struct idleness){0};
             else
-                rest_and_count(&idle);
+                rest(&idle);
         }
     }
     list_remove(&waiter.link);
@@ -205,10 +164,10 @@ bool poll_for(wait_condition *is_over, void *argument)
             break;
         }
     }
-    return false;
+    return UNLIKELY(gate) && gate->prolong_poll(is_over, argument);
 }
 
-static bool never(void *unused)
+bool never(void *unused)
 {
     (void)unused;
     return false;

@@ -1,8 +1,10 @@
-/* Waiting. Every wait in the library is wait_until: it makes progress on everything else, spins if
- * every rank has a core, then yields, then sleeps until somebody calls wake().
+/* Waiting. wait_until runs the progress engine, spins if every rank has a core, then yields, and
+ * then sleeps until somebody calls wake(). So whoever makes another process's condition true must
+ * wake that process.
  *
- * So whoever makes another process's condition true must wake that process. Never spin on another
- * process by hand: deadlock is proved from the fact that all waiting ranks fall asleep here.
+ * Any wait that depends on what another rank's program does must be wait_until: deadlock is proved
+ * from the fact that all such waits fall asleep here. wait_briefly and spin_lock are for a process
+ * that is in the middle of a step, which it will finish whatever its program does.
  */
 #ifndef CHALK_SHM_WAIT_H
 #define CHALK_SHM_WAIT_H
@@ -11,6 +13,7 @@
 #include "src/base/threads.h"
 #include "src/shm/doorbell.h"
 #include "src/shm/idle.h"
+#include "src/shm/progress.h"
 
 #include <semaphore.h>
 
@@ -18,7 +21,18 @@
  * It must not wait. Under MPI_THREAD_MULTIPLE, another thread may be the one that calls it. */
 typedef bool wait_condition(void *argument);
 
-void wait_until(wait_condition *is_over, void *argument);
+/* What a wait is for, and so what its condition's argument is. Reports describe it from these. */
+enum wait_kind {
+    WAIT_TRANSFER,     /* a struct transfer */
+    WAIT_PROBE,        /* the struct envelope that a message must match */
+    WAIT_ALL_REQUESTS, /* a struct request_set */
+    WAIT_ANY_REQUEST,  /* the same */
+    WAIT_WINDOW,       /* a struct window_wait */
+    WAIT_FINALIZE,     /* for the other ranks to reach MPI_Finalize */
+    WAIT_OTHER,        /* a step of the current call, which describes it: a collective, say */
+};
+
+void wait_until(enum wait_kind kind, wait_condition *is_over, void *argument);
 
 /* The same for calls that must not block, such as MPI_Test. A rank that keeps polling in vain lets
  * the others run. */
@@ -27,36 +41,13 @@ bool poll_for(wait_condition *is_over, void *argument);
 /* One round of that, with nothing to look for. */
 void poll_once(void);
 
-/* How the layers above get to work while a rank waits. Neither function may wait. */
-struct progress_hook {
-    bool (*advance)(void);   /* true if it got anything done; may be null */
-    bool (*may_sleep)(void); /* the last look, while drowsy; may be null */
-    struct progress_hook *next;
-    bool added;
-};
+/* The condition that does not come true. */
+bool never(void *unused);
 
-/* Adding one again does nothing. Every poll runs it, so add it only once it has work. */
-void progress_add(struct progress_hook *hook);
-
-/* The operations of this process that only progress can finish. Whoever starts one counts it. */
-extern size_t pending_work;
-
-/* Runs each hook once. True if any got something done. */
-bool progress(void);
-
-/* Goes on while there is something to do, but not for ever under a flood of messages. */
-void progress_all(void);
-
-/* Unless it is 0, no wait sleeps past this time: a message is on its way, under --network. */
-extern uint64_t wait_alarm_ns;
-
-/* While this is set, waits add the time in which they have nothing to do to this_thread.idle_time.
- * The time that a message is on its way does not count. */
-extern uint64_t (*wait_clock)(void);
-
-/* The threads that are in wait_until, for reports. */
+/* The threads that are in wait_until. */
 struct waiter {
     struct link link;
+    enum wait_kind kind;
     wait_condition *is_over;
     void *argument;
     const struct call *call;

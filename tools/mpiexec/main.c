@@ -53,7 +53,7 @@ static int create_job(void)
     if (file < 0)
         refuse_if(format_string("cannot make the job's memory: %s", heap_problem(errno)));
     choose_missing_counts();
-    job->network = options.network;
+    job_note()->network = options.network;
     refuse_if(tracing_prepare());
     if (options.universe_size || options.slots)
         job->universe_size = options.universe_size ? options.universe_size : options.slots;

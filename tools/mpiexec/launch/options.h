@@ -2,7 +2,7 @@
 #ifndef CHALK_MPIEXEC_LAUNCH_OPTIONS_H
 #define CHALK_MPIEXEC_LAUNCH_OPTIONS_H
 
-#include "src/shm/job.h"
+#include "instruments/notes.h"
 #include "tools/mpiexec/launch/words.h"
 
 #include <stdio.h>

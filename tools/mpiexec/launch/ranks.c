@@ -197,7 +197,7 @@ static struct refusal start_in_debugger(const struct program *program, const str
         words_add(&gdb.arguments, "%s", i ? run->arguments.at[i] : run->path);
     struct command command;
     struct refusal refusal = command_prepare(&command, &gdb);
-    process_at(options.debugged)->debugged = true;
+    note_of_process(process_at(options.debugged))->debugged = true;
     if (!refusal.status) {
         fprintf(stderr, "mpiexec: rank %d is in gdb: set any breakpoints, then type run\n",
                 options.debugged);

@@ -1,6 +1,7 @@
 /* Ended worlds wait in a queue, oldest first, until they are forgotten. */
 #include "tools/mpiexec/launch/worlds.h"
 
+#include "instruments/notes.h"
 #include "src/shm/cleanup.h"
 #include "src/shm/procfs.h"
 
@@ -16,8 +17,8 @@ static void forget_oldest(void)
     remembered_processes -= world->size;
     for (int rank = 0; rank < world->size; rank++) {
         struct process *process = process_at(world->first_process + rank);
-        process->statement = 0;
-        store_release(&process->modules, 0);
+        note_of_process(process)->statement = 0;
+        store_release(&note_of_process(process)->modules, 0);
     }
     cleanup_run(world, ONCE_FORGOTTEN);
     world->vacant_places = world->size;
@@ -52,7 +53,7 @@ static bool has_really_ended(const struct process *process)
 void worlds_note_end(struct world *world)
 {
     /* A trace and the findings are read when the job ends. */
-    bool is_needed = job->trace;
+    bool is_needed = job_note()->trace;
     if (world->number == 0)
         return;
     for (int rank = 0; rank < world->size; rank++) {
@@ -61,7 +62,7 @@ void worlds_note_end(struct world *world)
         /* One that died in MPI may hold a lock, or a place in the others' work. */
         if (!has_really_ended(process) || (stage != STAGE_FINALIZED && stage != STAGE_STARTING))
             return;
-        is_needed |= load_acquire(&process->findings) != 0;
+        is_needed |= load_acquire(&note_of_process(process)->findings) != 0;
     }
     cleanup_run(world, AT_WORLDS_END);
     if (is_needed)

@@ -36,7 +36,7 @@ char *diagnosis_prepare(void)
 
 static const struct finding *latest_finding(int process)
 {
-    shared_offset latest = load_acquire(&process_at(process)->findings);
+    shared_offset latest = load_acquire(&note_of_process(process_at(process))->findings);
     return latest ? shared_at(latest) : NULL;
 }
 
@@ -252,7 +252,8 @@ static void gather_findings(void)
     struct found *all = NULL;
     size_t count = 0;
     for (int index = 0; index < rank_count; index++) {
-        for (shared_offset next = load_acquire(&process_at(index)->findings); next;) {
+        for (shared_offset next = load_acquire(&note_of_process(process_at(index))->findings);
+             next;) {
             const struct finding *finding = shared_at(next);
             next = finding->next;
             if (finding->found_ns > closed_ns)
@@ -312,7 +313,7 @@ int diagnosis_explain_alone(const char *file)
     speaker = "Chalk MPI";
     ranks[0].running = true;
     rank_count = 1;
-    if (statement_of(0) && !load_acquire(&process_at(0)->findings))
+    if (statement_of(0) && !load_acquire(&note_of_process(process_at(0))->findings))
         report_keep(explain_deadlock());
     diagnosis_conclude();
     print_closing_words();

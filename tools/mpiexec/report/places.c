@@ -161,7 +161,7 @@ const struct place *place_of(int process, call_site site)
 
     /* A return address is past its call, and may be on the next line. */
     uint64_t address = site_address(site) - 1;
-    shared_offset block = load_acquire(&process_at(process)->modules);
+    shared_offset block = load_acquire(&note_of_process(process_at(process))->modules);
     const struct module_list *list = block ? shared_at(block) : NULL;
     for (int i = 0; list && i < list->count; i++) {
         const struct module *module = &list->modules[i];

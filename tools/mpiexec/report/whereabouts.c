@@ -23,12 +23,13 @@ static bool can_answer(int index)
 
 static bool owes_answer(int index)
 {
-    return can_answer(index) && load_acquire32(&process_at(index)->question) != QUESTION_NONE;
+    return can_answer(index) &&
+           load_acquire32(&note_of_process(process_at(index))->question) != QUESTION_NONE;
 }
 
 void question(int process)
 {
-    compare_swap32(&process_at(process)->question, QUESTION_NONE, QUESTION_OPEN);
+    compare_swap32(&note_of_process(process_at(process))->question, QUESTION_NONE, QUESTION_OPEN);
     wake(process_at(process));
 }
 
@@ -47,9 +48,10 @@ bool await_answers(int milliseconds)
 
 struct statement *statement_of(int process)
 {
-    if (!can_answer(process) || owes_answer(process) || !process_at(process)->statement)
+    if (!can_answer(process) || owes_answer(process) ||
+        !note_of_process(process_at(process))->statement)
         return NULL;
-    return shared_at(process_at(process)->statement);
+    return shared_at(note_of_process(process_at(process))->statement);
 }
 
 bool question_waiters(void)

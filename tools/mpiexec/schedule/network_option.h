@@ -2,7 +2,7 @@
 #ifndef CHALK_MPIEXEC_SCHEDULE_NETWORK_OPTION_H
 #define CHALK_MPIEXEC_SCHEDULE_NETWORK_OPTION_H
 
-#include "src/shm/job.h"
+#include "instruments/notes.h"
 
 /* Returns null, or a sentence to free. */
 char *parse_network(const char *text, struct network_model *model);

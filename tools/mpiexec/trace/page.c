@@ -48,8 +48,8 @@ static void write_job(FILE *file)
             "{\"version\":%d,\"status\":%d,\"cores\":%d,\"end\":%" PRIu64 ",\"logEnd\":%" PRIu64
             ",\"isCut\":%d,\"ranksPerCell\":%d,\"latency\":%g,\"bandwidth\":%g,\"programs\":[",
             TRACE_VERSION, ending.status, job->cores, run.end_ns, run.cut_ns, run.is_cut,
-            run.lanes.count ? matrix_ranks_per_cell() : 1, job->network.latency_seconds,
-            job->network.bytes_per_second);
+            run.lanes.count ? matrix_ranks_per_cell() : 1, job_note()->network.latency_seconds,
+            job_note()->network.bytes_per_second);
     for (int i = 0; i < options.program_count; i++) {
         const struct words *words = &options.programs[i].arguments;
         for (int j = 0; j < (int)words->count; j++) {

@@ -24,7 +24,7 @@ static struct moment this_moment(void)
     struct moment best = {0};
     uint64_t least_doubt = UINT64_MAX;
     for (int try = 0; try < 4; try++) {
-        uint64_t before = now_ticks(), ns = now_ns(), doubt = now_ticks() - before;
+        uint64_t before = now_ticks(), ns = program_time_ns(), doubt = now_ticks() - before;
         if (doubt < least_doubt)
             best = (struct moment){before + doubt / 2, ns};
         least_doubt = MIN(least_doubt, doubt);
@@ -44,8 +44,8 @@ void run_begin(bool keep_logs)
     begun = this_moment();
     nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
     measure_ticks();
-    job->trace = shared_allocate_or_die(sizeof(struct trace));
-    *(struct trace *)shared_at(job->trace) =
+    job_note()->trace = shared_allocate_or_die(sizeof(struct trace));
+    *(struct trace *)shared_at(job_note()->trace) =
         (struct trace){keep_logs, .ticks_per_us = (uint64_t)(1000 / ns_per_tick) + 1};
 }
 
@@ -146,7 +146,7 @@ static void find_end(uint64_t stopped_ns)
     for (struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
         if (!lane->log)
             continue;
-        shared_offset finding = load_acquire(&process_at(lane->process)->findings);
+        shared_offset finding = load_acquire(&note_of_process(process_at(lane->process))->findings);
         if (finding && !lane->thread && !has_finalized(lane) &&
             ((const struct finding *)shared_at(finding))->status == ending.status)
             lane->fate = shared_at(finding);
@@ -179,7 +179,7 @@ void run_end(void)
     uint64_t stopped = origin_ticks = measure_ticks();
     for (int process = 0; process < (int)load_acquire32(&job->process_count); process++) {
         PUSH(run.first_lanes, run.lanes.count);
-        add_lanes(process, process_at(process)->trace_log);
+        add_lanes(process, note_of_process(process_at(process))->trace_log);
     }
     find_end(time_ns(stopped));
     for (struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
@@ -188,7 +188,7 @@ void run_end(void)
             end_lane(lane);
         }
     }
-    uint64_t cut_at = load_acquire(&((struct trace *)shared_at(job->trace))->cut_at);
+    uint64_t cut_at = load_acquire(&((struct trace *)shared_at(job_note()->trace))->cut_at);
     run.is_cut = cut_at;
     run.cut_ns = cut_at ? MIN(time_ns(cut_at), run.end_ns) : run.end_ns;
 }

@@ -1,11 +1,34 @@
 /* Putting packets and their payloads into another process's inbox, and taking payloads out. */
-#include "src/p2p/protocol.h"
+#include "src/p2p/packet.h"
+
+#include "src/shm/wait.h"
 
 #include <string.h>
 
 /* The receiver of a larger payload copies one piece out while the sender copies the next one in. */
 #define SMALLEST_PIECE ((size_t)4096)
 #define PIECES_PER_CELL 8
+
+struct p2p_counters p2p_counters;
+
+/* Up to INLINE_BYTES, in at most two overlapping moves: a call to memcpy would cost more. */
+static inline void copy_few(char *to, const char *from, size_t bytes)
+{
+    if (bytes >= 16) {
+        __builtin_memcpy(to, from, 16);
+        __builtin_memcpy(to + bytes - 16, from + bytes - 16, 16);
+    } else if (bytes >= 8) {
+        __builtin_memcpy(to, from, 8);
+        __builtin_memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes >= 4) {
+        __builtin_memcpy(to, from, 4);
+        __builtin_memcpy(to + bytes - 4, from + bytes - 4, 4);
+    } else if (bytes > 0) {
+        to[0] = from[0];
+        to[bytes / 2] = from[bytes / 2];
+        to[bytes - 1] = from[bytes - 1];
+    }
+}
 
 bool post_packet(int process, const struct packet *packet)
 {
@@ -17,13 +40,14 @@ bool post_packet(int process, const struct packet *packet)
     memcpy(slot->contents, packet, SLOT_BYTES);
     ((struct packet *)slot)->process = (uint16_t)self->index;
     inbox_publish(slot, ticket);
-    wake_after_fence(peer);
+    wake_after_fence(peer); /* the claim was the fence */
     return true;
 }
 
 bool post_inline(int process, struct packet *packet, const struct buffer *data, size_t from,
                  size_t bytes)
 {
+    ASSERT(bytes <= INLINE_BYTES);
     packet->inline_bytes = (uint8_t)bytes;
     if (LIKELY(data->type->dense))
         copy_few(packet->payload, buffer_start(data) + from, bytes);
@@ -35,10 +59,9 @@ bool post_inline(int process, struct packet *packet, const struct buffer *data, 
     return true;
 }
 
-/* Takes over packet->cell. */
 bool post_cell(int process, struct packet *packet, const struct buffer *data, size_t from)
 {
-    struct cell *cell = shared_at(packet->cell);
+    struct cell *cell = cell_at(packet->cell);
     size_t bytes = packet->bytes;
     packet->still_filling = bytes > SMALLEST_PIECE && !job_is_crowded();
     size_t piece =
@@ -54,7 +77,7 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
         piece = MIN(piece, bytes - filled);
         pack_payload(data, from + filled, piece, cell->payload + filled);
         filled += piece;
-        store_release(&cell->progress, filled);
+        store_release(&cell->progress, filled); /* pairs with unload_while_filling */
     }
     p2p_counters.cell_bytes += bytes;
     return true;
@@ -78,6 +101,7 @@ static void unload_while_filling(const struct cell *cell, size_t total, const st
 void unload_payload(const struct packet *packet, const struct buffer *data, size_t from,
                     size_t bytes)
 {
+    ASSERT(bytes <= packet_bytes(packet));
     if (packet_is_inline(packet)) {
         if (LIKELY(data->type->dense))
             copy_few(buffer_start(data) + from, packet->payload, bytes);
@@ -85,7 +109,7 @@ void unload_payload(const struct packet *packet, const struct buffer *data, size
             buffer_unpack(data, from, bytes, packet->payload);
         return;
     }
-    const struct cell *cell = shared_at(packet->cell);
+    const struct cell *cell = cell_at(packet->cell);
     if (packet->still_filling)
         unload_while_filling(cell, packet->bytes, data, from, bytes);
     else

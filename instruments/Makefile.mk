@@ -1,0 +1,2 @@
+libmpi_abi_la_SOURCES += instruments/instruments.c instruments/instruments.h \
+	instruments/notes.h

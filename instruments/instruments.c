@@ -1,0 +1,52 @@
+/* Turns on the instruments that the user has asked for. */
+#include "instruments/instruments.h"
+
+#include "instruments/check/check.h"
+#include "instruments/report/finding.h"
+#include "instruments/report/last_words.h"
+#include "instruments/report/python.h"
+#include "instruments/report/statement.h"
+#include "instruments/schedule/gate.h"
+#include "instruments/trace/trace.h"
+#include "src/base/settings.h"
+
+void instruments_start(void)
+{
+    trace_init();
+    last_words_prepare();
+    statement_listen();
+    python_watch();
+    gate_start();
+}
+
+void instruments_open(bool is_first_user, int thread_level)
+{
+    if (is_first_user)
+        trace_opening();
+    if (settings.check)
+        check_open(thread_level);
+    if (gate)
+        gate_open();
+}
+
+void instruments_finalize(void)
+{
+    if (gate)
+        gate_stop_choosing();
+}
+
+void instruments_see_leftovers(uint64_t first_kept_id)
+{
+    if (settings.check)
+        leaks_of_messages(first_kept_id);
+}
+
+void instruments_close(void)
+{
+    if (settings.check)
+        check_close();
+    if (gate)
+        gate_close();
+    publish_modules();
+    trace_closing();
+}

@@ -1,0 +1,58 @@
+/* What the instruments keep in the engine's notes (src/base/seam.h), in ranks and in mpiexec. */
+#ifndef CHALK_INSTRUMENTS_NOTES_H
+#define CHALK_INSTRUMENTS_NOTES_H
+
+#include "src/shm/job.h"
+
+/* Both are 0 without mpiexec --network. */
+struct network_model {
+    double latency_seconds, bytes_per_second;
+};
+
+struct job_note {
+    shared_offset trace; /* see trace/log.h; or 0 */
+    struct network_model network;
+    atomic64 claims;  /* a shared_offset; see check/collectives.c */
+    atomic64 moments; /* see check/window_watch.h */
+
+    /* See schedule/turns.c. */
+    atomic64 turns, last_turn_ns, choosers;
+    atomic32 has_given_up;
+};
+
+struct process_note {
+    /* See report/records.h. All but the question are shared_offsets. */
+    atomic64 findings, modules;
+    shared_offset statement;
+    atomic32 question;
+    bool debugged; /* by mpiexec --gdb */
+
+    shared_offset trace_log; /* see trace/log.h; or 0 */
+    atomic32 standing, turn; /* see schedule/turns.c */
+};
+
+struct message_note {
+    uint64_t due_ns;    /* see schedule/network.h */
+    char signature[48]; /* see check/messages.c */
+};
+
+_Static_assert(sizeof(struct job_note) <= sizeof job->note, "the job's note fits");
+_Static_assert(sizeof(struct process_note) <= sizeof(struct note), "a process's note fits");
+_Static_assert(sizeof(struct message_note) <= sizeof(struct note), "a message's note fits");
+
+static inline struct job_note *job_note(void)
+{
+    return (struct job_note *)job->note;
+}
+
+static inline struct process_note *note_of_process(const struct process *process)
+{
+    return (struct process_note *)&process->note;
+}
+
+static inline struct message_note *note_of_message(const struct note *note)
+{
+    return (struct message_note *)note;
+}
+
+#endif

@@ -1,0 +1,247 @@
+/* Matches the posted queue with the unexpected queue, and holds the choices. gate.h has the rules.
+ *
+ * Most matches are no choice, and are made as soon as the receive or the message is there. What is
+ * held stays in the two queues, where reports and MPI_Cancel find it as ever.
+ */
+#include "instruments/schedule/gate.h"
+
+#include "instruments/schedule/candidates.h"
+#include "instruments/schedule/lots.h"
+#include "instruments/schedule/network.h"
+#include "instruments/schedule/turns.h"
+#include "src/p2p/receive.h"
+#include "src/p2p/request.h"
+
+/* A thread that waits for its turn, or else for a condition that leaves it no choice. */
+struct chooser {
+    struct link link;
+    wait_condition *is_moot;
+    void *argument;
+    bool has_turn;
+};
+
+static struct link choosers = EMPTY_LIST(choosers);
+static bool holds_a_receive; /* a wildcard that has a candidate */
+static bool is_choosing;
+
+static void choices_have_changed(void)
+{
+    turn_set_wanted(holds_a_receive || !list_is_empty(&choosers));
+}
+
+/* ---- Receives ---- */
+
+static struct transfer *receive_of(struct match_entry *entry)
+{
+    return CONTAINER_OF(entry, struct transfer, entry);
+}
+
+static bool is_a_choice(const struct transfer *receive)
+{
+    const struct envelope *pattern = &receive->entry.envelope;
+    /* For --check, no later receive can be waiting behind a blocking one. */
+    return pattern->source == MPI_ANY_SOURCE && is_users_context(pattern->context) &&
+           (is_seeded() || (settings.check && site_info(receive->site)->flags & CALL_NONBLOCKING));
+}
+
+/* Matches a posted receive if it can. With `has_turn`, it may use that up to make a choice. */
+static bool try_match(struct transfer *receive, bool *has_turn)
+{
+    const struct match_entry *entry = &receive->entry;
+    struct message *message = first_candidate(&entry->envelope, entry, receive->context->size);
+    if (!message)
+        return false;
+    if (is_a_choice(receive) && !(message->note & NOTE_PROBED)) {
+        if (!*has_turn && is_choosing && turns_are_worth_waiting_for()) {
+            holds_a_receive = true;
+            choices_have_changed();
+            return false;
+        }
+        *has_turn = false;
+        message = choose_candidate(&entry->envelope, entry, receive->context->size);
+    }
+    receive_match(receive, message);
+    return true;
+}
+
+/* Receives may have been waiting behind a held one. This goes on until the next that is held. */
+static void match_in_order(bool has_turn)
+{
+    holds_a_receive = false;
+    for (struct match_entry *entry, *kept = NULL;
+         !holds_a_receive && (entry = match_next(&posted_queue, kept));)
+        if (!try_match(receive_of(entry), &has_turn))
+            kept = entry;
+    choices_have_changed();
+}
+
+static void receive_posted(struct transfer *receive)
+{
+    try_match(receive, &(bool){false});
+}
+
+static void message_has_arrived(const struct envelope *envelope)
+{
+    struct match_entry *entry = match_find(&posted_queue, envelope);
+    if (entry)
+        receive_posted(receive_of(entry));
+}
+
+static void message_queued(struct message *message)
+{
+    message->note = network_expect(&message->packet);
+    if (!message->note)
+        message_has_arrived(&message->entry.envelope);
+}
+
+static void entry_cancelled(void)
+{
+    if (holds_a_receive)
+        match_in_order(false);
+}
+
+/* ---- Probes, requests and polls: the thread itself waits ---- */
+
+static bool chooser_may_go(void *argument)
+{
+    struct chooser *chooser = argument;
+    if (chooser->has_turn)
+        return true;
+    if (!chooser->is_moot(chooser->argument))
+        return false;
+    list_remove(&chooser->link);
+    choices_have_changed();
+    return true;
+}
+
+/* True if the condition came first. */
+static bool await_turn(wait_condition *is_moot, void *argument)
+{
+    if (!is_seeded() || !is_choosing || !turns_are_worth_waiting_for())
+        return false;
+    struct chooser chooser = {.is_moot = is_moot, .argument = argument};
+    list_append(&choosers, &chooser.link);
+    choices_have_changed();
+    wait_until(WAIT_OTHER, chooser_may_go, &chooser);
+    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): either end took it off the list
+    return !chooser.has_turn;
+}
+
+struct probe {
+    struct envelope pattern; /* first, as WAIT_PROBE says */
+    int senders;
+};
+
+static struct message *probe_look(const struct probe *probe)
+{
+    return first_candidate(&probe->pattern, NULL, probe->senders);
+}
+
+static bool probe_has_candidate(void *probe)
+{
+    return probe_look(probe);
+}
+
+static struct message *probe(int source, int tag, const struct context *context, bool wait)
+{
+    struct probe probe = {{context->id, source, tag}, context->size};
+    if (!wait && !poll_for(probe_has_candidate, &probe))
+        return NULL;
+    struct message *message;
+    /* Another thread may take the message while this one waits. */
+    do {
+        if (wait)
+            wait_until(WAIT_PROBE, probe_has_candidate, &probe);
+        message = probe_look(&probe);
+        if (message && source == MPI_ANY_SOURCE && is_seeded() && !(message->note & NOTE_PROBED)) {
+            await_turn(never, NULL);
+            if ((message = choose_candidate(&probe.pattern, NULL, probe.senders)))
+                message->note |= NOTE_PROBED;
+        }
+    } while (wait && !message);
+    return message;
+}
+
+static int pick_request(struct request_set *set)
+{
+    if (!is_seeded())
+        return 0;
+    await_turn(all_requests_are_complete, set);
+    return choose_request(set);
+}
+
+/* A rank that polls would never fall asleep. So it sleeps here, and failing is its choice. */
+static bool prolong_poll(wait_condition *is_over, void *argument)
+{
+    return turns_are_exact() && await_turn(is_over, argument);
+}
+
+/* ---- Progress ---- */
+
+static void use_turn(void)
+{
+    if (holds_a_receive) {
+        match_in_order(true);
+        return;
+    }
+    struct chooser *chooser = CONTAINER_OF(choosers.next, struct chooser, link);
+    chooser->has_turn = true;
+    list_remove(&chooser->link);
+    choices_have_changed();
+}
+
+static bool advance(void)
+{
+    bool advanced = network_advance(message_has_arrived);
+    if (!turn_has_come())
+        return advanced;
+    use_turn();
+    return true;
+}
+
+static bool may_sleep(void)
+{
+    turn_prepare_sleep(network_alarm_ns());
+    return true;
+}
+
+static uint64_t alarm_ns(void)
+{
+    return earlier_alarm(network_alarm_ns(), turn_deadline_ns());
+}
+
+static bool is_empty(void)
+{
+    return !holds_a_receive && network_is_quiet();
+}
+
+void gate_start(void)
+{
+    static const struct gate functions = {
+        receive_posted, message_queued, entry_cancelled,    probe,
+        pick_request,   prolong_poll,   network_holds_send, is_empty};
+    static struct progress_hook hook = {advance, may_sleep, .alarm_ns = alarm_ns};
+    if (!is_seeded() && !settings.check && !network_is_slow())
+        return;
+    gate = &functions;
+    progress_add(&hook);
+    turns_start();
+    network_start();
+}
+
+void gate_open(void)
+{
+    is_choosing = true;
+    turns_join();
+}
+
+void gate_stop_choosing(void)
+{
+    is_choosing = false;
+    entry_cancelled();
+}
+
+void gate_close(void)
+{
+    turns_leave();
+}

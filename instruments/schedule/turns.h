@@ -1,0 +1,38 @@
+/* Whose turn it is to make a choice.
+ *
+ * The job is *quiescent* when every process is asleep in MPI or has finished with it. Then nothing
+ * more can happen until somebody chooses, so all candidates are known. The process that falls
+ * asleep last proves this, and gives the turn to one of those that have a choice. Between two
+ * turns, MPI's rules decide everything; that is why a seed repeats its order.
+ *
+ * A rank may wait outside MPI for something that needs the choice. So after 5 s without a turn, the
+ * job gives up being *exact*. From then on, a rank takes its turn by itself after 50 ms, and stops
+ * waiting at all after 1 s in total. --check alone is never exact, and stops after 0.1 s.
+ */
+#ifndef CHALK_SCHEDULE_TURNS_H
+#define CHALK_SCHEDULE_TURNS_H
+
+#include "src/base/support.h"
+
+void turns_start(void);
+
+/* Whether this process takes part: it does from when it opens MPI until it closes it. */
+void turns_join(void);
+void turns_leave(void);
+
+bool turns_are_exact(void);
+bool turns_are_worth_waiting_for(void);
+
+/* Whenever this process comes to have a choice, or no longer has one. */
+void turn_set_wanted(bool wanted);
+
+/* True once for each turn. */
+bool turn_has_come(void);
+
+/* Before each sleep. `is_busy` if something will happen here with no choice being made. */
+void turn_prepare_sleep(bool is_busy);
+
+/* When this process would stop waiting for its turn; or 0. */
+uint64_t turn_deadline_ns(void);
+
+#endif

@@ -1,0 +1,137 @@
+/* The seam: all that the engine knows of the instruments (reports, --check, --trace, --seed and
+ * --network), which live in instruments/.
+ *
+ * In a plain run no instrument listens, no policy is set and there is no gate. So to read the
+ * engine, skip every NOTIFY, and take every test of `policies` or `gate` as false. Instruments set
+ * these up while MPI starts, and all of their functions run under the library's lock.
+ */
+#ifndef CHALK_BASE_SEAM_H
+#define CHALK_BASE_SEAM_H
+
+#include "src/base/call.h"
+
+struct access;
+struct collective;
+struct context;
+struct envelope;
+struct message;
+struct packet;
+struct request;
+struct request_set;
+struct transfer;
+struct window;
+
+/* ---- Notes: room for the instruments' own data, which the engine carries and never reads ---- */
+
+/* Travels from a send to its receive. The job, processes, teams and windows have a `note` too.
+ * instruments/notes.h says what is in them. */
+struct note {
+    _Alignas(8) char bytes[56];
+};
+
+/* ---- Events: the engine says what happens. A listener changes nothing but notes. ---- */
+
+/* Any of the functions may be null. */
+struct events {
+    /* call_begins sees arguments that nothing has checked yet. call_ends runs before the error
+     * handler, for the latest listener first. The call that starts MPI only ends. */
+    void (*call_begins)(struct call *call);
+    void (*call_ends)(struct call *call, int error);
+
+    /* A persistent request has been started; the program has freed a request, or seen it end. */
+    void (*request_restarted)(const struct request *request);
+    void (*request_released)(const struct request *request);
+
+    /* A send that is over at once has no transfer, and tells only message_sent. */
+    void (*transfer_begins)(struct transfer *transfer);
+    void (*message_sent)(int process, const struct envelope *envelope, size_t bytes);
+    void (*message_matched)(const struct transfer *receive, const struct packet *message);
+    void (*send_cancelled)(const struct transfer *send);
+
+    /* A persistent collective tells this once, when it is made. */
+    void (*collective_begins)(const struct collective *collective, bool persistent);
+
+    /* Around a put, a get or an accumulate that its epoch admits. */
+    void (*access_begins)(struct window *window, struct access *access);
+    void (*access_ends)(struct window *window, struct access *access, int error);
+
+    /* Around each moment that a wait spends with nothing to do. With `again`, nothing has happened
+     * since the last. */
+    void (*rest_begins)(bool again);
+    void (*rest_ends)(void);
+
+    /* This process counts as asleep from now on, until its doorbell changes. */
+    void (*fell_asleep)(uint32_t doorbell);
+
+    /* Around the system call that wakes another process. */
+    void (*waking_begins)(void);
+    void (*waking_ends)(void);
+
+    /* MPI has been shut down, and the process is about to end. */
+    void (*process_exits)(void);
+};
+
+extern const struct events *listeners[8];
+extern int listener_count;
+
+void listen_to_events(const struct events *listener);
+
+#define NOTIFY(event, ...)                                                                         \
+    do {                                                                                           \
+        for (int heard = 0; UNLIKELY(heard < listener_count); heard++)                             \
+            if (listeners[heard]->event)                                                           \
+                listeners[heard]->event(__VA_ARGS__);                                              \
+    } while (0)
+
+/* ---- Policies: where MPI allows several behaviours, these ask for another than the fastest ----
+ */
+
+/* They are alike on all ranks. */
+struct policies {
+    bool messages_carry_notes;    /* unless shared memory is short */
+    bool never_buffer;            /* each of the program's sends waits for its receive */
+    bool receiver_writes_buffer;  /* so a receive buffer changes only while its rank is in MPI */
+    bool collectives_synchronize; /* none ends on any rank before all ranks have begun it */
+    bool collectives_as_messages; /* and never through a shared area */
+};
+
+extern struct policies policies;
+
+/* ---- The gate: where whatever MPI leaves open is held, and then chosen ---- */
+
+/* While there is a gate, the engine does no matching. Receives stay in the posted queue and
+ * messages in the unexpected queue, until the gate gives a pair of them to receive_match. */
+struct gate {
+    void (*receive_posted)(struct transfer *receive);
+    void (*message_queued)(struct message *message);
+    void (*entry_cancelled)(void); /* and has left its queue */
+
+    /* In place of message_probe. */
+    struct message *(*probe)(int source, int tag, const struct context *context, bool wait);
+
+    /* Some request of the set is complete. Gives the index of the one to return first. */
+    int (*pick_request)(struct request_set *set);
+
+    /* A poll has found nothing. True if its condition has come true after all. */
+    bool (*prolong_poll)(bool (*is_over)(void *), void *argument);
+
+    /* An eager send's payload has left. True if the gate will finish the transfer, later. */
+    bool (*holds_send)(struct transfer *send);
+
+    /* Nothing is held that another process may be waiting for. */
+    bool (*is_empty)(void);
+};
+
+extern const struct gate *gate;
+
+/* ---- The clock: the program's time, apart from the host's (now_ns) that spinning reads ---- */
+
+/* In nanoseconds. While it is null, the program's time is the host's. */
+extern uint64_t (*program_clock)(void);
+
+static inline uint64_t program_time_ns(void)
+{
+    return UNLIKELY(program_clock) ? program_clock() : now_ns();
+}
+
+#endif

@@ -1,0 +1,78 @@
+/* Reading the inbox, and giving each packet to its protocol. */
+#include "src/p2p/progress.h"
+
+#include "src/base/settings.h"
+#include "src/p2p/cancel.h"
+#include "src/p2p/outbox.h"
+#include "src/p2p/receive.h"
+#include "src/p2p/rendezvous.h"
+
+/* Senders that sleep for room are woken a batch of slots at a time. */
+#define SLOTS_PER_WAKE_UP (INBOX_SLOTS / 4)
+
+/* A rank that has received a message within this many calls counts as reading its inbox anyway. */
+#define RECENT_CALLS 8
+
+/* One packet at a time: a wait that is over leaves the rest in the inbox, whose filling up is what
+ * slows a sender that runs ahead. */
+static bool read_inbox(void)
+{
+    const struct packet *packet = (const struct packet *)inbox_peek(&self->inbox);
+    if (!packet)
+        return false;
+    if (LIKELY(packet_starts_message(packet)))
+        receive_arrival(packet);
+    else if (packet->kind == PACKET_CANCEL || packet->kind == PACKET_CANCELLED)
+        cancel_handle(packet);
+    else
+        rendezvous_handle(packet);
+    if (UNLIKELY(inbox_consume(&self->inbox) % SLOTS_PER_WAKE_UP == 0))
+        outbox_wake_senders();
+    return true;
+}
+
+static bool nothing_is_on_its_way(void)
+{
+    return inbox_is_empty(&self->inbox);
+}
+
+void p2p_init(void)
+{
+    static struct progress_hook hook = {.advance = read_inbox, .may_sleep = nothing_is_on_its_way};
+    progress_add(&hook);
+    size_t fair_share = MIN(job->memory, heap_limit()) / 4 / (size_t)world_of(self)->size;
+    unexpected_budget = MIN((size_t)settings.unmatched_budget, fair_share);
+}
+
+static bool all_has_left(void *unused)
+{
+    (void)unused;
+    return outbox_is_empty() && (!gate || gate->is_empty());
+}
+
+void p2p_flush(void)
+{
+    wait_until(WAIT_OTHER, all_has_left, NULL);
+}
+
+/* A full inbox is what slows a sender that runs ahead of its receiver. So a rank that is receiving
+ * does not empty it into the unexpected queue. */
+void catch_up(void)
+{
+    unsigned calls = calls_since_delivery;
+    bool is_receiving = calls < RECENT_CALLS;
+    for (int round = 0; round < INBOX_SLOTS && (pending_work || !is_receiving); round++) {
+        uint64_t unexpected = unexpected_queue.length;
+        if (!progress()) {
+            /* Senders ask after they have posted, so look again after clearing. */
+            if (load_acquire32(&self->inbox_wanted) &&
+                compare_swap32(&self->inbox_wanted, true, false) && !inbox_is_empty(&self->inbox))
+                store_release32(&self->inbox_wanted, true);
+            break;
+        }
+        if (is_receiving && unexpected_queue.length > unexpected)
+            break;
+        take_turns();
+    }
+    calls_since_delivery = calls + is_receiving;
+}
