@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* A read or write from the user's data to its result. */
-struct operation {
+struct file_operation {
     struct file_access access;
     struct stream_access stream;
     struct buffer data;  /* its type is retained */
@@ -55,7 +55,7 @@ static int place(struct file_access *access, int how, MPI_Offset index, MPI_Coun
 }
 
 /* Makes the access's memory a temporary buffer for the data in its stored form. */
-static int stage(struct operation *operation)
+static int stage(struct file_operation *operation)
 {
     struct file_access *access = &operation->access;
     const struct buffer *data = &operation->data;
@@ -85,18 +85,18 @@ static int check_amount(const struct file_access *access)
     return MPI_SUCCESS;
 }
 
-static void note_error(struct operation *operation, int error)
+static void note_error(struct file_operation *operation, int error)
 {
     if (!operation->error)
         operation->error = error;
 }
 
 /* The caller counts the access out of `file->accesses` when its data has moved. */
-static void prepare(struct operation *operation, struct file *file, int how, MPI_Offset offset,
+static void prepare(struct file_operation *operation, struct file *file, int how, MPI_Offset offset,
                     const struct buffer *data)
 {
     struct file_access *access = &operation->access;
-    *operation = (struct operation){.access = {.file = file,
+    *operation = (struct file_operation){.access = {.file = file,
                                                .view = view_copy(&file->view),
                                                .writing = how & WRITING,
                                                .memory = *data},
@@ -137,7 +137,7 @@ static int move_at_offsets(struct file_access *access, bool together)
 }
 
 /* Sets the operation's result, and frees all that it holds. */
-static void finish(struct operation *operation)
+static void finish(struct file_operation *operation)
 {
     struct file_access *access = &operation->access;
     if (operation->finished)
@@ -161,7 +161,7 @@ static void finish(struct operation *operation)
 int file_access(struct file *file, int how, MPI_Offset offset, const struct buffer *data,
                 MPI_Count *bytes)
 {
-    struct operation operation;
+    struct file_operation operation;
     prepare(&operation, file, how, offset, data);
     if (file->kind == FILE_STREAM) {
         stream_start(&operation.stream, &operation.access, NULL);
@@ -179,7 +179,7 @@ int file_access(struct file *file, int how, MPI_Offset offset, const struct buff
 
 static int give_result(struct request *request, MPI_Status *status)
 {
-    struct operation *operation = request->detail;
+    struct file_operation *operation = request->detail;
     finish(operation);
     status_fill(status, MPI_ANY_SOURCE, MPI_ANY_TAG, operation->bytes);
     if (status != MPI_STATUS_IGNORE)
@@ -190,7 +190,7 @@ static int give_result(struct request *request, MPI_Status *status)
 /* Only an access to a stream can still be pending. */
 static int cancel_operation(struct request *request)
 {
-    struct operation *operation = request->detail;
+    struct file_operation *operation = request->detail;
     stream_cancel(&operation->stream);
     return MPI_SUCCESS;
 }
@@ -203,7 +203,7 @@ static void destroy_operation(struct request *request)
 
 static void complete_request(struct stream_access *stream)
 {
-    struct operation *operation = CONTAINER_OF(stream, struct operation, stream);
+    struct file_operation *operation = CONTAINER_OF(stream, struct file_operation, stream);
     operation->access.file->accesses--;
     request_complete(operation->request);
 }
@@ -213,7 +213,7 @@ int file_access_start(struct file *file, int how, MPI_Offset offset, const struc
 {
     static const struct request_kind kind = {
         .result = give_result, .cancel = cancel_operation, .destroy = destroy_operation};
-    struct operation *operation = allocate(1, sizeof *operation);
+    struct file_operation *operation = allocate(1, sizeof *operation);
     prepare(operation, file, how, offset, data);
     bool is_pending = file->kind == FILE_STREAM && !operation->error;
     if (!is_pending) {

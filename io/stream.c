@@ -1,7 +1,6 @@
 /* The accesses to streams that are under way, and the hook that moves their data. */
 #include "io/stream.h"
 
-#include "instruments/schedule/network.h"
 #include "io/descriptor.h"
 #include "src/base/threads.h"
 #include "src/shm/wait.h"

@@ -14,7 +14,7 @@
 /* Leftovers of one sort from one line make one finding. */
 struct leak_tally {
     int count;
-    struct line {
+    struct leak_line {
         call_site site;
         int sort, times;
         const void *first;
@@ -29,7 +29,7 @@ static void count_in(struct leak_tally *tally, call_site site, int sort, const v
     if (i == PLACES_REPORTED)
         return;
     if (i == tally->count)
-        tally->lines[tally->count++] = (struct line){site, sort, 0, leftover};
+        tally->lines[tally->count++] = (struct leak_line){site, sort, 0, leftover};
     tally->lines[i].times++;
 }
 
@@ -54,7 +54,7 @@ void leaks_of_messages(uint64_t first_kept_id)
         if (is_users_context(entry->envelope.context) && entry->envelope.context < first_kept_id)
             count_in(&tally, message->site, message->process, message);
     }
-    for (const struct line *line = tally.lines; line < tally.lines + tally.count; line++) {
+    for (const struct leak_line *line = tally.lines; line < tally.lines + tally.count; line++) {
         const struct packet *message = line->first;
         struct finding *finding =
             finding_new("unreceived message", "%s never received %s from %s", own_name().text,
@@ -69,7 +69,7 @@ void leaks_of_messages(uint64_t first_kept_id)
     }
 }
 
-static void report_unfinished(const struct line *line)
+static void report_unfinished(const struct leak_line *line)
 {
     const struct request *request = line->first;
     struct finding *finding = finding_new("unfinished request", "%s never completed %s",
@@ -84,7 +84,7 @@ static void report_unfinished(const struct line *line)
            "A request variable that is used again too early loses its request.");
 }
 
-static void report_leak(const struct line *line)
+static void report_leak(const struct leak_line *line)
 {
     static const char *const freed_by[] = {[KIND_COMM] = "MPI_Comm_free",
                                            [KIND_DATATYPE] = "MPI_Type_free",
@@ -135,7 +135,7 @@ void leaks_of_objects(bool at_exit)
         count_in(&tally, entry->object->created, unfinished ? KIND_NONE : entry->kind,
                  entry->object);
     }
-    for (const struct line *line = tally.lines; line < tally.lines + tally.count; line++)
+    for (const struct leak_line *line = tally.lines; line < tally.lines + tally.count; line++)
         (line->sort == KIND_NONE ? report_unfinished : report_leak)(line);
 }
 

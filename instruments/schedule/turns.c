@@ -33,15 +33,15 @@ static void set_standing(enum standing standing)
 }
 
 /* One pass over the processes. */
-struct survey {
+struct rest_survey {
     uint64_t total;         /* of the doorbells, each of which is higher in every later sleep */
     struct process *winner; /* null if a process may still act, or if none has a choice */
     uint32_t winners_sleep;
 };
 
-static struct survey survey(void)
+static struct rest_survey survey(void)
 {
-    struct survey found = {0};
+    struct rest_survey found = {0};
     uint64_t turns = load_acquire(&job_note()->turns), best = 0;
     for (int index = 0; index < (int)load_acquire32(&job->process_count); index++) {
         struct process *process = process_at(index);
@@ -50,7 +50,7 @@ static struct survey survey(void)
         /* One with a choice has its deadline as an alarm. Any other alarm brings news. */
         if (standing != HAS_LEFT &&
             doorbell_state(doorbell) != (standing == HAS_CHOICE ? NAPPING : ASLEEP))
-            return (struct survey){0};
+            return (struct rest_survey){0};
         found.total += standing == HAS_LEFT ? UINT64_C(1) << 32 : doorbell;
         if (standing == HAS_CHOICE && draw_lot(0, turns, index) > best) {
             best = draw_lot(0, turns, index);
@@ -68,10 +68,10 @@ static void give_turn_if_quiescent(void)
 {
     if (!load_acquire(&job_note()->choosers))
         return;
-    struct survey first = survey();
+    struct rest_survey first = survey();
     if (!first.winner)
         return;
-    struct survey second = survey();
+    struct rest_survey second = survey();
     if (!second.winner || second.total != first.total)
         return;
     store_release32(&note_of_process(second.winner)->turn, second.winners_sleep);

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum request {
+enum client_request {
     MAKE_NOACCESS = 'M' << 24 | 'C' << 16,
     MAKE_DEFINED = MAKE_NOACCESS + 2,
     ENABLE_REPORTS = MAKE_NOACCESS + 13,
@@ -11,7 +11,7 @@ enum request {
 };
 
 /* The rotations add up to nothing, and valgrind recognises them. Returns 0 without it. */
-static uintptr_t ask(enum request request, const void *start, size_t bytes)
+static uintptr_t ask(enum client_request request, const void *start, size_t bytes)
 {
     uintptr_t words[6] = {request, (uintptr_t)start, bytes}, answer = 0;
 #if defined(__x86_64__)

@@ -9,7 +9,7 @@
 #include <hwloc/glibc-sched.h>
 #include <string.h>
 
-static const struct part {
+static const struct machine_part {
     const char *name;
     hwloc_obj_type_t type;
 } parts[] = {
@@ -19,7 +19,7 @@ static const struct part {
 };
 
 static hwloc_topology_t topology;
-static const struct part *part; /* null if ranks are unbound */
+static const struct machine_part *part; /* null if ranks are unbound */
 static int part_count, parts_per_rank;
 
 static hwloc_bitmap_t new_bitmap(void)

@@ -1,0 +1,43 @@
+"""A seed repeats its order, however the ranks dawdle, and other seeds give other orders."""
+
+import os
+import subprocess
+
+subprocess.run(["mpicc", "-O2", os.environ["SRCDIR"] + "/seeded.c", "-o", "seeded"], check=True)
+
+
+def run(seed, *arguments, options=()):
+    return subprocess.run(["mpiexec", "--seed", str(seed), *options, "-n", "4", "./seeded",
+                           *arguments], capture_output=True, text=True)
+
+
+def order(seed, *arguments, options=()):
+    result = run(seed, *arguments, options=options)
+    assert (result.returncode, result.stderr) == (0, "") and result.stdout, result
+    return result.stdout
+
+
+def check_repeats(*arguments, options=()):
+    orders = [{order(seed, *arguments, options=options) for _ in range(3)} for seed in range(4)]
+    assert all(len(runs) == 1 for runs in orders), (arguments, options, orders)
+    assert len(set.union(*orders)) > 1, (arguments, options, orders)
+
+
+for way in ("recv", "test", "probe", "improbe", "waitany", "testany", "some", "gossip"):
+    check_repeats(way)
+    check_repeats(way, "multiple")
+for way in ("recv", "test", "waitany"):
+    check_repeats(way, options=["--check"])
+    check_repeats(way, options=["--network", "100us,1GB/s"])
+
+# A sender that is late is a candidate all the same.
+assert any(order(seed, "late").startswith("3") for seed in range(40))
+
+assert {order(seed, "order") for seed in range(4)} == {"1234"}
+
+deadlock = run(1, "deadlock")
+assert "mpiexec: deadlock" in deadlock.stderr and sorted(deadlock.stdout) == list("123"), deadlock
+
+outside = run(1, "outside")
+assert outside.returncode == 0 and outside.stdout in ("123", "213"), outside
+assert outside.stderr.count("may not repeat") == 1, outside

@@ -1,0 +1,172 @@
+/* Programs whose output depends on the order of messages, for seed.py. Their ranks dawdle for
+ * times that differ from run to run. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TASKS 8
+#define WORLD MPI_COMM_WORLD
+
+static int rank, size;
+static const char *way;
+
+static int is(const char *name)
+{
+    return strcmp(way, name) == 0;
+}
+
+static void dawdle(void)
+{
+    usleep((unsigned)(rand() % 1500));
+}
+
+/* The rank whose result comes next. `named` has a receive for each worker that owes one. */
+static int hear(MPI_Request named[])
+{
+    int value, found = 0, index, indices[8];
+    MPI_Status status;
+    MPI_Request request;
+    MPI_Message message;
+    if (is("recv")) {
+        MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, &status);
+    } else if (is("test")) {
+        MPI_Irecv(&value, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &request);
+        while (!found)
+            MPI_Test(&request, &found, &status);
+    } else if (is("probe")) {
+        /* Programs count on the receive getting the message that was probed. */
+        MPI_Probe(MPI_ANY_SOURCE, 0, WORLD, &status);
+        MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
+        if (value != status.MPI_SOURCE)
+            MPI_Abort(WORLD, 1);
+    } else if (is("improbe")) {
+        while (!found)
+            MPI_Improbe(MPI_ANY_SOURCE, 0, WORLD, &found, &message, &status);
+        MPI_Mrecv(&value, 1, MPI_INT, &message, &status);
+    } else if (is("waitany")) {
+        MPI_Waitany(size, named, &index, &status);
+    } else if (is("testany")) {
+        while (!found)
+            MPI_Testany(size, named, &index, &found, &status);
+    } else {
+        MPI_Status statuses[8];
+        while (!found)
+            MPI_Request_get_status_some(size, named, &found, indices, statuses);
+        printf("(%d)", found);
+        MPI_Waitany(size, named, &index, &status);
+    }
+    return status.MPI_SOURCE;
+}
+
+static void manage(void)
+{
+    MPI_Request named[8];
+    int results[8], names = strstr(way, "any") || is("some");
+    for (int worker = 0; worker < size; worker++) {
+        named[worker] = MPI_REQUEST_NULL;
+        if (names && worker)
+            MPI_Irecv(&results[worker], 1, MPI_INT, worker, 0, WORLD, &named[worker]);
+    }
+    for (int task = 0; task < TASKS + size - 1; task++) {
+        int worker = hear(named), more = task < TASKS;
+        printf("%d", worker);
+        if (names && more)
+            MPI_Irecv(&results[worker], 1, MPI_INT, worker, 0, WORLD, &named[worker]);
+        MPI_Send(&more, 1, MPI_INT, worker, 0, WORLD);
+    }
+}
+
+/* Rank 1 polls for its next task, and the others wait. */
+static void work(void)
+{
+    for (int more = 1; more;) {
+        MPI_Request request;
+        dawdle();
+        MPI_Send(&rank, 1, MPI_INT, 0, 0, WORLD);
+        MPI_Irecv(&more, 1, MPI_INT, 0, 0, WORLD, &request);
+        for (int done = rank != 1; !done;)
+            MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+/* Every rank chooses, and its choices make the candidates of the others. */
+static void gossip(void)
+{
+    unsigned heard = (unsigned)rank, news, all[8];
+    for (int step = 1; step < 2 * size; step++) {
+        dawdle();
+        MPI_Sendrecv(&heard, 1, MPI_UNSIGNED, (rank + step) % size, 0, &news, 1, MPI_UNSIGNED,
+                     MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
+        heard = heard * 31 + news;
+    }
+    MPI_Gather(&heard, 1, MPI_UNSIGNED, all, 1, MPI_UNSIGNED, 0, WORLD);
+    for (int i = 0; i < size && rank == 0; i++)
+        printf("%u ", all[i]);
+}
+
+/* The last rank is late, or waits outside MPI until rank 0 has heard from the others. */
+static void report_once(void)
+{
+    if (rank == size - 1 && is("late"))
+        usleep(150000);
+    while (rank == size - 1 && is("outside") && access("heard", F_OK) != 0)
+        usleep(1000);
+    if (rank > 0)
+        MPI_Send(&rank, 1, MPI_INT, 0, 0, WORLD);
+    for (int i = 1, value; rank == 0 && i < size + is("deadlock"); i++) {
+        MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
+        printf("%d", value);
+        if (is("outside") && i == size - 2)
+            fclose(fopen("heard", "w"));
+    }
+}
+
+/* Named receives behind a wildcard that is held, and behind one that is then cancelled. */
+static void keep_order(void)
+{
+    int values[4] = {0}, cancelled;
+    MPI_Request requests[4];
+    MPI_Status status;
+    for (int i = 1; rank == 1 && i <= 4; i++)
+        MPI_Send(&i, 1, MPI_INT, 0, i == 2, WORLD);
+    if (rank > 0)
+        return;
+    MPI_Probe(1, 0, WORLD, &status);
+    MPI_Irecv(&values[0], 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, &requests[0]);
+    MPI_Irecv(&values[1], 1, MPI_INT, 1, MPI_ANY_TAG, WORLD, &requests[1]);
+    MPI_Irecv(&values[2], 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, &requests[2]);
+    MPI_Irecv(&values[3], 1, MPI_INT, 1, 0, WORLD, &requests[3]);
+    MPI_Cancel(&requests[2]);
+    MPI_Wait(&requests[2], &status);
+    MPI_Test_cancelled(&status, &cancelled);
+    MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+    if (cancelled) {
+        values[2] = values[3];
+        MPI_Recv(&values[3], 1, MPI_INT, 1, 0, WORLD, &status);
+    }
+    printf("%d%d%d%d", values[0], values[1], values[2], values[3]);
+}
+
+int main(int argc, char **argv)
+{
+    int provided;
+    MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Comm_size(WORLD, &size);
+    srand((unsigned)getpid());
+    way = argv[1];
+    if (is("gossip"))
+        gossip();
+    else if (is("order"))
+        keep_order();
+    else if (is("late") || is("outside") || is("deadlock"))
+        report_once();
+    else if (rank == 0)
+        manage();
+    else
+        work();
+    MPI_Finalize();
+}
