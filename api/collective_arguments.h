@@ -1,7 +1,7 @@
 /* What the collective calls share: checks, and the choice between their three forms.
  *
- * A collective's persistent form has the most arguments, so its api_ function does the checking for
- * all three. The blocking form passes it a null request.
+ * The three share one api_ function, which has the arguments of the persistent form. The entries of
+ * the other two pass it MPI_INFO_NULL, and the blocking one a null request.
  */
 #ifndef CHALK_API_COLLECTIVE_ARGUMENTS_H
 #define CHALK_API_COLLECTIVE_ARGUMENTS_H
@@ -11,6 +11,10 @@
 #include "src/coll/collective.h"
 
 #include <stdlib.h>
+
+/* For the body that a few collectives share: in each, the tests of its kind and shapes fold away.
+ */
+#define INLINE static inline __attribute__((always_inline))
 
 /* One side of a collective, as the user gave it. */
 struct side {

@@ -10,7 +10,7 @@ static int check_in_place(const struct team *team, bool at_root, const char *arg
 }
 
 /* Gather, and allgather, where every rank is a root. */
-static int gather(enum collective_kind kind, struct side send, struct side receive, int root,
+INLINE int gather(enum collective_kind kind, struct side send, struct side receive, int root,
                   MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     struct collective OWNS_LISTS collective = {.kind = kind};
@@ -33,7 +33,7 @@ static int gather(enum collective_kind kind, struct side send, struct side recei
     return carry_out(&collective, info, request);
 }
 
-static int scatter(struct side send, struct side receive, int root, MPI_Comm comm, MPI_Info info,
+INLINE int scatter(struct side send, struct side receive, int root, MPI_Comm comm, MPI_Info info,
                    MPI_Request *request)
 {
     struct collective OWNS_LISTS collective = {.kind = SCATTER};
@@ -56,7 +56,7 @@ static int scatter(struct side send, struct side receive, int root, MPI_Comm com
     return carry_out(&collective, info, request);
 }
 
-static int alltoall(struct side send, struct side receive, MPI_Comm comm, MPI_Info info,
+INLINE int alltoall(struct side send, struct side receive, MPI_Comm comm, MPI_Info info,
                     MPI_Request *request)
 {
     struct collective OWNS_LISTS collective = {.kind = receive.shape == EQUAL_BLOCKS ? ALLTOALL
@@ -75,25 +75,15 @@ static int alltoall(struct side send, struct side receive, MPI_Comm comm, MPI_In
     return carry_out(&collective, info, request);
 }
 
-int api_barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request *request)
+int api_barrier(MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     struct collective collective = {.kind = BARRIER};
     TRY(resolve_team(comm, &collective));
     return carry_out(&collective, info, request);
 }
 
-int api_barrier(MPI_Comm comm)
-{
-    return api_barrier_init(comm, MPI_INFO_NULL, NULL);
-}
-
-int api_ibarrier(MPI_Comm comm, MPI_Request *request)
-{
-    return api_barrier_init(comm, MPI_INFO_NULL, request);
-}
-
-int api_bcast_init(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm,
-                   MPI_Info info, MPI_Request *request)
+int api_bcast(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm,
+              MPI_Info info, MPI_Request *request)
 {
     struct collective collective = {.kind = BCAST};
     TRY(resolve_team(comm, &collective));
@@ -103,228 +93,76 @@ int api_bcast_init(void *buffer, MPI_Count count, MPI_Datatype datatype, int roo
     return carry_out(&collective, info, request);
 }
 
-int api_bcast(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm)
-{
-    return api_bcast_init(buffer, count, datatype, root, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_ibcast(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm,
+int api_gather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+               MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info,
                MPI_Request *request)
-{
-    return api_bcast_init(buffer, count, datatype, root, comm, MPI_INFO_NULL, request);
-}
-
-int api_gather_init(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                    MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
-                    MPI_Info info, MPI_Request *request)
 {
     return gather(GATHER, one_block(sendbuf, sendcount, sendtype),
                   equal_blocks(recvbuf, recvcount, recvtype), root, comm, info, request);
 }
 
-int api_gather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-               MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
-{
-    return api_gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm,
-                           MPI_INFO_NULL, NULL);
-}
-
-int api_igather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
-                MPI_Request *request)
-{
-    return api_gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm,
-                           MPI_INFO_NULL, request);
-}
-
-int api_gatherv_init(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                     struct counts recvcounts, struct counts displs, MPI_Datatype recvtype,
-                     int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+int api_gatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                struct counts recvcounts, struct counts displs, MPI_Datatype recvtype, int root,
+                MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     return gather(GATHER, one_block(sendbuf, sendcount, sendtype),
                   varied_blocks(recvbuf, recvcounts, displs, recvtype), root, comm, info, request);
 }
 
-int api_gatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                struct counts recvcounts, struct counts displs, MPI_Datatype recvtype, int root,
-                MPI_Comm comm)
-{
-    return api_gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
-                            root, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_igatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                 struct counts recvcounts, struct counts displs, MPI_Datatype recvtype, int root,
-                 MPI_Comm comm, MPI_Request *request)
-{
-    return api_gatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
-                            root, comm, MPI_INFO_NULL, request);
-}
-
-int api_allgather_init(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
-                       void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm,
-                       MPI_Info info, MPI_Request *request)
+int api_allgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request)
 {
     return gather(ALLGATHER, one_block(sendbuf, sendcount, sendtype),
                   equal_blocks(recvbuf, recvcount, recvtype), 0, comm, info, request);
 }
 
-int api_allgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm)
-{
-    return api_allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
-                              MPI_INFO_NULL, NULL);
-}
-
-int api_iallgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                   MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
-{
-    return api_allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
-                              MPI_INFO_NULL, request);
-}
-
-int api_allgatherv_init(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
-                        void *recvbuf, struct counts recvcounts, struct counts displs,
-                        MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+int api_allgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                   struct counts recvcounts, struct counts displs, MPI_Datatype recvtype,
+                   MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     return gather(ALLGATHER, one_block(sendbuf, sendcount, sendtype),
                   varied_blocks(recvbuf, recvcounts, displs, recvtype), 0, comm, info, request);
 }
 
-int api_allgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                   struct counts recvcounts, struct counts displs, MPI_Datatype recvtype,
-                   MPI_Comm comm)
-{
-    return api_allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
-                               comm, MPI_INFO_NULL, NULL);
-}
-
-int api_iallgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                    struct counts recvcounts, struct counts displs, MPI_Datatype recvtype,
-                    MPI_Comm comm, MPI_Request *request)
-{
-    return api_allgatherv_init(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
-                               comm, MPI_INFO_NULL, request);
-}
-
-int api_scatter_init(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                     MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
-                     MPI_Info info, MPI_Request *request)
+int api_scatter(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info,
+                MPI_Request *request)
 {
     return scatter(equal_blocks(sendbuf, sendcount, sendtype),
                    one_block(recvbuf, recvcount, recvtype), root, comm, info, request);
 }
 
-int api_scatter(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
-{
-    return api_scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm,
-                            MPI_INFO_NULL, NULL);
-}
-
-int api_iscatter(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                 MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
-                 MPI_Request *request)
-{
-    return api_scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm,
-                            MPI_INFO_NULL, request);
-}
-
-int api_scatterv_init(const void *sendbuf, struct counts sendcounts, struct counts displs,
-                      MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount,
-                      MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info,
-                      MPI_Request *request)
+int api_scatterv(const void *sendbuf, struct counts sendcounts, struct counts displs,
+                 MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
+                 int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     return scatter(varied_blocks(sendbuf, sendcounts, displs, sendtype),
                    one_block(recvbuf, recvcount, recvtype), root, comm, info, request);
 }
 
-int api_scatterv(const void *sendbuf, struct counts sendcounts, struct counts displs,
-                 MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
-                 int root, MPI_Comm comm)
-{
-    return api_scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype,
-                             root, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_iscatterv(const void *sendbuf, struct counts sendcounts, struct counts displs,
-                  MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
-                  int root, MPI_Comm comm, MPI_Request *request)
-{
-    return api_scatterv_init(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype,
-                             root, comm, MPI_INFO_NULL, request);
-}
-
-int api_alltoall_init(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
-                      void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm,
-                      MPI_Info info, MPI_Request *request)
+int api_alltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                 MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                 MPI_Request *request)
 {
     return alltoall(equal_blocks(sendbuf, sendcount, sendtype),
                     equal_blocks(recvbuf, recvcount, recvtype), comm, info, request);
 }
 
-int api_alltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                 MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm)
-{
-    return api_alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
-                             MPI_INFO_NULL, NULL);
-}
-
-int api_ialltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
-{
-    return api_alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
-                             MPI_INFO_NULL, request);
-}
-
-int api_alltoallv_init(const void *sendbuf, struct counts sendcounts, struct counts sdispls,
-                       MPI_Datatype sendtype, void *recvbuf, struct counts recvcounts,
-                       struct counts rdispls, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
-                       MPI_Request *request)
+int api_alltoallv(const void *sendbuf, struct counts sendcounts, struct counts sdispls,
+                  MPI_Datatype sendtype, void *recvbuf, struct counts recvcounts,
+                  struct counts rdispls, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request)
 {
     return alltoall(varied_blocks(sendbuf, sendcounts, sdispls, sendtype),
                     varied_blocks(recvbuf, recvcounts, rdispls, recvtype), comm, info, request);
 }
 
-int api_alltoallv(const void *sendbuf, struct counts sendcounts, struct counts sdispls,
-                  MPI_Datatype sendtype, void *recvbuf, struct counts recvcounts,
-                  struct counts rdispls, MPI_Datatype recvtype, MPI_Comm comm)
-{
-    return api_alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls,
-                              recvtype, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_ialltoallv(const void *sendbuf, struct counts sendcounts, struct counts sdispls,
-                   MPI_Datatype sendtype, void *recvbuf, struct counts recvcounts,
-                   struct counts rdispls, MPI_Datatype recvtype, MPI_Comm comm,
-                   MPI_Request *request)
-{
-    return api_alltoallv_init(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls,
-                              recvtype, comm, MPI_INFO_NULL, request);
-}
-
-int api_alltoallw_init(const void *sendbuf, struct counts sendcounts, struct counts sdispls,
-                       const MPI_Datatype sendtypes[], void *recvbuf, struct counts recvcounts,
-                       struct counts rdispls, const MPI_Datatype recvtypes[], MPI_Comm comm,
-                       MPI_Info info, MPI_Request *request)
+int api_alltoallw(const void *sendbuf, struct counts sendcounts, struct counts sdispls,
+                  const MPI_Datatype sendtypes[], void *recvbuf, struct counts recvcounts,
+                  struct counts rdispls, const MPI_Datatype recvtypes[], MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request)
 {
     return alltoall(typed_blocks(sendbuf, sendcounts, sdispls, sendtypes),
                     typed_blocks(recvbuf, recvcounts, rdispls, recvtypes), comm, info, request);
-}
-
-int api_alltoallw(const void *sendbuf, struct counts sendcounts, struct counts sdispls,
-                  const MPI_Datatype sendtypes[], void *recvbuf, struct counts recvcounts,
-                  struct counts rdispls, const MPI_Datatype recvtypes[], MPI_Comm comm)
-{
-    return api_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls,
-                              recvtypes, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_ialltoallw(const void *sendbuf, struct counts sendcounts, struct counts sdispls,
-                   const MPI_Datatype sendtypes[], void *recvbuf, struct counts recvcounts,
-                   struct counts rdispls, const MPI_Datatype recvtypes[], MPI_Comm comm,
-                   MPI_Request *request)
-{
-    return api_alltoallw_init(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls,
-                              recvtypes, comm, MPI_INFO_NULL, request);
 }

@@ -23,7 +23,7 @@ static inline int resolve_operands(const void *sendbuf, MPI_Count sendcount, voi
     return collective->in_place ? MPI_SUCCESS : check_distinct(*in, *out, "sendbuf");
 }
 
-static int scan(enum collective_kind kind, const void *sendbuf, void *recvbuf, MPI_Count count,
+INLINE int scan(enum collective_kind kind, const void *sendbuf, void *recvbuf, MPI_Count count,
                 MPI_Datatype datatype, MPI_Op op, MPI_Comm handle, MPI_Info info,
                 MPI_Request *request)
 {
@@ -38,7 +38,7 @@ static int scan(enum collective_kind kind, const void *sendbuf, void *recvbuf, M
 }
 
 /* `shares` has recvbuf, and how many items go to each rank. */
-static int reduce_scatter(const void *sendbuf, struct side shares, MPI_Op op, MPI_Comm comm,
+INLINE int reduce_scatter(const void *sendbuf, struct side shares, MPI_Op op, MPI_Comm comm,
                           MPI_Info info, MPI_Request *request)
 {
     struct collective OWNS_LISTS collective = {.kind = REDUCE_SCATTER};
@@ -71,8 +71,8 @@ static int reduce_scatter(const void *sendbuf, struct side shares, MPI_Op op, MP
     return carry_out(&collective, info, request);
 }
 
-int api_reduce_init(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                    MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+int api_reduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+               MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     struct collective collective = {.kind = REDUCE};
     TRY(resolve_team(comm, &collective));
@@ -93,21 +93,8 @@ int api_reduce_init(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Dat
     return carry_out(&collective, info, request);
 }
 
-int api_reduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-               MPI_Op op, int root, MPI_Comm comm)
-{
-    return api_reduce_init(sendbuf, recvbuf, count, datatype, op, root, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_ireduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                MPI_Op op, int root, MPI_Comm comm, MPI_Request *request)
-{
-    return api_reduce_init(sendbuf, recvbuf, count, datatype, op, root, comm, MPI_INFO_NULL,
-                           request);
-}
-
-int api_allreduce_init(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                       MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+int api_allreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     struct collective collective = {.kind = ALLREDUCE};
     TRY(resolve_team(comm, &collective));
@@ -116,94 +103,30 @@ int api_allreduce_init(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_
     return carry_out(&collective, info, request);
 }
 
-int api_allreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                  MPI_Op op, MPI_Comm comm)
-{
-    return api_allreduce_init(sendbuf, recvbuf, count, datatype, op, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_iallreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                   MPI_Op op, MPI_Comm comm, MPI_Request *request)
-{
-    return api_allreduce_init(sendbuf, recvbuf, count, datatype, op, comm, MPI_INFO_NULL, request);
-}
-
-int api_reduce_scatter_block_init(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
-                                  MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
-                                  MPI_Request *request)
+int api_reduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
+                             MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
+                             MPI_Request *request)
 {
     return reduce_scatter(sendbuf, equal_blocks(recvbuf, recvcount, datatype), op, comm, info,
                           request);
 }
 
-int api_reduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
-                             MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
-{
-    return api_reduce_scatter_block_init(sendbuf, recvbuf, recvcount, datatype, op, comm,
-                                         MPI_INFO_NULL, NULL);
-}
-
-int api_ireduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
-                              MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request)
-{
-    return api_reduce_scatter_block_init(sendbuf, recvbuf, recvcount, datatype, op, comm,
-                                         MPI_INFO_NULL, request);
-}
-
-int api_reduce_scatter_init(const void *sendbuf, void *recvbuf, struct counts recvcounts,
-                            MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
-                            MPI_Request *request)
+int api_reduce_scatter(const void *sendbuf, void *recvbuf, struct counts recvcounts,
+                       MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
+                       MPI_Request *request)
 {
     return reduce_scatter(sendbuf, varied_blocks(recvbuf, recvcounts, (struct counts){0}, datatype),
                           op, comm, info, request);
 }
 
-int api_reduce_scatter(const void *sendbuf, void *recvbuf, struct counts recvcounts,
-                       MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
-{
-    return api_reduce_scatter_init(sendbuf, recvbuf, recvcounts, datatype, op, comm, MPI_INFO_NULL,
-                                   NULL);
-}
-
-int api_ireduce_scatter(const void *sendbuf, void *recvbuf, struct counts recvcounts,
-                        MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request)
-{
-    return api_reduce_scatter_init(sendbuf, recvbuf, recvcounts, datatype, op, comm, MPI_INFO_NULL,
-                                   request);
-}
-
-int api_scan_init(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                  MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+int api_scan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
+             MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     return scan(SCAN, sendbuf, recvbuf, count, datatype, op, comm, info, request);
 }
 
-int api_scan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
-             MPI_Comm comm)
-{
-    return api_scan_init(sendbuf, recvbuf, count, datatype, op, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_iscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
-              MPI_Comm comm, MPI_Request *request)
-{
-    return api_scan_init(sendbuf, recvbuf, count, datatype, op, comm, MPI_INFO_NULL, request);
-}
-
-int api_exscan_init(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                    MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+int api_exscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+               MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     return scan(EXSCAN, sendbuf, recvbuf, count, datatype, op, comm, info, request);
-}
-
-int api_exscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-               MPI_Op op, MPI_Comm comm)
-{
-    return api_exscan_init(sendbuf, recvbuf, count, datatype, op, comm, MPI_INFO_NULL, NULL);
-}
-
-int api_iexscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                MPI_Op op, MPI_Comm comm, MPI_Request *request)
-{
-    return api_exscan_init(sendbuf, recvbuf, count, datatype, op, comm, MPI_INFO_NULL, request);
 }

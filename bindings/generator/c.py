@@ -68,7 +68,7 @@ def api_header(calls: list[Call]) -> list[str]:
     for call in calls:
         if "same" not in call.flags:
             parameters = ", ".join(f"struct counts {p.name}" if is_counts(p) else declare(p, True)
-                                   for p in call.parameters)
+                                   for p in call.api_parameters)
             lines.append(f"{result_type(call)} {call.api_name}({parameters or 'void'});")
     return guarded("CHALK_API_CALLS_H", lines)
 
@@ -139,9 +139,11 @@ def delegate(call: Call, wide: bool) -> Iterator[str]:
     """The statements that call the api_ function, widening and narrowing around it."""
     arguments = []
     narrowed = []
-    for p in call.parameters:
+    for p in call.api_parameters:
         is_int = p.c_type(wide) == "int"
-        if is_counts(p):
+        if p not in call.parameters:
+            arguments.append("MPI_INFO_NULL" if p.kind == "Info" else "NULL")
+        elif is_counts(p):
             arguments.append(f"(struct counts){{{p.name}, {str(not is_int).lower()}}}")
         elif p.kind in TWO_WIDTHS and p.is_written and is_int:
             start = f"*{p.name}" if p.direction == "inout" else "0"

@@ -19,7 +19,7 @@ INTEGERS = ("int", "rank", "tag", "errcode", "weights", "logical", "index", "ran
 ADDRESSES = ("buffer", "address", "value", "int_value")
 STRINGS = ("string", "argv", "commands", "argvs")
 FLAGS = ("collective", "anytime", "bare", "undefined", "twin", "variadic", "c_only", "returns",
-         "old", "same")
+         "old", "same", "three_forms")
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,10 @@ class Parameter:
         return "char" if self.kind in STRINGS else "MPI_" + self.kind
 
 
+INFO = Parameter("info", "Info", "in", False, None)
+REQUEST = Parameter("request", "Request", "out", False, None)
+
+
 @dataclass(frozen=True)
 class Call:
     name: str  # without MPI_
@@ -72,6 +76,12 @@ class Call:
     @property
     def api_name(self) -> str:
         return "api_" + self.flags.get("same", self.name).lower()
+
+    @property
+    def api_parameters(self) -> tuple[Parameter, ...]:
+        """A collective's api_ function has those of its persistent form."""
+        last = (INFO, REQUEST) if "three_forms" in self.flags else ()
+        return (*(p for p in self.parameters if p not in last), *last)
 
     @property
     def makes_request(self) -> bool:
@@ -109,13 +119,21 @@ def parse_call(line: str) -> Call:
     return Call(match[1], parameters, flags)
 
 
+def other_forms(call: Call) -> list[Call]:
+    """The nonblocking and the persistent form of a collective."""
+    flags = {**call.flags, "same": call.name}
+    return [Call("I" + call.name.lower(), (*call.parameters, REQUEST), flags),
+            Call(call.name + "_init", (*call.parameters, INFO, REQUEST), flags)]
+
+
 def read_chapter(path: Path) -> Chapter:
     title, *lines = re.sub(r"\n +", " ", path.read_text()).splitlines()
     try:
         calls = [parse_call(line) for line in lines if line and not line.startswith("#")]
     except ValueError as error:
         raise SystemExit(f"{path}: {error}") from None
-    return Chapter(path.stem, title.lstrip("# "), calls)
+    calls += [form for call in calls if "three_forms" in call.flags for form in other_forms(call)]
+    return Chapter(path.stem, title.lstrip("# "), sorted(calls, key=lambda call: call.name))
 
 
 def read_table(top: Path) -> list[Chapter]:
