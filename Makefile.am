@@ -39,6 +39,7 @@ include io/Makefile.mk
 include rma/Makefile.mk
 include instruments/report/Makefile.mk
 include instruments/check/Makefile.mk
+include instruments/mpit/Makefile.mk
 include instruments/schedule/Makefile.mk
 include instruments/trace/Makefile.mk
 include instruments/Makefile.mk

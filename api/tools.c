@@ -1,46 +1,9 @@
-/* MPI_T: what a tool can list. The settings are the control variables, and the counters of
- * src/p2p are the performance variables. Chalk has no enumerations, events or event sources. */
+/* The MPI_T calls that list and describe variables and categories. */
 #include "api/tools.h"
 
 #include "api_calls.h"
-#include "src/base/settings.h"
-#include "src/p2p/transfer.h"
-#include "src/shm/remote.h"
 
 #include <stdio.h>
-#include <string.h>
-
-const struct performance_variable performance_variables[] = {
-    {"posted_receives", MPI_T_PVAR_CLASS_LEVEL, &posted_queue.length,
-     "Receives that wait for a message."},
-    {"unmatched_messages", MPI_T_PVAR_CLASS_LEVEL, &unexpected_queue.length,
-     "Messages that have arrived and wait for a receive."},
-    {"unmatched_bytes", MPI_T_PVAR_CLASS_LEVEL, &p2p_counters.unexpected_bytes,
-     "Bytes that this rank holds for those messages."},
-    {"queued_packets", MPI_T_PVAR_CLASS_LEVEL, &p2p_counters.queued_packets,
-     "Packets that wait for room in another rank's inbox."},
-    {"inline_bytes", MPI_T_PVAR_CLASS_AGGREGATE, &p2p_counters.inline_bytes,
-     "Bytes sent in the slots of inboxes."},
-    {"cell_bytes", MPI_T_PVAR_CLASS_AGGREGATE, &p2p_counters.cell_bytes,
-     "Bytes sent through cells of shared memory."},
-    {"single_copy_bytes", MPI_T_PVAR_CLASS_AGGREGATE, &remote_bytes_copied,
-     "Bytes that this rank copied straight from or to another process."},
-};
-
-const int performance_variable_count = LENGTH(performance_variables);
-
-enum category {
-    CATEGORY_SETTINGS, /* has every control variable */
-    CATEGORY_MESSAGES, /* has every performance variable */
-    CATEGORY_COUNT
-};
-
-static const struct {
-    const char *name, *help;
-} categories[] = {
-    [CATEGORY_SETTINGS] = {"settings", "What the environment, or a tool before MPI_Init, can set."},
-    [CATEGORY_MESSAGES] = {"messages", "The lengths of queues, and the bytes sent by each path."},
-};
 
 #define GIVE(result, value) ((result) ? (void)(*(result) = (value)) : (void)0)
 
@@ -65,6 +28,11 @@ static int refuse(int error)
     return error;
 }
 
+static int give_index(int *result, int index)
+{
+    return index < 0 ? refuse(MPI_T_ERR_INVALID_NAME) : give_number(result, index);
+}
+
 int api_t_cvar_get_num(int *num_cvar)
 {
     return give_number(num_cvar, setting_count);
@@ -72,10 +40,7 @@ int api_t_cvar_get_num(int *num_cvar)
 
 int api_t_cvar_get_index(const char *name, int *cvar_index)
 {
-    for (int i = 0; name && i < setting_count; i++)
-        if (strcmp(name, setting_table[i].name) == 0)
-            return give_number(cvar_index, i);
-    return refuse(MPI_T_ERR_INVALID_NAME);
+    return give_index(cvar_index, name ? cvar_named(name) : -1);
 }
 
 int api_t_cvar_get_info(int cvar_index, char *name, int *name_len, int *verbosity,
@@ -100,11 +65,7 @@ int api_t_pvar_get_num(int *num_pvar)
 
 int api_t_pvar_get_index(const char *name, int var_class, int *pvar_index)
 {
-    for (int i = 0; name && i < performance_variable_count; i++)
-        if (strcmp(name, performance_variables[i].name) == 0 &&
-            var_class == performance_variables[i].variable_class)
-            return give_number(pvar_index, i);
-    return refuse(MPI_T_ERR_INVALID_NAME);
+    return give_index(pvar_index, name ? pvar_named(name, var_class) : -1);
 }
 
 int api_t_pvar_get_info(int pvar_index, char *name, int *name_len, int *verbosity, int *var_class,
@@ -113,7 +74,7 @@ int api_t_pvar_get_info(int pvar_index, char *name, int *name_len, int *verbosit
 {
     TRY(tools_check_index(pvar_index, performance_variable_count));
     const struct performance_variable *variable = &performance_variables[pvar_index];
-    bool is_level = variable->variable_class == MPI_T_PVAR_CLASS_LEVEL;
+    bool is_level = pvar_is_level(pvar_index);
     give_text(name, name_len, variable->name);
     give_text(desc, desc_len, variable->help);
     GIVE(verbosity, MPI_T_VERBOSITY_USER_BASIC);
@@ -129,7 +90,7 @@ int api_t_pvar_get_info(int pvar_index, char *name, int *name_len, int *verbosit
 
 int api_t_category_get_num(int *num_cat)
 {
-    return give_number(num_cat, CATEGORY_COUNT);
+    return give_number(num_cat, category_count);
 }
 
 int api_t_category_changed(int *update_number)
@@ -139,37 +100,24 @@ int api_t_category_changed(int *update_number)
 
 int api_t_category_get_index(const char *name, int *cat_index)
 {
-    for (int i = 0; name && i < CATEGORY_COUNT; i++)
-        if (strcmp(name, categories[i].name) == 0)
-            return give_number(cat_index, i);
-    return refuse(MPI_T_ERR_INVALID_NAME);
-}
-
-static int cvars_in(int category)
-{
-    return category == CATEGORY_SETTINGS ? setting_count : 0;
-}
-
-static int pvars_in(int category)
-{
-    return category == CATEGORY_MESSAGES ? performance_variable_count : 0;
+    return give_index(cat_index, name ? category_named(name) : -1);
 }
 
 int api_t_category_get_info(int cat_index, char *name, int *name_len, char *desc, int *desc_len,
                             int *num_cvars, int *num_pvars, int *num_categories)
 {
-    TRY(tools_check_index(cat_index, CATEGORY_COUNT));
+    TRY(tools_check_index(cat_index, category_count));
     give_text(name, name_len, categories[cat_index].name);
     give_text(desc, desc_len, categories[cat_index].help);
-    GIVE(num_cvars, cvars_in(cat_index));
-    GIVE(num_pvars, pvars_in(cat_index));
+    GIVE(num_cvars, category_cvar_count(cat_index));
+    GIVE(num_pvars, category_pvar_count(cat_index));
     GIVE(num_categories, 0);
     return MPI_SUCCESS;
 }
 
 static int list_members(int category, int members, int room, int indices[])
 {
-    TRY(tools_check_index(category, CATEGORY_COUNT));
+    TRY(tools_check_index(category, category_count));
     if (room < 0 || (room > 0 && !indices))
         return MPI_T_ERR_INVALID;
     for (int i = 0; i < MIN(members, room); i++)
@@ -179,12 +127,12 @@ static int list_members(int category, int members, int room, int indices[])
 
 int api_t_category_get_cvars(int cat_index, int len, int indices[])
 {
-    return list_members(cat_index, cvars_in(cat_index), len, indices);
+    return list_members(cat_index, category_cvar_count(cat_index), len, indices);
 }
 
 int api_t_category_get_pvars(int cat_index, int len, int indices[])
 {
-    return list_members(cat_index, pvars_in(cat_index), len, indices);
+    return list_members(cat_index, category_pvar_count(cat_index), len, indices);
 }
 
 int api_t_category_get_categories(int cat_index, int len, int indices[])
@@ -199,7 +147,7 @@ int api_t_category_get_events(int cat_index, int len, int indices[])
 
 int api_t_category_get_num_events(int cat_index, int *num_events)
 {
-    TRY(tools_check_index(cat_index, CATEGORY_COUNT));
+    TRY(tools_check_index(cat_index, category_count));
     return give_number(num_events, 0);
 }
 

@@ -6,22 +6,21 @@
 #ifndef CHALK_API_TOOLS_H
 #define CHALK_API_TOOLS_H
 
+#include "instruments/mpit/handles.h"
+#include "instruments/mpit/variables.h"
 #include "src/base/error.h"
 
-struct performance_variable {
-    const char *name;
-    int variable_class; /* a level is always on; an aggregate is started, stopped and reset */
-    const uint64_t *value;
-    const char *help;
-};
-
-extern const struct performance_variable performance_variables[];
-extern const int performance_variable_count;
-
 /* Fails unless MPI_T_init_thread is in force. */
-int tools_check_ready(void);
+static inline int tools_check_ready(void)
+{
+    MPIT_LOCKED;
+    return mpit_is_ready() ? MPI_SUCCESS : MPI_T_ERR_NOT_INITIALIZED;
+}
 
-/* The same, and that 0 <= index < count. */
-int tools_check_index(int index, int count);
+static inline int tools_check_index(int index, int count)
+{
+    TRY(tools_check_ready());
+    return index >= 0 && index < count ? MPI_SUCCESS : MPI_T_ERR_INVALID_INDEX;
+}
 
 #endif
