@@ -2,48 +2,61 @@ package mpi;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Describes records in a ByteBuffer. Each add method appends a field, and gives its offset. */
 public abstract class Struct {
-    private final List<Region.Block> fields = new ArrayList<>();
-    private int extent;
+    /** A field or a gap. Each starts where the one before it ends, so a record is its last span. */
+    private static final class Span {
+        final Span before;
+        final Datatype type; /* null for a gap */
+        final int items, end;
+        final int fields; /* up to and including this span */
+
+        Span() {
+            before = null;
+            type = null;
+            items = end = fields = 0;
+        }
+
+        Span(Span before, Datatype type, int items, long bytesEach) {
+            this.before = before;
+            this.type = type;
+            this.items = items;
+            end = before.end + (int)(items * bytesEach);
+            fields = before.fields + (type == null ? 0 : 1);
+        }
+    }
+
+    private Span last = new Span();
     private Datatype type;
 
     protected abstract Data newData();
 
-    public final int getExtent() { return extent; }
+    public final int getExtent() { return last.end; }
 
     /** The committed datatype of one record. */
     public final Datatype getType() {
         if (type != null)
             return type;
-        int[] lengths = new int[fields.size()], displs = new int[fields.size()];
-        Datatype[] types = new Datatype[fields.size()];
-        for (int i = 0; i < types.length; i++) {
-            lengths[i] = (int)fields.get(i).count;
-            displs[i] = (int)fields.get(i).displacement;
-            types[i] = fields.get(i).type;
+        int[] lengths = new int[last.fields], displs = new int[last.fields];
+        Datatype[] types = new Datatype[last.fields];
+        for (Span span = last; span.fields > 0; span = span.before) {
+            if (span.type != null) {
+                lengths[span.fields - 1] = span.items;
+                displs[span.fields - 1] = span.before.end;
+                types[span.fields - 1] = span.type;
+            }
         }
         Datatype padded = Datatype.createStruct(lengths, displs, types);
-        type = Datatype.createResized(padded, 0, extent);
+        type = Datatype.createResized(padded, 0, getExtent());
         padded.free();
         type.commit();
         return type;
     }
 
-    @SuppressWarnings("unchecked")
-    private <T extends Data> T dataAt(ByteBuffer buffer, int offset) {
-        Data data = newData();
-        data.buffer = buffer;
-        data.offset = offset;
-        return (T)data;
-    }
-
-    public final <T extends Data> T getData(ByteBuffer buffer) { return dataAt(buffer, 0); }
+    public final <T extends Data> T getData(ByteBuffer buffer) { return getData(buffer, 0); }
     public final <T extends Data> T getData(ByteBuffer buffer, int index) {
-        return dataAt(buffer, index * extent);
+        return newData().becomeItem(index, buffer, 0);
     }
     public final <T extends Data> T getData(byte[] array) { return getData(array, 0); }
 
@@ -53,48 +66,55 @@ public abstract class Struct {
 
     /** Leaves a gap, so that the next field is at this offset. */
     public final Struct setOffset(int offset) {
-        if (offset < extent)
+        if (offset < last.end)
             throw new MPIException(MPI.ERR_ARG, "offset is " + offset +
-                                                    ", but the fields so far end at " + extent);
-        extent = offset;
+                                                    ", but the fields so far end at " + last.end);
+        last = new Span(last, null, offset - last.end, 1);
         return this;
     }
 
-    /** The size is given because a predefined datatype has none before MPI.Init. */
-    private int add(Datatype fieldType, int size, int length) {
-        int offset = extent;
-        fields.add(new Region.Block(offset, length, fieldType));
-        extent += size * length;
-        return offset;
+    /** Works before MPI.Init too, when a predefined datatype has no extent yet. */
+    private int addPrimitives(Datatype primitive, int length) {
+        last = new Span(last, primitive, length, primitive.element.size);
+        return last.before.end;
     }
 
     public final int addData(Datatype fieldType) { return addData(fieldType, 1); }
     public final int addData(Datatype fieldType, int length) {
-        return add(fieldType, (int)fieldType.extent, length);
+        last = new Span(last, fieldType, length, fieldType.extent);
+        return last.before.end;
     }
     public final int addStruct(Struct inner) { return addStruct(inner, 1); }
     public final int addStruct(Struct inner, int length) {
         return addData(inner.getType(), length);
     }
     public final int addByte() { return addByte(1); }
-    public final int addByte(int length) { return add(MPI.BYTE, Byte.BYTES, length); }
+    public final int addByte(int length) { return addPrimitives(MPI.BYTE, length); }
     public final int addChar() { return addChar(1); }
-    public final int addChar(int length) { return add(MPI.CHAR, Character.BYTES, length); }
+    public final int addChar(int length) { return addPrimitives(MPI.CHAR, length); }
     public final int addShort() { return addShort(1); }
-    public final int addShort(int length) { return add(MPI.SHORT, Short.BYTES, length); }
+    public final int addShort(int length) { return addPrimitives(MPI.SHORT, length); }
     public final int addInt() { return addInt(1); }
-    public final int addInt(int length) { return add(MPI.INT, Integer.BYTES, length); }
+    public final int addInt(int length) { return addPrimitives(MPI.INT, length); }
     public final int addLong() { return addLong(1); }
-    public final int addLong(int length) { return add(MPI.LONG, Long.BYTES, length); }
+    public final int addLong(int length) { return addPrimitives(MPI.LONG, length); }
     public final int addFloat() { return addFloat(1); }
-    public final int addFloat(int length) { return add(MPI.FLOAT, Float.BYTES, length); }
+    public final int addFloat(int length) { return addPrimitives(MPI.FLOAT, length); }
     public final int addDouble() { return addDouble(1); }
-    public final int addDouble(int length) { return add(MPI.DOUBLE, Double.BYTES, length); }
+    public final int addDouble(int length) { return addPrimitives(MPI.DOUBLE, length); }
 
     /** One record. A subclass names its fields. */
     public abstract class Data {
         private ByteBuffer buffer;
         private int offset;
+
+        /** Every record is an item of an array of its kind, which begins at `start`. */
+        @SuppressWarnings("unchecked")
+        private <D> D becomeItem(int index, ByteBuffer memory, int start) {
+            buffer = memory;
+            offset = start + index * getExtent();
+            return (D)this;
+        }
 
         protected final <S extends Struct, D extends Data> D getData(S inner, int field) {
             return getData(inner, field, 0);
@@ -102,7 +122,7 @@ public abstract class Struct {
 
         protected final <S extends Struct, D extends Data> D getData(S inner, int field,
                                                                      int index) {
-            return ((Struct)inner).dataAt(buffer, offset + field + index * inner.getExtent());
+            return inner.newData().becomeItem(index, buffer, offset + field);
         }
 
         protected final byte getByte(int field) { return buffer.get(offset + field); }
