@@ -20,9 +20,14 @@ check_lacks() {
     [[ $1 != *"$2"* ]] || fail "'$2' is in: $1"
 }
 
+skip() {
+    echo "$*"
+    exit 77
+}
+
 # Skips the test unless all these commands exist.
 need() {
     for tool; do
-        command -v "$tool" >/dev/null || { echo "$tool is not installed" && exit 77; }
+        command -v "$tool" >/dev/null || skip "$tool is not installed"
     done
 }

@@ -50,7 +50,7 @@ expect_none("called by the library, so a profiling tool would see it",
             re.findall(r"\bP?MPI_\w+", output("readelf", "-rW", BUILD / ".libs/libmpi_abi.so")))
 assert "[libmpi_abi.so.1]" in output("readelf", "-d", BUILD / ".libs/libmpi_abi.so")
 
-if (BUILD / "bin/mpifort").exists():
+if "fortran" in sys.argv:
     exported = symbols("libmpifort_abi.so", "--defined-only")
     names = [prefix + call.name for call in calls for prefix in ("MPI_", "PMPI_")
              if "c_only" not in call.flags and not call.name.endswith("_c")]

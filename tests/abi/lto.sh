@@ -3,7 +3,7 @@
 source "$TOP_SRCDIR/tests/check.sh"
 need gcc nm make
 
-[ -f "$TOP_SRCDIR/config.status" ] && echo "the source tree is a build tree" && exit 77
+[ -f "$TOP_SRCDIR/config.status" ] && skip "the source tree is a build tree"
 unset MAKEFLAGS
 libraries=(libmpi_abi)
 [ -x "$TOP_BUILDDIR/bin/mpifort" ] && libraries+=(libmpifort_abi)
@@ -17,3 +17,4 @@ for library in "${libraries[@]}"; do
     check_contains "$(grep -i ' mpi_send$' names)" " W MPI_S"
     check_equal "$(grep -ci ' T mpi_' names || true)" 0
 done
+[ -x "$TOP_BUILDDIR/bin/mpifort" ] || skip "Fortran is not built, so only the C library was tested"

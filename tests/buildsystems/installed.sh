@@ -36,7 +36,7 @@ END
 
 # The suffix, and the language's name for CMake, Meson and pkg-config.
 languages=("c C c c" "cpp CXX cpp cxx")
-[ -x "$prefix/bin/mpifort" ] && languages+=("f90 Fortran fortran fort")
+[ "${1-}" = fortran ] && languages=("f90 Fortran fortran fort")
 
 check_programs() {
     for language in "${languages[@]}"; do

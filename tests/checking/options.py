@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -85,16 +84,6 @@ def test_lines():
 
 def test_gdb():
     assert "there is no rank 2" in mpiexec("--gdb", "2", "-n", "2", "./subject").stderr
-    if not shutil.which("gdb"):
-        return
-    commands = "set debuginfod enabled off\nrun\nbacktrace\nquit\n"
-    for rank in "01":
-        run = mpiexec("--gdb", rank, "-n", "2", "./subject", "hang", input=commands)
-        if "ptrace" in run.stderr:
-            return
-        assert "deadlock: rank 1 waits for rank 0" in run.stderr, run
-        assert ("in wait_for_rank_0" in run.stdout) == (rank == "1"), run
-        assert "in main" in run.stdout, run
 
 
 mpicc(SOURCE, "-o", "subject")

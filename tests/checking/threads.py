@@ -1,7 +1,8 @@
 """A thread that can wake is never taken for a deadlock, and one that cannot never hides one.
 
 Runs each case of other_thread.c under the language of the argument, and that language's own cases,
-both with and without mpiexec. Further arguments choose cases.
+both with and without mpiexec. Further arguments choose cases. What a JVM may lack runs apart:
+java:virtual is its virtual threads, and java:NAME the garbage collector of that name.
 """
 
 import itertools
@@ -14,12 +15,17 @@ from pathlib import Path
 
 TESTS = Path(os.environ["TOP_SRCDIR"]) / "tests"
 NATIVE = TESTS / "checking/other_thread.c"
-LANGUAGE = sys.argv[1]
+LANGUAGE, _, PART = sys.argv[1].partition(":")
 SOURCE = {"c": NATIVE, "python": NATIVE.with_suffix(".py"),
           "java": TESTS / "java/Threads.java"}[LANGUAGE]
 SINGLE, FUNNELED, SERIALIZED, MULTIPLE = "0", "1024", "2048", "4096"
 LAUNCHERS = [[], ["mpiexec", "-n", "2"]]
 DEADLOCK = 120
+
+
+def skip(reason):
+    print(reason)
+    sys.exit(77)
 
 
 def cases_of(path):
@@ -48,14 +54,18 @@ def runs_in_java(cases):
     os.environ["CLASSPATH"] = os.environ["TOP_BUILDDIR"] + "/.libs/mpi.jar:."
     version = int(subprocess.check_output(["java", "--version"], text=True)
                   .split()[1].split(".")[0].split("-")[0])
-    for case, status in cases.items():
-        if version >= 21 or not case.startswith("virtual"):
-            yield case, ["java", "Threads"], status
-    for collector in ["Serial", "Parallel", "G1", "Z", "Shenandoah"]:
-        java = ["java", "-XX:+UnlockExperimentalVMOptions", f"-XX:+Use{collector}GC", "-Xmx64m"]
-        if subprocess.run([*java, "-version"], capture_output=True).returncode == 0:
-            yield "java_no_thread", [*java, "-XX:ActiveProcessorCount=8", "Threads"], DEADLOCK
-            yield "java_collections", [*java, "-XX:+ExplicitGCInvokesConcurrent", "Threads"], 0
+    if PART == "virtual" and version < 21:
+        skip(f"JDK {version} has no virtual threads")
+    if PART in ("", "virtual"):
+        for case, status in cases.items():
+            if case.startswith("virtual") == (PART == "virtual"):
+                yield case, ["java", "Threads"], status
+        return
+    java = ["java", "-XX:+UnlockExperimentalVMOptions", f"-XX:+Use{PART}GC", "-Xmx64m"]
+    if subprocess.run([*java, "-version"], capture_output=True).returncode != 0:
+        skip(f"this JVM has no {PART} collector")
+    yield "java_no_thread", [*java, "-XX:ActiveProcessorCount=8", "Threads"], DEADLOCK
+    yield "java_collections", [*java, "-XX:+ExplicitGCInvokesConcurrent", "Threads"], 0
 
 
 def problem_of(run):
@@ -84,6 +94,5 @@ with ThreadPoolExecutor(3 if LANGUAGE == "java" else 8) as pool:
     problems = [problem for problem in pool.map(problem_of, runs) if problem]
 print(*problems, f"{len(problems)} of {len(runs)} runs went wrong", sep="\n")
 if not problems and not can_prove:
-    print("this kernel does not show what a thread waits for, so no deadlock was tried")
-    sys.exit(77)
+    skip("this kernel does not show what a thread waits for, so no deadlock was tried")
 sys.exit(bool(problems))

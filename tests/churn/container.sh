@@ -3,7 +3,7 @@
 source "$TOP_SRCDIR/tests/check.sh"
 
 if [ $# = 0 ]; then
-    unshare --map-root-user --mount true || { echo "this machine allows no namespaces" && exit 77; }
+    unshare --map-root-user --mount true || skip "this machine allows no namespaces"
     mpicc -D_GNU_SOURCE -I"$TOP_SRCDIR" "$SRCDIR/greedy.c" -o greedy
     exec unshare --map-root-user --mount bash "$0" inside
 fi

@@ -35,8 +35,10 @@ int main(void)
 {
     cpu_set_t allowed, one = {0};
     sched_getaffinity(0, sizeof allowed, &allowed);
-    if (CPU_COUNT(&allowed) < 2)
+    if (CPU_COUNT(&allowed) < 2) {
+        puts("there is only one processor");
         return 77;
+    }
     start();
     const struct list nobody = {0};
     check_split(MPI_COMM_TYPE_SHARED, NULL, backwards(1));

@@ -17,12 +17,17 @@ BUILD = Path(os.environ["TOP_BUILDDIR"])
 PATIENCE = 60  # seconds, after which something counts as hung
 PR_SET_CHILD_SUBREAPER = 36
 
+
+def skip(reason):
+    print(reason)
+    sys.exit(77)
+
+
 libc = ctypes.CDLL(None)
 # Process 1 is for an older gVisor, where mpiexec cannot adopt.
 CAN_ADOPT = os.getpid() != 1 and libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
 if not CAN_ADOPT and os.getpid() != 1:
-    print("this kernel lets only process 1 adopt orphans")
-    sys.exit(77)
+    skip("this kernel lets only process 1 adopt orphans")
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 started = []
 
@@ -127,7 +132,10 @@ def process_status(pid, key):
 
 
 def main():
-    """Runs the script's test_ functions, or those that its arguments name."""
+    """Runs the script's test_ functions, or those that its arguments name.
+
+    A function that may skip is called apart_NAME, and has a line of its own in tests.list.
+    """
     tests = vars(sys.modules["__main__"])
     try:
         for name in sys.argv[1:] or [name for name in tests if name.startswith("test_")]:

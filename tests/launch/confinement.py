@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 from resource import RLIMIT_AS, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC, getrlimit
 
-from common import (BUILD, await_ranks, finish, hellos, main, mpiexec, program, run, sorted_lines,
-                    start)
+from common import (BUILD, await_ranks, finish, hellos, main, mpiexec, program, run, skip,
+                    sorted_lines, start)
 
 actor, workload, refuse = program("actor"), program("workload"), program("refuse")
 MIB = 1 << 20
@@ -19,28 +19,35 @@ def check_works(*command, size=3, **options):
     assert sorted_lines(run(*command, "-n", size, workload, 1, **options)) == hellos(size)
 
 
-def has_namespaces():
-    if subprocess.run([*UNSHARE, "true"]).returncode == 0:
-        return True
-    print("left out: this machine allows no namespaces")
+def need_namespaces():
+    if not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"]).returncode != 0:
+        skip("this machine allows no namespaces")
+
+
+def need_root():
+    if os.getuid() != 0:
+        skip("only root can become another user")
 
 
 def after_mounting(script):
     return [*UNSHARE, "sh", "-ec", f'{script}; exec "$@"', "sh"]
 
 
-def test_no_network_home_or_writable_folder():
+def test_no_environment():
     check_works("env", "-i", BUILD / "bin/mpiexec")
-    if has_namespaces():
-        check_works(*after_mounting("mount --rbind /tmp /tmp; mount -o remount,bind,ro /tmp; "
-                                    "mount -t tmpfs -o ro none /dev/shm"),
-                    "env", "-u", "HOME", "mpiexec", cwd="/")
 
 
-def test_small_dev_shm():
-    if has_namespaces():
-        assert run(*after_mounting("mount -t tmpfs -o size=64m none /dev/shm"),
-                   "mpiexec", "-n", 2, actor, "windows", 80) == "works\n" * 4
+def apart_no_network_home_or_writable_folder():
+    need_namespaces()
+    check_works(*after_mounting("mount --rbind /tmp /tmp; mount -o remount,bind,ro /tmp; "
+                                "mount -t tmpfs -o ro none /dev/shm"),
+                "env", "-u", "HOME", "mpiexec", cwd="/")
+
+
+def apart_small_dev_shm():
+    need_namespaces()
+    assert run(*after_mounting("mount -t tmpfs -o size=64m none /dev/shm"),
+               "mpiexec", "-n", 2, actor, "windows", 80) == "works\n" * 4
 
 
 def test_refused_system_calls():
@@ -49,10 +56,10 @@ def test_refused_system_calls():
         assert sorted_lines(mpiexec(refuse, calls, workload, 1, ":", workload, 1)) == hellos(2)
 
 
-def test_rank_in_its_own_process_namespace():
-    if has_namespaces():
-        assert sorted_lines(mpiexec(*UNSHARE, "--pid", "--fork", workload, 1, ":",
-                                    workload, 1)) == hellos(2)
+def apart_rank_in_its_own_process_namespace():
+    need_namespaces()
+    assert sorted_lines(mpiexec(*UNSHARE, "--pid", "--fork", workload, 1, ":",
+                                workload, 1)) == hellos(2)
 
 
 def test_one_core():
@@ -61,23 +68,27 @@ def test_one_core():
     assert run("taskset", "-c", core, "mpiexec", actor, "hello") == "rank 0 of 1\n"
 
 
-def test_control_groups():
-    """With made-up files of both versions, since only root could make real groups."""
-    if not has_namespaces():
-        return
-    groups = Path("/proc/self/cgroup").read_text()
-    for version, files in (
-            ("0::", {"cpu.max": "50000 100000", "memory.max": 64 * MIB}),
-            (":memory:", {"cpu/cpu.cfs_quota_us": 50000, "cpu/cpu.cfs_period_us": 100000,
-                          "memory/memory.limit_in_bytes": 64 * MIB})):
-        if version not in groups:
-            continue
-        inside = after_mounting("mount -t tmpfs none /sys/fs/cgroup; "
-                                "mkdir /sys/fs/cgroup/cpu /sys/fs/cgroup/memory" + "".join(
-                                    f"; echo {text} >/sys/fs/cgroup/{name}"
-                                    for name, text in files.items()))
-        assert run(*inside, "mpiexec", actor, "hello") == "rank 0 of 1\n"
-        assert run(*inside, "mpiexec", "-n", 2, actor, "windows", 100).count("available") == 4
+def check_control_group(version, mark, files):
+    """With made-up files, since only root could make real groups."""
+    need_namespaces()
+    if mark not in Path("/proc/self/cgroup").read_text():
+        skip(f"this machine has no control groups of version {version}")
+    inside = after_mounting("mount -t tmpfs none /sys/fs/cgroup; "
+                            "mkdir /sys/fs/cgroup/cpu /sys/fs/cgroup/memory" + "".join(
+                                f"; echo {text} >/sys/fs/cgroup/{name}"
+                                for name, text in files.items()))
+    assert run(*inside, "mpiexec", actor, "hello") == "rank 0 of 1\n"
+    assert run(*inside, "mpiexec", "-n", 2, actor, "windows", 100).count("available") == 4
+
+
+def apart_control_groups_1():
+    check_control_group(1, ":memory:", {"cpu/cpu.cfs_quota_us": 50000,
+                                        "cpu/cpu.cfs_period_us": 100000,
+                                        "memory/memory.limit_in_bytes": 64 * MIB})
+
+
+def apart_control_groups_2():
+    check_control_group(2, "0::", {"cpu.max": "50000 100000", "memory.max": 64 * MIB})
 
 
 def test_address_space_limit():
@@ -118,10 +129,8 @@ def test_absurd_requests():
     mpiexec("-n", 2, actor, "extremes")
 
 
-def test_ordinary_user():
-    """Anyone but root has been one in all the other tests."""
-    if os.getuid() != 0:
-        return
+def apart_ordinary_user():
+    need_root()
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
         for file in (BUILD / "bin/mpiexec", BUILD / ".libs/libmpi_abi.so.1", actor, workload):
@@ -132,16 +141,27 @@ def test_ordinary_user():
             status=125, says="ulimit -u", **user)
 
 
-def test_another_user_cannot_open_the_memory():
+def check_memory_files(check):
     job = start("mpiexec", "-n", 2, actor, "idle", stdin=subprocess.PIPE)
     files = [file for pid in (job.pid, *await_ranks(job, 2))
              for file in Path(f"/proc/{pid}/fd").iterdir() if "memfd:" in os.readlink(file)]
     assert len(files) == 3
     for file in files:
-        assert file.stat().st_mode & 0o777 == 0o600
-        if os.getuid() == 0:
-            finish(start("head", "-c1", file, env={"LC_ALL": "C"}, **NOBODY), 1, "denied")
+        check(file)
     finish(job)
+
+
+def test_the_memory_is_for_its_owner():
+    def check(file):
+        assert file.stat().st_mode & 0o777 == 0o600
+    check_memory_files(check)
+
+
+def apart_another_user_cannot_open_the_memory():
+    def check(file):
+        finish(start("head", "-c1", file, env={"LC_ALL": "C"}, **NOBODY), 1, "denied")
+    need_root()
+    check_memory_files(check)
 
 
 main()

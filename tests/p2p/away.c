@@ -13,7 +13,8 @@ static int may_read_peer(void)
                  MPI_STATUS_IGNORE);
     const char *setting = getenv("CHALK_SINGLE_COPY");
     struct iovec here = {mine, sizeof word}, there = {(void *)theirs[1], sizeof word};
-    int may = !setting && process_vm_readv((pid_t)theirs[0], &here, 1, &there, 1, 0) > 0;
+    int is_off = setting && strcmp(setting, "0") == 0;
+    int may = !is_off && process_vm_readv((pid_t)theirs[0], &here, 1, &there, 1, 0) > 0;
     MPI_Allreduce(MPI_IN_PLACE, &may, 1, MPI_INT, MPI_LAND, WORLD);
     return may;
 }
@@ -22,8 +23,13 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     find_neighbors();
-    int stays_away = may_read_peer(), unit;
-    int *received;
+    if (!may_read_peer()) {
+        if (rank == 0)
+            puts("single copies are refused or switched off");
+        MPI_Finalize();
+        return 77;
+    }
+    int unit, *received;
     MPI_Win window;
     MPI_Aint size;
     MPI_Win_allocate_shared(sizeof(int), 1, MPI_INFO_NULL, WORLD, &received, &window);
@@ -36,7 +42,7 @@ int main(int argc, char **argv)
         if (rank == 0) {
             MPI_Request request;
             MPI_Issend(data, bytes, MPI_BYTE, 1, 0, WORLD, &request);
-            while (stays_away && __atomic_load_n(received, __ATOMIC_ACQUIRE) != bytes)
+            while (__atomic_load_n(received, __ATOMIC_ACQUIRE) != bytes)
                 sched_yield();
             MPI_Wait(&request, MPI_STATUS_IGNORE);
         } else {

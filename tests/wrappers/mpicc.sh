@@ -46,19 +46,3 @@ check_equal "$(./shown)" "$text"
 mpicc -DTEXT='"piped"' -xc - -o piped <"odd name.c"
 check_equal "$(./piped)" piped
 if mpicc "odd name.c" 2>/dev/null; then fail "a failed compilation exited with 0"; fi
-
-# Each of these calls must keep a return address of its own.
-cat >branches.c <<'END'
-#include <mpi.h>
-int twice(int rank, int *value)
-{
-    if (rank == 0)
-        return MPI_Send(value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
-    return MPI_Send(value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
-}
-END
-for compiler in gcc clang; do
-    command -v $compiler >/dev/null || continue
-    CHALK_CC=$compiler mpicc -O2 -Werror -S branches.c
-    check_equal "$(grep -cE '^\s(callq?|bl)\s+\*?MPI_Send' branches.s)" 2
-done

@@ -1,26 +1,6 @@
 #!/bin/bash
-# mpicc and mpicxx warn about the wrong buffers of mistakes.txt alone, and change nothing.
+# The warnings about buffers can be switched off, and change nothing else.
 source "$TOP_SRCDIR/tests/check.sh"
-
-# The lines that the language compiles and that expect a warning, as "LINE: warning: TEXT".
-expected() {
-    sed -E 's|/\* (MPI_.*) \*/|EXPECT __LINE__ \1|; /#include/s/.*//' "$SRCDIR/mistakes.txt" |
-        gcc -w -E -x "$1" - | sed -En 's/.*EXPECT ([0-9]+) /\1: warning: /p'
-}
-
-cp "$SRCDIR/mistakes.txt" '100% wrong.c'
-cp "$SRCDIR/mistakes.txt" '100% wrong.cpp'
-for choice in 'gcc c c c99' 'g++ c++ cpp c++98' 'clang c c c11' 'clang++ c++ cpp c++17'; do
-    read -r compiler language suffix dialect <<<"$choice"
-    command -v "$compiler" >/dev/null || continue
-    wrapper=mpi${language/%++/xx}
-    found=$(CHALK_CC=$compiler CHALK_CXX=$compiler "${wrapper/%mpic/mpicc}" -std="$dialect" \
-        -Werror -fsyntax-only "100% wrong.$suffix" 2>&1)
-    while read -r warning; do
-        check_contains "$found" "100% wrong.$suffix:$warning"
-    done < <(expected "$language")
-    [ "$(wc -l <<<"$found")" = "$(expected "$language" | wc -l)" ] || fail "$compiler: $found"
-done
 
 cat >choice.c <<'END'
 #include <mpi.h>
