@@ -65,14 +65,14 @@ static bool attach_to_job_of(pid_t launcher)
     return job;
 }
 
-enum part {
+enum role_in_job {
     OWN_JOB,
     JOINED_RANK,
     WOULD_BE_RANK
 };
 
 /* The nearest of its ancestors that the job knows decides. */
-static enum part part_of(pid_t pid)
+static enum role_in_job part_of(pid_t pid)
 {
     if (!descends_from(pid, job->launcher_pid))
         return OWN_JOB;
@@ -95,7 +95,7 @@ static enum part part_of(pid_t pid)
 }
 
 /* Takes `sentence`. Refuses the process if its part is `least` or a later one. */
-static bool refuse(pid_t pid, enum part least, char *sentence)
+static bool refuse(pid_t pid, enum role_in_job least, char *sentence)
 {
     bool was_attached = job;
     pid_t launcher = was_attached ? job->launcher_pid : parent_of(pid);

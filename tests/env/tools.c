@@ -28,9 +28,36 @@ static void exchange(int rank)
                  MPI_STATUS_IGNORE);
 }
 
+/* A byte counts once, on the rank that copies it: the receiver reads it, or the sender posts it. */
+static void single_copies(int rank)
+{
+    static char out[32768], in[sizeof out];
+    MPI_T_pvar_handle copied = watch("single_copy_bytes", MPI_T_PVAR_CLASS_AGGREGATE);
+    MPI_T_pvar_handle posted = watch("cell_bytes", MPI_T_PVAR_CLASS_AGGREGATE);
+    CHECK_OK(MPI_T_pvar_start(session, copied));
+    CHECK_OK(MPI_T_pvar_start(session, posted));
+    MPI_Request request;
+    MPI_Irecv(in, sizeof in, MPI_CHAR, rank, 0, MPI_COMM_WORLD, &request);
+    MPI_Ssend(out, sizeof out, MPI_CHAR, rank, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK_EQ(reading(copied), 0);
+
+    if (rank == 0)
+        MPI_Ssend(out, sizeof out, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+    else
+        MPI_Recv(in, sizeof in, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    CHECK(rank == 1 || reading(copied) == 0);
+    unsigned long long bytes = reading(copied) + reading(posted);
+    MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_UNSIGNED_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
+    CHECK_EQ(bytes, sizeof out);
+    CHECK_OK(MPI_T_pvar_handle_free(session, &copied));
+    CHECK_OK(MPI_T_pvar_handle_free(session, &posted));
+}
+
 static void counters(int rank)
 {
     CHECK_OK(MPI_T_pvar_session_create(&session));
+    single_copies(rank);
     /* Under --check, even a small message travels in a cell. */
     const char *way = getenv("CHALK_CHECK") ? "cell_bytes" : "inline_bytes";
     MPI_T_pvar_handle bytes = watch(way, MPI_T_PVAR_CLASS_AGGREGATE);

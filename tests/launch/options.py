@@ -141,7 +141,8 @@ def test_manual_names_every_option():
 
     assert sorted(names[0] for names in headings(own)) == sorted(
         re.findall(r"^  (-\S+)", mpiexec("--help"), re.M))
-    table = (TOP / "tools/mpiexec/launch/options.c").read_text().split(" table[] = {")[1].split("\n};")[0]
+    source = (TOP / "tools/mpiexec/launch/options.c").read_text()
+    table = source.split(" table[] = {")[1].split("\n};")[0]
     known = {name for row in re.findall(r'^    \{((?:"[^"]*"\s*)+)', table, re.M)
              for name in re.findall(r"[\w-]+", row)}
     known.remove("spawn-for")  # for the library alone
