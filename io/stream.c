@@ -86,7 +86,7 @@ static void pass_turn(struct stream_access *stream)
     uint64_t end_offset = view_offset(&access->view, access->end - 1) + 1;
     store_release(&common->passed, MAX(load_acquire(&common->passed), end_offset));
     store_release(&common->turn, access->end);
-    full_fence();
+    full_fence(); /* between the turn and the doorbells; pairs with doorbell_grow_drowsy */
     for (int rank = 0; rank < context->size; rank++)
         wake_after_fence(process_at(context->processes[rank]));
     list_remove(&stream->link);

@@ -12,7 +12,7 @@ void near_miss_of_receive(struct finding *account, const struct context *context
 /* Under --check: a receive from MPI_ANY_SOURCE has taken this message. */
 void near_miss_note_wildcard(const struct transfer *receive, const struct envelope *message);
 
-/* For all else that is unmatched on this rank. */
+/* For all else that waits in the two queues of this rank. */
 void near_miss_of_rank(struct finding *account, enum obstacle obstacle);
 
 /* "MPI_COMM_WORLD", "the communicator from grid.c:12", or else "another communicator". */

@@ -70,6 +70,12 @@ static void sent(int process, const struct envelope *envelope, size_t bytes)
     log_message(lane, RECORD_SEND, process, envelope->context, envelope->tag, bytes, site);
 }
 
+static void transfer_begins(struct transfer *transfer)
+{
+    if (transfer->is_send)
+        sent(transfer->process, &transfer->entry.envelope, transfer->message_bytes);
+}
+
 static void matched(const struct transfer *receive, const struct packet *message)
 {
     (void)message;
@@ -179,7 +185,8 @@ void count_access(struct lane *lane, const struct open_call *frame)
 
 void traffic_listen(void)
 {
-    static const struct events events = {.message_sent = sent,
+    static const struct events events = {.transfer_begins = transfer_begins,
+                                         .sent_at_once = sent,
                                          .message_matched = matched,
                                          .send_cancelled = withdrawn,
                                          .collective_begins = collective_begins};

@@ -110,6 +110,7 @@ void *object_new_uncleared(struct pool *pool)
     pool->first_free = entry->next_free;
 
     struct object *object = entry->object;
+    ASSERT(object->references == 0 && !entry->live_handle);
     entry->live_handle = successor((uintptr_t)object->handle);
     object->handle = (void *)entry->live_handle;
     object->references = object->handles = 1;
@@ -137,6 +138,7 @@ void object_destroy(struct object *object)
     struct pool *pool = object->pool;
     if (!pool)
         return;
+    ASSERT(object->handles == 0); /* each of them is a reference */
     if (pool->destroy)
         pool->destroy(object);
     if (UNLIKELY(object->name || object->errhandler)) {
@@ -163,6 +165,7 @@ void object_withdraw(struct object *object)
 {
     if (object_is_predefined(object))
         return;
+    ASSERT(object->handles > 0 && object->references >= object->handles);
     if (--object->handles == 0) {
         struct handle_entry *entry = &handle_table[index_of(object->handle)];
         entry->live_handle = 0;

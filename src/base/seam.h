@@ -42,9 +42,9 @@ struct events {
     void (*request_restarted)(const struct request *request);
     void (*request_released)(const struct request *request);
 
-    /* A send that is over at once has no transfer, and tells only message_sent. */
+    /* A send either begins a transfer, as every receive does, or is over at once. */
     void (*transfer_begins)(struct transfer *transfer);
-    void (*message_sent)(int process, const struct envelope *envelope, size_t bytes);
+    void (*sent_at_once)(int process, const struct envelope *envelope, size_t bytes);
     void (*message_matched)(const struct transfer *receive, const struct packet *message);
     void (*send_cancelled)(const struct transfer *send);
 

@@ -7,6 +7,7 @@
 #include "src/base/threads.h"
 
 #include "src/base/atomic.h"
+#include "src/base/support.h"
 
 #include <signal.h>
 #include <time.h>
@@ -47,6 +48,7 @@ void library_lock_take(void)
 
 void library_lock_release(void)
 {
+    ASSERT(depth > 0);
     if (--depth == 0)
         pthread_mutex_unlock(&library_lock);
 }

@@ -1,4 +1,4 @@
-libmpi_abi_la_SOURCES += src/p2p/cancel.c src/p2p/cancel.h src/p2p/context.h \
+libmpi_abi_la_SOURCES += src/p2p/cancel.c src/p2p/cancel.h src/p2p/context.h src/p2p/eager.h \
 	src/p2p/generalized.c src/p2p/generalized.h src/p2p/match.c src/p2p/match.h src/p2p/outbox.c \
 	src/p2p/outbox.h src/p2p/packet.c src/p2p/packet.h src/p2p/partitioned.c src/p2p/partitioned.h \
 	src/p2p/progress.c src/p2p/progress.h src/p2p/receive.c src/p2p/receive.h src/p2p/rendezvous.c \

@@ -79,6 +79,7 @@ static void grow_index(struct match_queue *queue)
 
 static void index_entry(struct match_queue *queue, struct match_entry *entry)
 {
+    ASSERT(!entry->indexed);
     int members = bins_per_entry(queue);
     list_remove(&entry->link);
     list_append(&queue->indexed, &entry->link);

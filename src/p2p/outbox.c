@@ -74,6 +74,7 @@ static bool advance_backlogs(void)
 /* Asks to be woken when there is room. */
 static bool all_inboxes_still_full(void)
 {
+    /* First, so that an owner that sees room_wanted also finds us. */
     store_release32(&self->wants_room, !list_is_empty(&backlogs));
     LIST_EACH (link, &backlogs) {
         struct process *peer = process_at(CONTAINER_OF(link, struct backlog, link)->process);
@@ -90,6 +91,7 @@ static bool all_inboxes_still_full(void)
 void outbox_wake_senders(void)
 {
     full_fence(); /* between making room and looking who asks; pairs with all_inboxes_still_full */
+    /* Cleared before the search, so that a request made during it survives. */
     if (LIKELY(!load_acquire32(&self->room_wanted)) ||
         !compare_swap32(&self->room_wanted, true, false))
         return;

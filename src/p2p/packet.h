@@ -1,6 +1,6 @@
 /* Packets: what travels in the slots of an inbox. There are two protocols.
  *
- * Eager (send.c): one packet carries the envelope and the payload, which is in the slot itself or
+ * Eager (eager.h): one packet carries the envelope and the payload, which is in the slot itself or
  * in a cell. The send is over at once, whether or not there is a receive for it.
  *
  * Rendezvous (rendezvous.c): the first packet is only a request to send (RTS). Once a receive has

@@ -1,42 +1,10 @@
 /* Starting a send. A small message is eager: its payload goes with it, and the send is done. A
  * large or synchronous one only asks to send, and goes on in rendezvous.c. */
-#include "src/base/settings.h"
+#include "src/p2p/eager.h"
 #include "src/p2p/outbox.h"
 #include "src/p2p/rendezvous.h"
 
 struct link pending_sends = EMPTY_LIST(pending_sends);
-
-enum eager_outcome {
-    POSTED,
-    INBOX_IS_FULL,
-    NO_CELL, /* shared memory is short */
-};
-
-static bool may_be_eager(int process, size_t bytes)
-{
-    /* A limit of 0 means that nothing is eager, not even an empty message. */
-    return bytes <= (size_t)settings.eager_limit && settings.eager_limit &&
-           !load_acquire32(&process_at(process)->congested);
-}
-
-/* The payload rides in the inbox's slot if it fits, and else in a cell. So does a `note`, always.
- */
-static inline enum eager_outcome post_eager(int process, struct packet *packet,
-                                            const struct buffer *data, const struct note *note)
-{
-    size_t bytes = buffer_bytes(data);
-    if (bytes <= INLINE_BYTES && !note) {
-        packet->kind = PACKET_EAGER_INLINE;
-        return post_inline(process, packet, data, 0, bytes) ? POSTED : INBOX_IS_FULL;
-    }
-    packet->kind = PACKET_EAGER_CELL;
-    packet->bytes = bytes;
-    if (!(packet->cell = cell_take(bytes)))
-        return NO_CELL;
-    if (note)
-        cell_at(packet->cell)->note = *note;
-    return post_cell(process, packet, data, 0) ? POSTED : INBOX_IS_FULL;
-}
 
 bool send_now(const struct buffer *buffer, int dest, int tag, const struct context *context)
 {
@@ -50,9 +18,9 @@ bool send_now(const struct buffer *buffer, int dest, int tag, const struct conte
         return false;
 
     struct packet packet = {.envelope = {context->id, context->rank, tag}, .site = current_site()};
-    if (UNLIKELY(post_eager(process, &packet, buffer, NULL) != POSTED))
+    if (UNLIKELY(eager_post(process, &packet, buffer, NULL) != EAGER_POSTED))
         return false;
-    NOTIFY(message_sent, process, &packet.envelope, bytes);
+    NOTIFY(sent_at_once, process, &packet.envelope, bytes);
     return true;
 }
 
@@ -67,10 +35,9 @@ static bool attempt_send(struct outgoing *outgoing)
         return rendezvous_post_rts(send);
 
     struct packet packet = {.envelope = send->entry.envelope, .site = send->site};
-    enum eager_outcome outcome = post_eager(send->process, &packet, &send->buffer,
-                                            policies.messages_carry_notes ? &send->note : NULL);
-    if (outcome != POSTED)
-        return outcome == NO_CELL && rendezvous_post_rts(send);
+    enum eager_outcome outcome = eager_post(send->process, &packet, &send->buffer, send);
+    if (outcome != EAGER_POSTED)
+        return outcome == EAGER_NO_CELL && rendezvous_post_rts(send);
     send->queued = NULL;
     if (!gate || !gate->holds_send(send))
         transfer_finish(send);
@@ -99,7 +66,6 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
     send->process = context->processes[dest];
     send->entry.envelope = (struct envelope){context->id, context->rank, tag};
     NOTIFY(transfer_begins, send);
-    NOTIFY(message_sent, send->process, &send->entry.envelope, send->message_bytes);
     list_append(&pending_sends, &send->entry.link);
     pending_work++;
     send->queued = outbox_run(

@@ -44,6 +44,7 @@ bool job_place_is_vacant(int index)
 /* The record stays where it is, since a latecomer may still try to wake the process that had it. */
 static void take_over(struct process *process, shared_offset world)
 {
+    ASSERT(world_of(process)->vacant_places > 0);
     shared_offset forgotten = process->world;
     memset(process, 0, offsetof(struct process, index));
     process->world = world;

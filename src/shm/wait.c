@@ -9,6 +9,7 @@ static struct waiter *watcher; /* the one that runs the loop */
 
 static void park(struct waiter *waiter)
 {
+    ASSERT(watcher && watcher != waiter); /* or nobody would wake it */
     sem_t bell;
     sem_init(waiter->parked = &bell, false, 0);
     NOTIFY(rest_begins, false);
