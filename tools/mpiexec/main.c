@@ -102,7 +102,7 @@ static void run_job(void)
     watch_output();
     print_closing_words();
     tracing_write();
-    diagnosis_write_file();
+    diagnosis_write_file(profile_write_json);
 }
 
 int main(int argc, char **argv)

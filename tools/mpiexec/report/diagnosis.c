@@ -289,11 +289,11 @@ void diagnosis_conclude(void)
                 speaker, count - REPORTS_PRINTED);
 }
 
-void diagnosis_write_file(void)
+void diagnosis_write_file(void (*write_more)(FILE *file))
 {
     if (!report_file)
         return;
-    report_file_write(report_file);
+    report_file_write(report_file, write_more);
     if (ferror(report_file) | fclose(report_file)) {
         fprintf(stderr, "mpiexec: --report: cannot write %s: %s\n", options.report,
                 strerror(errno));

@@ -3,6 +3,7 @@
 #define CHALK_MPIEXEC_REPORT_DIAGNOSIS_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 /* Before any rank starts. Returns null, or a sentence to free. */
 char *diagnosis_prepare(void);
@@ -27,8 +28,8 @@ void diagnosis_close(void);
 /* After every rank has ended: adds the reports to the closing words, and settles the status. */
 void diagnosis_conclude(void);
 
-/* For --report, once the status is final. */
-void diagnosis_write_file(void);
+/* For --report, once the status is final. `write_more` may add keys to the JSON object. */
+void diagnosis_write_file(void (*write_more)(FILE *file));
 
 /* `mpiexec --explain FILE`, which a program that runs without mpiexec starts to print its report.
  * FILE is the number of its memory file. */

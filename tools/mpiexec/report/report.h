@@ -56,7 +56,7 @@ int count_ranks(const struct process_set *set);
 /* `speaker` starts the first line. */
 void report_print(const struct report *report, const char *speaker, FILE *file);
 
-/* For --report: all the reports, as JSON. */
-void report_file_write(FILE *file);
+/* For --report: all the reports, as a JSON object, to which `write_more` may add keys. */
+void report_file_write(FILE *file, void (*write_more)(FILE *file));
 
 #endif

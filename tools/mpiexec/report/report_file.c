@@ -2,7 +2,6 @@
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/report/json.h"
 #include "tools/mpiexec/report/report.h"
-#include "tools/mpiexec/trace/tracing.h"
 
 #define REPORT_VERSION 1
 
@@ -56,7 +55,7 @@ static void write_report(FILE *file, const struct report *report)
     fputs("\n    }", file);
 }
 
-void report_file_write(FILE *file)
+void report_file_write(FILE *file, void (*write_more)(FILE *file))
 {
     fprintf(file, "{\n  \"version\": %d,\n  \"status\": %d,\n  \"ranks\": %d,\n  \"findings\": [",
             REPORT_VERSION, ending.status, job->processes_started);
@@ -67,6 +66,6 @@ void report_file_write(FILE *file)
         write_report(file, report);
     }
     fputs("\n  ]", file);
-    profile_write_json(file);
+    write_more(file);
     fputs("\n}\n", file);
 }
