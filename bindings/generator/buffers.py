@@ -1,14 +1,9 @@
 """The macros through which mpicc sees each call's buffers. See tools/wrappers/warnings/mpi.h."""
 
-import re
 from collections.abc import Iterator
 
 from .c import NOTICE
 from .table import Call, Parameter
-
-# The buffers that matter on only some ranks of a collective call.
-ON_SOME_RANKS = {"recvbuf": r"I?(gatherv?|reduce|exscan|neighbor_\w+)(_init)?",
-                 "sendbuf": r"I?(scatterv?|neighbor_\w+)(_init)?"}
 
 
 def notes(call: Call, name: str) -> Iterator[tuple[Parameter, str]]:
@@ -16,17 +11,16 @@ def notes(call: Call, name: str) -> Iterator[tuple[Parameter, str]]:
     for place, buffer in enumerate(call.parameters):
         later = call.parameters[place + 1:]
         datatype = next((p for p in later if p.kind == "Datatype"), None)
-        if (buffer.kind != "buffer" or not datatype or datatype.is_array
-                or later[0].name == "insize"):
+        if buffer.kind != "buffer" or not datatype or datatype.is_array or later[0].is_size:
             continue
-        counts = [p for p in later[:later.index(datatype)] if "count" in p.name]
+        counts = [p for p in later[:later.index(datatype)] if p.is_count]
         count = "1" if not counts else "-1" if counts[0].is_array else counts[0].name
         unused = [f"({p.name}) <= MPI_PROC_NULL" for p in later if p.kind == "rank"][:1]
-        if buffer.name == "origin_addr":
+        if call.has("Win") and not buffer.is_written:
             unused += [f"(long)({p.name}) == (long)MPI_NO_OP" for p in later if p.kind == "Op"]
-        some = re.fullmatch(ON_SOME_RANKS.get(buffer.name, ""), call.name, re.I)
+        ranks = "some" if buffer.ignorable else "all"
         ignored = " | ".join(f"CHALK_KNOWN({test}, 0)" for test in unused) or "0"
-        yield datatype, (f'CHALK_NOTE("MPI_{name}", "{"some" if some else "all"}", '
+        yield datatype, (f'CHALK_NOTE("MPI_{name}", "{ranks}", '
                          f"#{buffer.name}, {buffer.name}, {count}, {datatype.name}, {ignored})")
 
 

@@ -80,19 +80,17 @@ def ids_header(calls: list[Call]) -> list[str]:
 
 
 def parameter_kind(p: Parameter) -> str:
-    if p.kind in (*HANDLES, "Status", "rank", "tag", "count", "displacement", "buffer", "string"):
+    if p.kind in (*HANDLES, "Status", "rank", "tag", "buffer", "string"):
         return p.kind.upper()
-    if p.kind == "Count" and p.name == "count":
+    if p.is_count:
         return "COUNT"
-    if p.kind in ("Aint", "Offset") and p.name != "size":
-        return "DISPLACEMENT"
     if p.kind in (*INTEGERS, *TWO_WIDTHS, "Aint", "Count", "Offset"):
         return "NUMBER"
     return "POINTER"
 
 
 def call_flags(call: Call, wide: bool) -> str:
-    persistent = call.makes_request and call.name.endswith("_init")
+    persistent = "persistent" in call.flags
     flags = {"CALL_WIDE": wide,
              "CALL_ANYTIME": "anytime" in call.flags or "bare" in call.flags,
              "CALL_COLLECTIVE": "collective" in call.flags,
@@ -163,12 +161,10 @@ def delegate(call: Call, wide: bool) -> Iterator[str]:
 
 def communicates(call: Call) -> bool:
     """Such a call ends by advancing the rank's pending work. The others stay purely local."""
-    if "anytime" in call.flags or call.name.startswith(("Status_", "Grequest_")):
+    if "anytime" in call.flags or "local" in call.flags:
         return False
     kinds = {p.kind for p in call.parameters}
-    if "collective" in call.flags or kinds & {"tag", "Request", "Message"}:
-        return True
-    return bool(kinds & {"Win", "File"}) and "_get_" not in call.name
+    return "collective" in call.flags or bool(kinds & {"tag", "Request", "Message", "Win", "File"})
 
 
 def entry_body(call: Call, name: str, wide: bool) -> Iterator[str]:

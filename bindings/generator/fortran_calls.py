@@ -31,8 +31,7 @@ class Procedure:
     @property
     def parameters(self) -> list[Parameter]:
         return [p for p in self.call.parameters
-                if "argc" not in [q.name for q in self.call.parameters]
-                or p.name not in ("argc", "argv")]
+                if not self.call.has("argc") or p.kind not in ("argc", "argv")]
 
     @property
     def has_buffer(self) -> bool:
@@ -43,7 +42,7 @@ class Procedure:
         """Whether the standard has the call move its data before it returns."""
         kinds = [p.kind for p in self.parameters]
         return ("Datatype" in kinds and "Win" not in kinds and not self.call.makes_request
-                and not self.call.name.endswith("_begin"))
+                and "split" not in self.call.flags)
 
     @property
     def has_ierror(self) -> bool:
@@ -66,15 +65,15 @@ class Procedure:
 def with_logicals(call: Call) -> Call:
     """C has to take Fortran's own LOGICAL values as buffers."""
     return replace(call, parameters=tuple(
-        replace(p, kind="logical") if p.name in ("logical_true", "logical_false") else p
-        for p in call.parameters))
+        replace(p, kind="logical") if p.kind == "buffer" else p for p in call.parameters))
 
 
 def procedures(call: Call) -> list[Procedure]:
     if "c_only" in call.flags:
         return []
-    call = with_logicals(call)
-    found = [] if call.name.endswith("_c") else [Procedure(call, False)]
+    if "logical_buffers" in call.flags:
+        call = with_logicals(call)
+    found = [] if "wide" in call.flags else [Procedure(call, False)]
     if "old" not in call.flags:
         found.append(Procedure(call, True))
         # A generic name cannot tell an address from a count, since both have 8 bytes.

@@ -8,9 +8,6 @@ from .table import HANDLES, STRINGS, Call, Parameter
 
 MARKED = {"buffer": "to_buffer", "Status": "to_status", "weights": "to_weights",
           "errcode": "to_errcodes"}
-# Calls that keep a buffer's address, and so can take neither a copy nor a datatype.
-KEEPS_BUFFER = ("Win_create", "Win_attach", "Buffer_attach", "Comm_attach_buffer",
-                "Session_attach_buffer", "Psend_init", "Precv_init")
 
 
 def converter(kind: str, direction: str) -> str:
@@ -52,7 +49,8 @@ class Entry:
         return f"c_{p.name}"
 
     def programs(self) -> str:
-        count = "*count" if "count" in self.names else "1"
+        count = next((f"*{p.length}" for p in self.call.parameters
+                      if p.kind == "Info" and p.is_array), "1")
         line = f"int programs = programs_to_spawn(PMPI_Comm_fromint(*comm), *root, {count});"
         if line not in self.before:
             self.before.append(line)
@@ -64,10 +62,12 @@ class Entry:
         if p.length in self.names:
             return f"*{p.length}"
         count = f"count_{p.length}(c_comm)"
-        if p.name != "sendtypes":
+        earlier = self.procedure.parameters[:self.names.index(p.name)]
+        buffer = [q for q in earlier if q.kind == "buffer"][-1]
+        if buffer.is_written:
             return count
-        sendbuf = "sendbuf->base" if self.has_sections else "sendbuf"
-        return f"IS_MARK({sendbuf}, in_place) ? 0 : {count}"
+        base = f"{buffer.name}->base" if self.has_sections else buffer.name
+        return f"IS_MARK({base}, in_place) ? 0 : {count}"
 
     def convert(self, p: Parameter) -> str:
         """Returns the C argument."""
@@ -85,7 +85,7 @@ class Entry:
             self.after.append(f"from_indices({p.name}, {count});")
         if p.kind == "range":
             return f"(int (*)[3]){p.name}"
-        if p.name == "buffer_addr":
+        if p.kind == "address" and "detaches" in self.call.flags:
             return self.convert_detached(p)
         if p.is_written or p.is_array or p.is_callback or p.kind in ("value", "int_value"):
             return p.name
@@ -116,7 +116,7 @@ class Entry:
         if p.kind != "string":
             return self.local("void *", p, f"to_{p.kind}(&frame, {text}, {self.programs()})")
         if not p.is_written:
-            keeps_blanks = self.call.name.endswith(("_set_name", "_error_string"))
+            keeps_blanks = "keeps_blanks" in self.call.flags
             return f"{'to_string' if keeps_blanks else 'to_trimmed'}(&frame, {text})"
         # No result is longer. One that the call leaves unwritten still starts with the marker.
         self.before += [f"char c_{p.name}[MPI_MAX_LIBRARY_VERSION_STRING];",
@@ -135,17 +135,17 @@ class Entry:
     @property
     def use(self) -> str:
         """How long the library uses the buffers: see bindings/fortran/section.h."""
-        if self.call.name in KEEPS_BUFFER:
+        if "keeps_buffer" in self.call.flags:
             return "USED_FOR_GOOD"
-        if not self.call.makes_request or "win" in self.names:
+        if not self.call.makes_request or self.call.has("Win"):
             return "USED_IN_CALL"
-        if "fh" in self.names:
+        if self.call.has("File"):
             return "USED_BY_FILE_REQUEST"
-        is_persistent = self.call.name.endswith("_init")
+        is_persistent = "persistent" in self.call.flags
         return "USED_BY_PERSISTENT_REQUEST" if is_persistent else "USED_BY_REQUEST"
 
     def convert_section(self, p: Parameter) -> str:
-        if "Datatype" not in [q.kind for q in self.call.parameters] and self.use != "USED_FOR_GOOD":
+        if not self.call.has("Datatype") and self.use != "USED_FOR_GOOD":
             return f"to_buffer({p.name}->base)"
         if not self.has_section_state:
             self.has_section_state = True
@@ -153,10 +153,10 @@ class Entry:
         later = self.procedure.parameters[self.names.index(p.name) + 1:]
         datatype = next((q for q in later if q.kind == "Datatype"), None)
         item = (f"c_{datatype.name}" if datatype and not datatype.is_array
-                and later[0].name != "insize" else "MPI_DATATYPE_NULL")
+                and not later[0].is_size else "MPI_DATATYPE_NULL")
         facts = f"&sections, {p.name}, {str(p.is_written).lower()}"
         is_one_block = ([q.kind for q in later[:2]] == ["count", "Datatype"]
-                        and ("collective" not in self.call.flags or "fh" in self.names))
+                        and ("collective" not in self.call.flags or self.call.has("File")))
         if is_one_block and not self.procedure.is_blocking:
             facts += f", &c_{later[0].name}, &{item}"
             return self.local("void *", p, f"section_described({facts})")

@@ -90,7 +90,7 @@ def array_shape(p: Parameter, f08: bool) -> str:
 def declare(p: Parameter, procedure: Procedure) -> Iterator[str]:
     # TARGET tells the optimiser that MPI may keep the address.
     if p.kind == "buffer" and procedure.f08:
-        intent = "" if p.is_written or p.name == "location" else ", intent(in)"
+        intent = "" if p.is_written or "takes_address" in procedure.call.flags else ", intent(in)"
         lasting = "" if procedure.is_blocking else ", asynchronous"
         yield f"type(*), dimension(..), target{lasting}{intent} :: {p.name}"
     elif p.kind in ("buffer", "address") and not procedure.f08:
@@ -100,7 +100,7 @@ def declare(p: Parameter, procedure: Procedure) -> Iterator[str]:
         yield f"procedure(MPI_{p.kind}) :: {p.name}" if procedure.f08 else f"external :: {p.name}"
     else:
         attribute = ", intent(in)"
-        if p.name == "extra_state" and procedure.call.makes_request:
+        if p.kind == "value" and procedure.call.makes_request:
             attribute = ", target"
         elif p.is_written:
             is_plain = procedure.f08 and not p.is_array and p.kind not in ("Status", "value")
@@ -161,8 +161,8 @@ def mpi_f08_declarations(top: Path, calls: list[Call]) -> Iterator[str]:
         specifics = [p for p in procedures(call) if p.f08]
         if not specifics:
             continue
-        # These two _c forms differ only in a callback's type, which a generic name cannot see.
-        generic = "MPI_" + (call.name if call.name in ("Op_create_c", "Register_datarep_c")
+        # A generic name cannot tell two forms apart by a callback's type.
+        generic = "MPI_" + (call.name if any(p.is_callback for p in call.parameters)
                             else call.name.removesuffix("_c"))
         for prefix in PREFIXES:
             yield f"interface {prefix}{generic}"

@@ -15,11 +15,12 @@ TWO_WIDTHS = {
     "displacement": ("int", "MPI_Aint"),
     "extent": ("MPI_Aint", "MPI_Count"),
 }
-INTEGERS = ("int", "rank", "tag", "errcode", "weights", "logical", "index", "range")
+INTEGERS = ("int", "rank", "tag", "errcode", "weights", "logical", "index", "range", "argc")
 ADDRESSES = ("buffer", "address", "value", "int_value")
 STRINGS = ("string", "argv", "commands", "argvs")
 FLAGS = ("collective", "anytime", "bare", "undefined", "twin", "variadic", "c_only", "returns",
-         "old", "same", "three_forms")
+         "old", "same", "three_forms", "persistent", "split", "wide", "local", "keeps_buffer",
+         "detaches", "keeps_blanks", "takes_address", "logical_buffers")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Parameter:
     direction: str  # "in", "out" or "inout"
     nullable: bool
     length: Optional[str]  # None unless it is an array; "" if the length does not matter
+    ignorable: bool = False
 
     @property
     def is_array(self) -> bool:
@@ -41,6 +43,16 @@ class Parameter:
     @property
     def is_callback(self) -> bool:
         return "_function" in self.kind
+
+    @property
+    def is_count(self) -> bool:
+        """Of items. As a result, an MPI_Count may as well be a size or a time."""
+        return self.kind == "count" or (self.kind == "Count" and not self.is_written)
+
+    @property
+    def is_size(self) -> bool:
+        """Right after a buffer, this says that it holds packed bytes, which no datatype fits."""
+        return self.kind in ("number", "extent")
 
     def c_type(self, wide: bool) -> str:
         """The type of one item, without pointers."""
@@ -71,7 +83,7 @@ class Call:
     def forms(self) -> list[tuple[str, bool]]:
         """The name of each C function, and whether it has the wide types."""
         twin = [(self.name + "_c", True)] if self.has_twin else []
-        return [(self.name, self.name.endswith("_c"))] + twin
+        return [(self.name, "wide" in self.flags)] + twin
 
     @property
     def api_name(self) -> str:
@@ -82,6 +94,9 @@ class Call:
         """A collective's api_ function has those of its persistent form."""
         last = (INFO, REQUEST) if "three_forms" in self.flags else ()
         return (*(p for p in self.parameters if p not in last), *last)
+
+    def has(self, kind: str) -> bool:
+        return any(p.kind == kind for p in self.parameters)
 
     @property
     def makes_request(self) -> bool:
@@ -96,13 +111,14 @@ class Chapter:
 
 
 def parse_parameter(text: str) -> Parameter:
-    match = re.fullmatch(r"(?:(out|inout) )?(nullable )?(\w+) (\w+)(?:\[(\w*)\])?", text)
+    match = re.fullmatch(r"(?:(out|inout) )?(nullable )?(ignorable )?(\w+) (\w+)(?:\[(\w*)\])?",
+                         text)
     if not match:
         raise ValueError(f"'{text}' is not a parameter")
-    direction, nullable, kind, name, length = match.groups()
+    direction, nullable, ignorable, kind, name, length = match.groups()
     if kind.islower() and kind not in (*TWO_WIDTHS, *INTEGERS, *ADDRESSES, *STRINGS):
         raise ValueError(f"'{kind}' is not a kind of parameter")
-    return Parameter(name, kind, direction or "in", bool(nullable), length)
+    return Parameter(name, kind, direction or "in", bool(nullable), length, bool(ignorable))
 
 
 def parse_call(line: str) -> Call:
@@ -123,7 +139,8 @@ def other_forms(call: Call) -> list[Call]:
     """The nonblocking and the persistent form of a collective."""
     flags = {**call.flags, "same": call.name}
     return [Call("I" + call.name.lower(), (*call.parameters, REQUEST), flags),
-            Call(call.name + "_init", (*call.parameters, INFO, REQUEST), flags)]
+            Call(call.name + "_init", (*call.parameters, INFO, REQUEST),
+                 {**flags, "persistent": ""})]
 
 
 def read_chapter(path: Path) -> Chapter:

@@ -127,7 +127,7 @@ static struct phrase describe_argument(const struct parameter *parameter, union 
         return describe_rank(name, (int)argument.number);
     if (parameter->kind == PARAMETER_TAG)
         return describe_tag(name, argument.number);
-    if (parameter->kind <= PARAMETER_DISPLACEMENT)
+    if (parameter->kind == PARAMETER_NUMBER || parameter->kind == PARAMETER_COUNT)
         return describe_number(name, argument.number);
     if (parameter->kind == PARAMETER_STRING && running && argument.pointer)
         APPEND(words.text, "\"%s\"", printable(argument.pointer).text);

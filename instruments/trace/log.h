@@ -151,8 +151,7 @@ static inline uint64_t take_number(const uint8_t **at)
 static inline bool parameter_is_traced(const struct parameter *parameter)
 {
     const unsigned values = 1 << PARAMETER_NUMBER | 1 << PARAMETER_COUNT | 1 << PARAMETER_RANK |
-                            1 << PARAMETER_DISPLACEMENT | 1 << PARAMETER_TAG |
-                            1 << PARAMETER_STRING;
+                            1 << PARAMETER_TAG | 1 << PARAMETER_STRING;
     const unsigned objects = 1 << PARAMETER_COMM | 1 << PARAMETER_DATATYPE | 1 << PARAMETER_FILE |
                              1 << PARAMETER_GROUP | 1 << PARAMETER_OP | 1 << PARAMETER_WIN;
     return parameter->is_read && !parameter->is_array &&

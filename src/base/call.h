@@ -32,7 +32,6 @@ static inline int site_call_id(call_site site)
 enum parameter_kind {
     PARAMETER_NUMBER,
     PARAMETER_COUNT, /* of items of a datatype */
-    PARAMETER_DISPLACEMENT,
     PARAMETER_RANK,
     PARAMETER_TAG,
     PARAMETER_BUFFER,
