@@ -3,8 +3,6 @@
 
 #include "src/base/threads.h"
 
-#include <string.h>
-
 static enum object_kind kind_of(const struct object *object)
 {
     if (object == &no_file)
@@ -90,11 +88,6 @@ static void *argument_object(const struct call *call, enum parameter_kind parame
     return position < 0 ? NULL : object_find(handle_in(call, position), kind);
 }
 
-static bool name_starts(const struct call *call, const char *prefix)
-{
-    return strncmp(site_info(call->site)->name, prefix, strlen(prefix)) == 0;
-}
-
 static bool follows_world(const struct object *comm)
 {
     return !comm->errhandler && !object_is_predefined(comm);
@@ -106,7 +99,7 @@ static struct object *subject_of(const struct call *call, int error)
 {
     if (call->blamed)
         return call->blamed;
-    if (name_starts(call, "MPI_File_") || name_starts(call, "MPI_Register_datarep")) {
+    if (site_info(call->site)->flags & CALL_FILE_ERRORS) {
         struct object *file = argument_object(call, PARAMETER_FILE, KIND_FILE);
         return file ? file : &no_file;
     }
@@ -130,7 +123,7 @@ static struct object *default_subject(void)
 /* MPI_Session_init and the constructors from groups are given a handler for their own errors. */
 static bool raise_on_given_handler(struct call *call, int *error)
 {
-    bool is_session = name_starts(call, "MPI_Session_init");
+    bool is_session = site_call_id(call->site) == CALL_ID_SESSION_INIT;
     if (!is_session && position_of(call, PARAMETER_GROUP) < 0)
         return false;
     const struct errhandler *handler = argument_object(call, PARAMETER_ERRHANDLER, KIND_ERRHANDLER);

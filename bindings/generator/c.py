@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .table import HANDLES, INTEGERS, TWO_WIDTHS, Call, Parameter
+from .table import C_FLAGS, HANDLES, INTEGERS, TWO_WIDTHS, Call, Parameter
 
 NOTICE = "/* Generated from bindings/calls by bindings/generator. Do not edit. */"
 LISTS = {"argv": "char *{}[]", "commands": "char *{}[]", "argvs": "char **{}[]",
@@ -49,6 +49,10 @@ def call_id(name: str) -> str:
     return "CALL_ID_" + name.upper()
 
 
+def parameter_id(p: Parameter) -> str:
+    return "NAMED_" + p.name.upper()
+
+
 def public_header(calls: list[Call]) -> Iterator[str]:
     yield NOTICE
     yield "/* Every call, and its twin for profiling tools. Include mpi.h, not this file. */"
@@ -75,8 +79,10 @@ def api_header(calls: list[Call]) -> list[str]:
 
 def ids_header(calls: list[Call]) -> list[str]:
     ids = [f"    {call_id(name)}," for call in calls for name, _ in call.forms]
+    names = sorted({f"    {parameter_id(p)}," for call in calls for p in call.parameters})
     return guarded("CHALK_CALL_IDS_H",
-                   ["enum call_id {", "    CALL_ID_NONE,", *ids, "    CALL_ID_LIMIT", "};"])
+                   ["enum call_id {", "    CALL_ID_NONE,", *ids, "    CALL_ID_LIMIT", "};", "",
+                    "enum parameter_id {", *names, "};"])
 
 
 def parameter_kind(p: Parameter) -> str:
@@ -90,17 +96,16 @@ def parameter_kind(p: Parameter) -> str:
 
 
 def call_flags(call: Call, wide: bool) -> str:
-    persistent = "persistent" in call.flags
     flags = {"CALL_WIDE": wide,
              "CALL_ANYTIME": "anytime" in call.flags or "bare" in call.flags,
-             "CALL_COLLECTIVE": "collective" in call.flags,
-             "CALL_NONBLOCKING": call.makes_request and not persistent,
-             "CALL_PERSISTENT": persistent}
+             "CALL_NONBLOCKING": call.makes_request and "persistent" not in call.flags,
+             "CALL_FILE_ERRORS": call.has("File") or "file_errors" in call.flags,
+             **{"CALL_" + flag.upper(): flag in call.flags for flag in C_FLAGS}}
     return " | ".join(flag for flag, holds in flags.items() if holds) or "0"
 
 
 def tables(calls: list[Call]) -> Iterator[str]:
-    yield from (NOTICE, '#include "call_ids.h"', '#include "src/base/call.h"', "")
+    yield from (NOTICE, '#include "src/base/call.h"', "")
     yield "const struct call_info call_table[] = {"
     yield '    {"", CALL_ID_NONE, 0, 0, 0},'
     first = 0
@@ -113,7 +118,7 @@ def tables(calls: list[Call]) -> Iterator[str]:
     for call in calls:
         for p in call.parameters:
             facts = (p.direction != "out", p.is_written, p.is_array)
-            yield (f'    {{"{p.name}", PARAMETER_{parameter_kind(p)}, '
+            yield (f'    {{"{p.name}", {parameter_id(p)}, PARAMETER_{parameter_kind(p)}, '
                    f"{', '.join(str(fact).lower() for fact in facts)}}},")
     yield "};"
 

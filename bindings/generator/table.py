@@ -18,9 +18,12 @@ TWO_WIDTHS = {
 INTEGERS = ("int", "rank", "tag", "errcode", "weights", "logical", "index", "range", "argc")
 ADDRESSES = ("buffer", "address", "value", "int_value")
 STRINGS = ("string", "argv", "commands", "argvs")
-FLAGS = ("collective", "anytime", "bare", "undefined", "twin", "variadic", "c_only", "returns",
-         "old", "same", "three_forms", "persistent", "split", "wide", "local", "keeps_buffer",
-         "detaches", "keeps_blanks", "takes_address", "logical_buffers")
+# Each of these is CALL_ and its name in src/base/call.h.
+C_FLAGS = ("collective", "persistent", "buffered", "ready", "synchronous", "probes", "polls",
+           "from_root", "waits_for_all", "renames")
+FLAGS = (*C_FLAGS, "anytime", "bare", "undefined", "twin", "variadic", "c_only", "returns", "old",
+         "same", "three_forms", "split", "wide", "local", "file_errors", "keeps_buffer", "detaches",
+         "keeps_blanks", "takes_address", "logical_buffers")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@
 
 #define BUCKETS 1024
 #define NO_ROOT (-1)
+#define OWN_OP MPI_OP_NULL /* other handles mean nothing to another rank */
 
 struct bucket {
     atomic64 lock;
@@ -31,7 +32,8 @@ struct claim {
     int root_process; /* or NO_ROOT, if it has none or this rank cannot know it */
     int root, kind;
     bool internal, is_inter;
-    struct phrase call, op;
+    struct phrase call;
+    MPI_Op op;           /* null if it has none; OWN_OP unless it is predefined */
     int sends, receives; /* how many of `blocks` each side has: none, one for all, or one each */
     struct contents blocks[];
 };
@@ -93,7 +95,7 @@ static void check_buffers(const struct collective *collective)
 {
     int kind = collective->kind;
     const union argument *in_place =
-        argument_named(this_thread.call, kind == SCATTER ? "recvbuf" : "sendbuf");
+        argument_named(this_thread.call, kind == SCATTER ? NAMED_RECVBUF : NAMED_SENDBUF);
     bool is_in_place = in_place && in_place->pointer == MPI_IN_PLACE;
     bool at_root = team_has_root_here(collective->team, collective->root);
     if (!is_in_place || kind == SCATTER)
@@ -130,9 +132,8 @@ static shared_offset make_claim(const struct collective *collective, struct comm
     if (has_root(kind) && root != MPI_PROC_NULL)
         claim.root_process = root == MPI_ROOT ? self->index : comm->context.processes[root];
     if (kind >= REDUCE && kind <= EXSCAN && collective->op)
-        APPEND(claim.op.text, "%s",
-               object_is_predefined(&collective->op->object) ? collective->op->object.name
-                                                             : "an operator of its own");
+        claim.op =
+            object_is_predefined(&collective->op->object) ? collective->op->object.handle : OWN_OP;
     /* The messages between neighbours are checked one by one. */
     if (!collective->internal && !is_neighborly(kind) &&
         !(kind == REDUCE_SCATTER && comm->remote)) {
@@ -161,13 +162,19 @@ static const char *name_of(const struct claim *claim)
     return call_table[site_info(claim->site)->base_id].name;
 }
 
+static const char *name_of_op(const struct claim *claim)
+{
+    return claim->op == OWN_OP ? "an operator of its own"
+                               : object_label(object_find(claim->op, KIND_OP));
+}
+
 static struct finding *compare_calls(const struct claim *first, const struct claim *second)
 {
     /* MPI_Comm_accept meets MPI_Comm_connect, and MPI_Init meets MPI_Comm_spawn. */
     bool may_differ =
         first->internal && second->internal &&
         (first->group != second->group || !(site_info(first->site)->flags & CALL_COLLECTIVE));
-    if (may_differ || name_of(first) == name_of(second))
+    if (may_differ || site_base_id(first->site) == site_base_id(second->site))
         return NULL;
     struct finding *finding =
         finding_new("collective mismatch", "%s calls %s at the point where %s calls %s",
@@ -184,17 +191,15 @@ static struct finding *compare_arguments(const struct claim *first, const struct
     struct finding *finding = NULL;
     if (first->root_process != second->root_process && first->root_process != NO_ROOT &&
         second->root_process != NO_ROOT) {
-        finding =
-            finding_new("collective mismatch", "%s calls %s with %s, but %s with %s",
-                        process_name(first->process).text, name_of(first),
-                        describe_rank("root", first->root).text, process_name(second->process).text,
-                        describe_rank("root", second->root).text);
-        APPEND(finding->advice, "Every rank must name the same root.");
-    } else if (first->op.text[0] && second->op.text[0] &&
-               strcmp(first->op.text, second->op.text) != 0) {
         finding = finding_new("collective mismatch", "%s calls %s with %s, but %s with %s",
-                              process_name(first->process).text, name_of(first), first->op.text,
-                              process_name(second->process).text, second->op.text);
+                              process_name(first->process).text, name_of(first),
+                              describe_root(first->root).text, process_name(second->process).text,
+                              describe_root(second->root).text);
+        APPEND(finding->advice, "Every rank must name the same root.");
+    } else if (first->op && second->op && first->op != second->op) {
+        finding = finding_new("collective mismatch", "%s calls %s with %s, but %s with %s",
+                              process_name(first->process).text, name_of(first), name_of_op(first),
+                              process_name(second->process).text, name_of_op(second));
         APPEND(finding->advice, "Every rank must pass the same operator.");
     }
     return finding;

@@ -74,7 +74,7 @@ static void report_unfinished(const struct leak_line *line)
     const struct request *request = line->first;
     struct finding *finding = finding_new("unfinished request", "%s never completed %s",
                                           own_name().text, some(line->times, "request").text);
-    finding_mention(finding, THIS_PROCESS, line->site, "%s", describe_request(request).text);
+    finding_mention(finding, THIS_PROCESS, line->site, "%s", describe_request(request, NULL).text);
     if (request->started != line->site)
         finding_mention(finding, THIS_PROCESS, request->started, "started by %s",
                         site_info(request->started)->name);

@@ -14,17 +14,12 @@
 
 _Static_assert(SIGNATURE_BYTES == sizeof((struct message_note *)0)->signature, "it fits its note");
 
-static bool is_named(call_site site, const char *part)
-{
-    return strcasestr(site_info(site)->name, part);
-}
-
 static void refuse_early_ready_send(const struct transfer *receive)
 {
     progress_all();
     const struct message *waiting = unexpected_find(&receive->entry.envelope);
     /* If an earlier receive matches it, it is only held at the gate. */
-    if (!waiting || !is_named(waiting->packet.site, "rsend") ||
+    if (!waiting || !(site_info(waiting->packet.site)->flags & CALL_READY) ||
         match_find(&posted_queue, &waiting->entry.envelope))
         return;
     const struct packet *message = &waiting->packet;

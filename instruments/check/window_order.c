@@ -198,7 +198,7 @@ static void forget_freed_windows(void)
 /* The window's rank that the call names; EVERY_TARGET if it takes none; else MPI_PROC_NULL. */
 static int target_of(const struct call *call, const struct window *window)
 {
-    const union argument *rank = argument_named(call, "rank");
+    const union argument *rank = argument_named(call, NAMED_RANK);
     if (!rank)
         return EVERY_TARGET;
     return rank->number >= 0 && rank->number < window->size ? (int)rank->number : MPI_PROC_NULL;
@@ -264,7 +264,7 @@ static void after(struct call *call, int error)
     case CALL_ID_WIN_ALLOCATE:
     case CALL_ID_WIN_ALLOCATE_SHARED:
         after_creation(
-            object_find(*(const MPI_Win *)argument_named(call, "win")->pointer, KIND_WIN));
+            object_find(*(const MPI_Win *)argument_named(call, NAMED_WIN)->pointer, KIND_WIN));
         return;
     case CALL_ID_WIN_FENCE:
         after_fence(argument_of_kind(call, PARAMETER_WIN));

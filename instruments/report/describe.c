@@ -60,16 +60,21 @@ static struct phrase named_number(const char *name, int64_t number, const char *
     return words;
 }
 
-struct phrase describe_rank(const char *name, int rank)
+static struct phrase describe_rank(const char *name, int rank)
 {
-    /* In other arguments, -1 is a mistake in arithmetic far more often than it is the wildcard. */
-    bool is_wildcard = rank == MPI_ANY_SOURCE && strcmp(name, "source") == 0;
-    bool is_root = rank == MPI_ROOT && strcmp(name, "root") == 0;
-    return named_number(name, rank,
-                        is_wildcard             ? "MPI_ANY_SOURCE"
-                        : is_root               ? "MPI_ROOT"
-                        : rank == MPI_PROC_NULL ? "MPI_PROC_NULL"
-                                                : NULL);
+    return named_number(name, rank, rank == MPI_PROC_NULL ? "MPI_PROC_NULL" : NULL);
+}
+
+/* In other arguments, -1 is a mistake in arithmetic far more often than it is the wildcard. */
+static struct phrase describe_source(int rank)
+{
+    return rank == MPI_ANY_SOURCE ? named_number("source", rank, "MPI_ANY_SOURCE")
+                                  : describe_rank("source", rank);
+}
+
+struct phrase describe_root(int rank)
+{
+    return rank == MPI_ROOT ? named_number("root", rank, "MPI_ROOT") : describe_rank("root", rank);
 }
 
 static struct phrase describe_tag(const char *name, int64_t tag)
@@ -77,12 +82,13 @@ static struct phrase describe_tag(const char *name, int64_t tag)
     return named_number(name, tag, tag == MPI_ANY_TAG ? "MPI_ANY_TAG" : NULL);
 }
 
-static struct phrase describe_number(const char *name, int64_t number)
+static struct phrase describe_number(const struct parameter *parameter, int64_t number)
 {
     struct phrase words = {""};
-    if (strcmp(name, "lock_type") != 0 ||
+    if (parameter->id != NAMED_LOCK_TYPE ||
         (number != MPI_LOCK_SHARED && number != MPI_LOCK_EXCLUSIVE))
-        return named_number(name, number, number == MPI_UNDEFINED ? "MPI_UNDEFINED" : NULL);
+        return named_number(parameter->name, number,
+                            number == MPI_UNDEFINED ? "MPI_UNDEFINED" : NULL);
     APPEND(words.text, number == MPI_LOCK_SHARED ? "MPI_LOCK_SHARED" : "MPI_LOCK_EXCLUSIVE");
     return words;
 }
@@ -123,18 +129,24 @@ static struct phrase describe_argument(const struct parameter *parameter, union 
         return describe_handle(parameter, *(void *const *)argument.pointer);
     if (parameter->is_written)
         return words;
+    if (parameter->id == NAMED_SOURCE)
+        return describe_source((int)argument.number);
+    if (parameter->id == NAMED_ROOT)
+        return describe_root((int)argument.number);
     if (parameter->kind == PARAMETER_RANK)
         return describe_rank(name, (int)argument.number);
     if (parameter->kind == PARAMETER_TAG)
         return describe_tag(name, argument.number);
     if (parameter->kind == PARAMETER_NUMBER || parameter->kind == PARAMETER_COUNT)
-        return describe_number(name, argument.number);
+        return describe_number(parameter, argument.number);
     if (parameter->kind == PARAMETER_STRING && running && argument.pointer)
         APPEND(words.text, "\"%s\"", printable(argument.pointer).text);
     return words;
 }
 
-static struct phrase describe_arguments(const struct call *call, bool running)
+/* `otherwise`, unless it is null, stands for the arguments if none is worth showing. */
+static struct phrase describe_arguments(const struct call *call, bool running,
+                                        const struct object *otherwise)
 {
     struct phrase words = {""};
     APPEND(words.text, "%s", site_info(call->site)->name);
@@ -148,12 +160,14 @@ static struct phrase describe_arguments(const struct call *call, bool running)
     }
     if (opened)
         APPEND(words.text, ")");
+    else if (otherwise)
+        APPEND(words.text, "(%s)", describe_object(otherwise).text);
     return words;
 }
 
 struct phrase describe_call(const struct call *call)
 {
-    return describe_arguments(call, true);
+    return describe_arguments(call, true, NULL);
 }
 
 void save_call(struct saved_call *saved, const struct call *call)
@@ -167,16 +181,17 @@ void save_call(struct saved_call *saved, const struct call *call)
 struct phrase describe_saved_call(const struct saved_call *saved)
 {
     return describe_arguments(&(struct call){.site = saved->site, .arguments = saved->arguments},
-                              false);
+                              false, NULL);
 }
 
 const struct saved_call *(*remembered_call_of)(const struct request *request);
 
-struct phrase describe_request(const struct request *request)
+struct phrase describe_request(const struct request *request, const struct object *otherwise)
 {
-    const struct saved_call *call = remembered_call_of ? remembered_call_of(request) : NULL;
-    return call ? describe_saved_call(call)
-                : describe_call(&(struct call){.site = request->object.created});
+    const struct saved_call *saved = remembered_call_of ? remembered_call_of(request) : NULL;
+    struct call call = {.site = saved ? saved->site : request->object.created,
+                        .arguments = saved ? saved->arguments : NULL};
+    return describe_arguments(&call, false, otherwise);
 }
 
 struct phrase describe_transfer(const struct transfer *transfer, call_site site)
@@ -190,17 +205,17 @@ struct phrase describe_transfer(const struct transfer *transfer, call_site site)
         APPEND(words.text, "%s(count=%" PRId64 ", %s", site_info(site)->name, buffer->count,
                describe_object(&buffer->type->object).text);
     APPEND(words.text, ", %s, %s, %s)",
-           describe_rank(transfer->is_send ? "dest" : "source", transfer->peer).text,
+           (transfer->is_send ? describe_rank("dest", transfer->peer)
+                              : describe_source(transfer->peer))
+               .text,
            describe_tag("tag", transfer->tag).text, describe_object(transfer->context->owner).text);
     return words;
 }
 
-const union argument *argument_named(const struct call *call, const char *name)
+const union argument *argument_named(const struct call *call, enum parameter_id id)
 {
-    for (int i = 0; call->arguments && i < site_info(call->site)->parameter_count; i++)
-        if (strcmp(call_parameter(call, i)->name, name) == 0)
-            return &call->arguments[i];
-    return NULL;
+    int position = call->arguments ? parameter_position(call->site, id) : -1;
+    return position < 0 ? NULL : &call->arguments[position];
 }
 
 void *argument_of_kind(const struct call *call, enum parameter_kind kind)

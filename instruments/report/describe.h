@@ -19,8 +19,9 @@ struct saved_call {
 void save_call(struct saved_call *saved, const struct call *call);
 struct phrase describe_saved_call(const struct saved_call *saved);
 
-/* The call that made the request, with its arguments if an instrument has remembered them. */
-struct phrase describe_request(const struct request *request);
+/* The call that made the request, with its arguments if an instrument has remembered them. If it
+ * shows none, it shows `otherwise`, unless that is null. */
+struct phrase describe_request(const struct request *request, const struct object *otherwise);
 extern const struct saved_call *(*remembered_call_of)(const struct request *request);
 
 /* The same form, for the call that began a send or a receive. */
@@ -29,11 +30,11 @@ struct phrase describe_transfer(const struct transfer *transfer, call_site site)
 /* "MPI_INT", or "datatype from halo.c:12". */
 struct phrase describe_object(const struct object *object);
 
-/* "source=1", "source=MPI_ANY_SOURCE". */
-struct phrase describe_rank(const char *name, int rank);
+/* "root=1", "root=MPI_ROOT". */
+struct phrase describe_root(int rank);
 
 /* The argument of this name, or null. */
-const union argument *argument_named(const struct call *call, const char *name);
+const union argument *argument_named(const struct call *call, enum parameter_id id);
 
 /* The valid object in the call's first argument of this kind, or null. */
 void *argument_of_kind(const struct call *call, enum parameter_kind kind);

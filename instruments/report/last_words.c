@@ -153,7 +153,7 @@ void last_words_prepare(void)
 
 static void report_early_exit(void)
 {
-    bool by_session = strstr(site_info(started_by)->name, "Session");
+    bool by_session = site_call_id(started_by) == CALL_ID_SESSION_INIT;
     const char *finalize = by_session ? "MPI_Session_finalize" : "MPI_Finalize";
     struct finding *finding = finding_new("early exit", "%s exited ", own_name().text);
     if (exit_code > 0)

@@ -119,13 +119,6 @@ static void await_transfer(struct statement *statement, const struct transfer *t
     await_rank(statement, transfer->context, transfer->peer);
 }
 
-/* Whether some rank could have returned without hearing from all the others. */
-static bool may_return_early(call_site site)
-{
-    const char *name = site_info(site)->name;
-    return !strcasestr(name, "barrier") && !strcasestr(name, "_all") && !strstr(name, "_Iall");
-}
-
 static void await_collective(struct statement *statement, const struct comm *comm, call_site site)
 {
     if (!meet(statement, OBSTACLE_COLLECTIVE) || !comm)
@@ -133,7 +126,7 @@ static void await_collective(struct statement *statement, const struct comm *com
     statement->team = progress_of(comm);
     statement->collective = site;
     statement->number = number_begun_by(comm, site);
-    if (policies.collectives_synchronize && may_return_early(site))
+    if (policies.collectives_synchronize && !(site_info(site)->flags & CALL_WAITS_FOR_ALL))
         APPEND(statement->reason,
                "With --check, every collective waits for all its ranks, as MPI allows. If this "
                "program works without --check, it does so only by luck.");
@@ -148,10 +141,8 @@ static void await_request(struct statement *statement, const struct request *req
     const struct context *context = NULL;
     int rank = request->kind->awaited ? request->kind->awaited(request, &context) : MPI_UNDEFINED;
     bool is_transfer = request->kind->has_transfer;
-    struct phrase call =
-        is_transfer ? describe_transfer(&request->transfer, site) : describe_request(request);
-    if (!strchr(call.text, '(') && request->owner)
-        APPEND(call.text, "(%s)", describe_object(request->owner).text);
+    struct phrase call = is_transfer ? describe_transfer(&request->transfer, site)
+                                     : describe_request(request, request->owner);
     if (label)
         finding_mention(&statement->account, THIS_PROCESS, site, "%s %s", label, call.text);
 
@@ -209,7 +200,7 @@ static void await_pending_sends(struct statement *statement)
     int shown = 0;
     LIST_EACH (link, &pending_sends) {
         const struct transfer *send = CONTAINER_OF(link, struct transfer, entry.link);
-        if (meet(statement, OBSTACLE_SEND) && strcasestr(site_info(send->site)->name, "bsend"))
+        if (meet(statement, OBSTACLE_SEND) && site_info(send->site)->flags & CALL_BUFFERED)
             APPEND(statement->reason, "Detaching or flushing a buffer waits until its messages "
                                       "have left, which may be only once they are received.");
         await_rank(statement, send->context, send->peer);
@@ -226,7 +217,7 @@ static void await_rest_of_call(struct statement *statement, const struct call *c
         await_pending_sends(statement);
         return;
     }
-    const union argument *root = argument_named(call, "root");
+    const union argument *root = argument_named(call, NAMED_ROOT);
     if (root && !comm->remote && statement->obstacle == OBSTACLE_NONE)
         statement->root = (int)root->number;
     await_collective(statement, comm, call->site);

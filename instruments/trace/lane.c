@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #ifndef MADV_POPULATE_WRITE
@@ -115,20 +114,10 @@ bool lane_add_chunk(struct lane *lane)
     return true;
 }
 
-static bool is_poll(const char *name)
+static int position_of_either(call_site site, enum parameter_id id, enum parameter_id other)
 {
-    static const char *const starts[] = {"MPI_Test",     "MPI_Iprobe",   "MPI_Improbe",
-                                         "MPI_Parrived", "MPI_Win_test", "MPI_Request_get_status"};
-    for (size_t i = 0; i < LENGTH(starts); i++)
-        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
-            return strcmp(name, "MPI_Test_cancelled") != 0;
-    return false;
-}
-
-static int position_of_either(call_site site, const char *name, const char *other_name)
-{
-    int position = parameter_position(site, name);
-    return position >= 0 ? position : parameter_position(site, other_name);
+    int position = parameter_position(site, id);
+    return position >= 0 ? position : parameter_position(site, other);
 }
 
 static void study_parameters(struct site *site)
@@ -141,19 +130,19 @@ static void study_parameters(struct site *site)
         site->gives |= parameter->kind == PARAMETER_BUFFER && !parameter->is_written;
         site->takes |= parameter->kind == PARAMETER_BUFFER && parameter->is_written;
     }
-    site->flag_at = position_of_either(site->site, "flag", "outcount");
-    site->count_at = position_of_either(site->site, "target_count", "count");
-    site->type_at = position_of_either(site->site, "target_datatype", "datatype");
-    site->rank_at = parameter_position(site->site, "target_rank");
-    site->window_at = parameter_position(site->site, "win");
+    site->flag_at = position_of_either(site->site, NAMED_FLAG, NAMED_OUTCOUNT);
+    site->count_at = position_of_either(site->site, NAMED_TARGET_COUNT, NAMED_COUNT);
+    site->type_at = position_of_either(site->site, NAMED_TARGET_DATATYPE, NAMED_DATATYPE);
+    site->rank_at = parameter_position(site->site, NAMED_TARGET_RANK);
+    site->window_at = parameter_position(site->site, NAMED_WIN);
 
-    if (is_poll(info->name))
+    if (info->flags & CALL_POLLS)
         site->epilogue = EPILOGUE_POLL;
     else if (site->rank_at >= 0)
         site->epilogue = EPILOGUE_WINDOW_ACCESS;
-    else if (parameter_position(site->site, "fh") >= 0 && site->count_at >= 0)
+    else if (parameter_position(site->site, NAMED_FH) >= 0 && site->count_at >= 0)
         site->epilogue = EPILOGUE_FILE_ACCESS;
-    else if (strstr(info->name, "_set_name"))
+    else if (info->flags & CALL_RENAMES)
         site->epilogue = EPILOGUE_RENAME;
 }
 

@@ -158,14 +158,4 @@ static inline bool parameter_is_traced(const struct parameter *parameter)
            (objects | (parameter->is_written ? 0 : values)) >> parameter->kind & 1;
 }
 
-/* The position of the site's parameter with this name, or -1. */
-static inline int parameter_position(call_site site, const char *name)
-{
-    const struct call_info *info = site_info(site);
-    for (int i = 0; i < info->parameter_count; i++)
-        if (strcmp(parameter_table[info->first_parameter + i].name, name) == 0)
-            return i;
-    return -1;
-}
-
 #endif

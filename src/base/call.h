@@ -6,6 +6,7 @@
 #ifndef CHALK_BASE_CALL_H
 #define CHALK_BASE_CALL_H
 
+#include "call_ids.h"
 #include "mpi.h"
 #include "src/base/support.h"
 
@@ -53,19 +54,30 @@ enum parameter_kind {
 
 /* The tables hold no pointers, so that starting a rank relocates nothing. */
 struct parameter {
-    char name[28];
+    char name[26];
+    uint16_t id; /* the same for all of this name: NAMED_ROOT */
     uint8_t kind;
     bool is_read;    /* the call reads what it points to (true for plain values) */
     bool is_written; /* the call writes what it points to */
     bool is_array;
 };
 
+/* bindings/README.md says more of each. */
 enum call_flags {
-    CALL_WIDE = 1,    /* the _c form */
-    CALL_ANYTIME = 2, /* allowed before MPI_Init and after MPI_Finalize */
-    CALL_COLLECTIVE = 4,
-    CALL_NONBLOCKING = 8,
-    CALL_PERSISTENT = 16,
+    CALL_WIDE = 1 << 0,    /* the _c form */
+    CALL_ANYTIME = 1 << 1, /* allowed before MPI_Init and after MPI_Finalize */
+    CALL_COLLECTIVE = 1 << 2,
+    CALL_NONBLOCKING = 1 << 3,
+    CALL_PERSISTENT = 1 << 4,
+    CALL_BUFFERED = 1 << 5,
+    CALL_READY = 1 << 6,
+    CALL_SYNCHRONOUS = 1 << 7,
+    CALL_PROBES = 1 << 8,
+    CALL_POLLS = 1 << 9,
+    CALL_FROM_ROOT = 1 << 10,     /* a broadcast or a scatter */
+    CALL_WAITS_FOR_ALL = 1 << 11, /* even without --check */
+    CALL_RENAMES = 1 << 12,
+    CALL_FILE_ERRORS = 1 << 13, /* go to its file's handler, or to MPI_FILE_NULL's */
 };
 
 struct call_info {
@@ -73,7 +85,7 @@ struct call_info {
     uint16_t base_id;         /* the id of the form without _c */
     uint16_t first_parameter; /* in parameter_table */
     uint8_t parameter_count;
-    uint8_t flags;
+    uint16_t flags;
 };
 
 /* Generated from the table of calls, with the ids (CALL_ID_SEND, CALL_ID_SEND_C) in call_ids.h. */
@@ -110,6 +122,12 @@ static inline const struct call_info *site_info(call_site site)
     return &call_table[site_call_id(site)];
 }
 
+/* The id of the form without _c. */
+static inline enum call_id site_base_id(call_site site)
+{
+    return site_info(site)->base_id;
+}
+
 static inline bool call_is_wide(void)
 {
     return site_info(current_site())->flags & CALL_WIDE;
@@ -118,6 +136,16 @@ static inline bool call_is_wide(void)
 static inline const struct parameter *call_parameter(const struct call *call, int position)
 {
     return &parameter_table[site_info(call->site)->first_parameter + position];
+}
+
+/* The position of this parameter among those of the site's call, or -1. */
+static inline int parameter_position(call_site site, enum parameter_id id)
+{
+    const struct call_info *info = site_info(site);
+    for (int i = 0; i < info->parameter_count; i++)
+        if (parameter_table[info->first_parameter + i].id == id)
+            return i;
+    return -1;
 }
 
 /* An array of counts or displacements as the user passed it: of int, or of 64-bit integers. */

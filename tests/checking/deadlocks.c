@@ -142,6 +142,48 @@ static void collectives(void)
         else
             MPI_Recv(more, 1, MPI_INT, 0, 0, WORLD, IGNORE); // b
     }
+    /* -n 2: 120
+     * Rank 0 has called MPI_Iscatter ({a})
+     * Every rank must call MPI_Iscatter, those that get the data too.
+     */
+    CASE (receive_of_iscatter) {
+        if (rank == 1 && wrong)
+            MPI_Recv(more, 1, MPI_INT, 0, 0, WORLD, IGNORE);
+        MPI_Iscatter(numbers, 1, MPI_INT, more, 1, MPI_INT, 0, WORLD, &request); // a
+        MPI_Wait(&request, IGNORE);
+    }
+    /* -n 2: 120
+     * Rank 0 has called MPI_Iscatterv ({a})
+     * Every rank must call MPI_Iscatterv, those that get the data too.
+     */
+    CASE (receive_of_iscatterv) {
+        int n[] = {1, 1}, at[] = {0, 1};
+        if (rank == 1 && wrong)
+            MPI_Recv(more, 1, MPI_INT, 0, 0, WORLD, IGNORE);
+        MPI_Iscatterv(numbers, n, at, MPI_INT, more, 1, MPI_INT, 0, WORLD, &request); // a
+        MPI_Wait(&request, IGNORE);
+    }
+    /* --check -n 2: 120
+     * it does so only by luck
+     */
+    CASE (neighbours_wait) {
+        MPI_Comm alone;
+        MPI_Graph_create(WORLD, 2, (int[]){0, 0}, numbers, 0, &alone);
+        if (rank == 1 && wrong)
+            MPI_Recv(more, 1, MPI_INT, 0, 0, WORLD, IGNORE);
+        MPI_Neighbor_allgather(numbers, 1, MPI_INT, more, 1, MPI_INT, alone);
+        if (rank == 0 && wrong)
+            MPI_Send(numbers, 1, MPI_INT, 1, 0, WORLD);
+        MPI_Comm_free(&alone);
+    }
+    /* --check -n 2: 120
+     * MPI_Reduce_scatter_block(
+     * !by luck
+     */
+    CASE (no_luck_needed) {
+        if (rank == 0 || !wrong)
+            MPI_Reduce_scatter_block(numbers, more, 1, MPI_INT, MPI_SUM, WORLD);
+    }
     /* -n 4: 120
      * ranks 0-2 wait for rank 3, which has reached MPI_Finalize
      * ranks 0-2 {a} MPI_Barrier(MPI_COMM_WORLD)

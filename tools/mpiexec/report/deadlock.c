@@ -26,7 +26,7 @@ static bool has_finished(int process)
 
 static const char *name_of(call_site site)
 {
-    return call_table[site_info(site)->base_id].name;
+    return call_table[site_base_id(site)].name;
 }
 
 /* ---- Collectives ---- */
@@ -53,7 +53,7 @@ static bool has_joined(int member, const struct statement *waiting)
     call_site theirs = collective_number(progress_of(member, &waiting->team), waiting->number);
     if (!waiting->number && statement_of(member))
         theirs = statement_of(member)->collective;
-    return theirs && name_of(theirs) == name_of(waiting->collective);
+    return theirs && site_base_id(theirs) == site_base_id(waiting->collective);
 }
 
 static bool awaits(int process, int other)
@@ -71,7 +71,7 @@ static bool explain_different_collectives(struct report *report, int process)
         call_site site = collective_number(progress_of(other, &mine->team), mine->number);
         if (!mine->collective || !site)
             continue;
-        if (name_of(site) != name_of(mine->collective)) {
+        if (site_base_id(site) != site_base_id(mine->collective)) {
             ADD_SENTENCE(report->explanation,
                          "%s calls %s (%s) at the point where %s calls %s (%s).",
                          process_name(process).text, name_of(mine->collective),
@@ -100,7 +100,7 @@ static bool explain_receive_of_collective(struct report *report, int process, in
     if (mine->obstacle != OBSTACLE_RECEIVE || sender == NOBODY)
         return false;
     call_site site = collective_number(progress_of(sender, &mine->team), mine->team.begun + 1);
-    if (!site || !(strstr(name_of(site), "cast") || strstr(name_of(site), "Scatter")))
+    if (!site || !(site_info(site)->flags & CALL_FROM_ROOT))
         return false;
     ADD_SENTENCE(report->explanation,
                  "%s has called %s (%s), and %s has not: it waits for a message instead. A receive "
@@ -232,11 +232,13 @@ static bool explain_mismatch(struct report *report, const struct process_set *ev
 
 #define ONLY(obstacle) (1U << OBSTACLE_##obstacle)
 
-static bool is_any_in(const struct process_set *members, const char *call)
+static bool is_any_in(const struct process_set *members, enum call_id one, enum call_id other)
 {
-    EACH_RANK (process, members)
-        if (strstr(name_of(statement_of(process)->account.mentions[0].site), call))
+    EACH_RANK (process, members) {
+        enum call_id id = site_base_id(statement_of(process)->account.mentions[0].site);
+        if (id == one || id == other)
             return true;
+    }
     return false;
 }
 
@@ -248,11 +250,13 @@ static void explain_cycle(struct report *report, unsigned obstacles)
         cause = "It is its own partner here, and cannot make the matching call while it waits.";
         fix = "Check the source or dest; a loop over the other ranks should skip the rank itself. "
               "To send to itself, a rank needs MPI_Sendrecv or a nonblocking call.";
-    } else if (obstacles == ONLY(RECEIVE) && is_any_in(&report->ranks, "Intercomm_create")) {
+    } else if (obstacles == ONLY(RECEIVE) && is_any_in(&report->ranks, CALL_ID_INTERCOMM_CREATE,
+                                                       CALL_ID_INTERCOMM_CREATE_FROM_GROUPS)) {
         cause = "MPI_Intercomm_create waits for the other group's leader.";
         fix = "Both leaders must pass the same peer_comm and tag, and as remote_leader each "
               "other's rank in peer_comm.";
-    } else if (obstacles == ONLY(RECEIVE) && is_any_in(&report->ranks, "Sendrecv")) {
+    } else if (obstacles == ONLY(RECEIVE) &&
+               is_any_in(&report->ranks, CALL_ID_SENDRECV, CALL_ID_SENDRECV_REPLACE)) {
         /* Such a rank has sent before it waits to receive. */
         cause = "Each waits for a message that is not on its way.";
         fix = "Check that each source names the rank whose dest is this one, that the tags agree, "

@@ -25,9 +25,14 @@ static const struct parameter *parameter_of(const struct event *event, int posit
     return &parameter_table[site_info(run.spots.at[event->spot].site)->first_parameter + position];
 }
 
-struct value event_argument(const struct event *event, int position)
+static int position_in(const struct event *event, enum parameter_id id)
 {
-    int index = 1;
+    return parameter_position(run.spots.at[event->spot].site, id);
+}
+
+struct value event_argument(const struct event *event, enum parameter_id id)
+{
+    int index = 1, position = position_in(event, id);
     for (int i = 0; i < position; i++)
         index += parameter_is_traced(parameter_of(event, i));
     return event_arguments(event)[index];
@@ -46,16 +51,16 @@ static const char *constant_name(const struct parameter *parameter, int64_t numb
     if (parameter->kind == PARAMETER_TAG && number == MPI_ANY_TAG)
         return "MPI_ANY_TAG";
     static const struct {
-        const char *parameter;
+        enum parameter_id parameter;
         int number;
         const char *name;
-    } constants[] = {{"source", MPI_ANY_SOURCE, "MPI_ANY_SOURCE"},
-                     {"root", MPI_ROOT, "MPI_ROOT"},
-                     {"color", MPI_UNDEFINED, "MPI_UNDEFINED"},
-                     {"lock_type", MPI_LOCK_SHARED, "MPI_LOCK_SHARED"},
-                     {"lock_type", MPI_LOCK_EXCLUSIVE, "MPI_LOCK_EXCLUSIVE"}};
+    } constants[] = {{NAMED_SOURCE, MPI_ANY_SOURCE, "MPI_ANY_SOURCE"},
+                     {NAMED_ROOT, MPI_ROOT, "MPI_ROOT"},
+                     {NAMED_COLOR, MPI_UNDEFINED, "MPI_UNDEFINED"},
+                     {NAMED_LOCK_TYPE, MPI_LOCK_SHARED, "MPI_LOCK_SHARED"},
+                     {NAMED_LOCK_TYPE, MPI_LOCK_EXCLUSIVE, "MPI_LOCK_EXCLUSIVE"}};
     for (size_t i = 0; i < LENGTH(constants); i++)
-        if (constants[i].number == number && strcmp(constants[i].parameter, parameter->name) == 0)
+        if (constants[i].number == number && constants[i].parameter == parameter->id)
             return constants[i].name;
     return NULL;
 }
@@ -67,6 +72,13 @@ static struct value number_value(const struct event *event, int position, int64_
         return (struct value){1 + table_number(&teams, &number, sizeof number), false};
     const char *constant = constant_name(parameter_of(event, position), number);
     return constant ? text_value(constant) : (struct value){number, false};
+}
+
+bool event_argument_is(const struct event *event, enum parameter_id id, int64_t number)
+{
+    struct value given = event_argument(event, id),
+                 wanted = number_value(event, position_in(event, id), number);
+    return given.is_text == wanted.is_text && given.number == wanted.number;
 }
 
 static struct value object_value(int process, const char *name, call_site made)

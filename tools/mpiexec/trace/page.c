@@ -107,11 +107,33 @@ static bool is_meeting(call_site site)
            (flags == CALL_COLLECTIVE && site_call_id(site) != CALL_ID_COMM_CREATE_GROUP);
 }
 
+static void write_fact(FILE *file, const char *key, bool holds)
+{
+    fprintf(file, ",\"%s\":%d", key, holds);
+}
+
+/* What the page needs to know of a call, so that it never has to read a name. */
+static void write_facts(FILE *file, call_site site)
+{
+    int flags = site_info(site)->flags, id = site_call_id(site);
+    write_fact(file, "isCollective", flags & CALL_COLLECTIVE);
+    write_fact(file, "isMeeting", is_meeting(site));
+    write_fact(file, "isSynchronous", flags & CALL_SYNCHRONOUS);
+    write_fact(file, "isProbe", flags & CALL_PROBES);
+    write_fact(file, "isLock", id == CALL_ID_WIN_LOCK || id == CALL_ID_WIN_LOCK_ALL);
+    write_fact(file, "awaitsPartner",
+               id == CALL_ID_WIN_START || id == CALL_ID_WIN_COMPLETE || id == CALL_ID_WIN_WAIT);
+    write_fact(file, "startsMpi",
+               id == CALL_ID_INIT || id == CALL_ID_INIT_THREAD || id == CALL_ID_SESSION_INIT);
+    write_fact(file, "endsMpi", id == CALL_ID_FINALIZE || id == CALL_ID_SESSION_FINALIZE);
+}
+
 static void write_spot(FILE *file, const struct spot *spot)
 {
     const struct call_info *info = site_info(spot->site);
-    fprintf(file, "{\"name\":\"%s\",\"isCollective\":%d,\"isMeeting\":%d,\"parameters\":[",
-            info->name, !!(info->flags & CALL_COLLECTIVE), is_meeting(spot->site));
+    fprintf(file, "{\"name\":\"%s\"", info->name);
+    write_facts(file, spot->site);
+    fputs(",\"parameters\":[", file);
     for (int i = 0, count = 0; i < info->parameter_count; i++) {
         const struct parameter *parameter = &parameter_table[info->first_parameter + i];
         if (parameter_is_traced(parameter))

@@ -131,16 +131,11 @@ void find_arrows(void)
 
 /* ---- Epochs ---- */
 
-static struct value argument_named(const struct event *event, const char *name)
-{
-    return event_argument(event, parameter_position(run.spots.at[event->spot].site, name));
-}
-
 static void note_edge(int index, enum epoch_kind kind, bool opens, bool closes)
 {
     const struct event *event = &run.events.at[index];
     struct value target = {0};
-    if (kind == EPOCH_EXCLUSIVE_LOCK && (target = argument_named(event, "rank")).is_text)
+    if (kind == EPOCH_EXCLUSIVE_LOCK && (target = event_argument(event, NAMED_RANK)).is_text)
         return; /* MPI_PROC_NULL */
     struct channel channel = {(uint64_t)event_arguments(event)->number, kind,
                               run.lanes.at[event->lane].process, target.number};
@@ -162,7 +157,7 @@ static void note_edges(int index)
         note_edge(index, EPOCH_EXPOSURE, !is_wait, is_wait);
     else if (id == CALL_ID_WIN_FENCE)
         note_edge(index, EPOCH_FENCE,
-                  !(argument_named(event, "assert").number & MPI_MODE_NOSUCCEED), true);
+                  !(event_argument(event, NAMED_ASSERT).number & MPI_MODE_NOSUCCEED), true);
 }
 
 static void pair_edges(struct end *first, struct end *limit)
@@ -175,7 +170,7 @@ static void pair_edges(struct end *first, struct end *limit)
             continue;
         const struct event *opener = &run.events.at[edge->event];
         if (kind == EPOCH_EXCLUSIVE_LOCK &&
-            strcmp(value_text(argument_named(opener, "lock_type")), "MPI_LOCK_SHARED") == 0)
+            event_argument_is(opener, NAMED_LOCK_TYPE, MPI_LOCK_SHARED))
             kind = EPOCH_SHARED_LOCK;
         uint64_t end_ns = is_closed ? edge[1].time_ns : run.lanes.at[opener->lane].ended_ns;
         PUSH(run.epochs, (struct epoch){kind, edge->event, edge->channel.to, edge->time_ns,

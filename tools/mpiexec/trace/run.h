@@ -110,7 +110,8 @@ bool is_made_by_bindings(const struct place *place, call_site site);
 void read_logs(void);
 
 /* The value of a traced parameter. */
-struct value event_argument(const struct event *event, int position);
+struct value event_argument(const struct event *event, enum parameter_id id);
+bool event_argument_is(const struct event *event, enum parameter_id id, int64_t number);
 
 static inline const struct value *event_arguments(const struct event *event)
 {

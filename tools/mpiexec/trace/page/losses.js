@@ -19,8 +19,8 @@ function findCauses(run) {
             time <= calls.end[call] && time > endedAt[call])
             [kind[call], culprit[call], endedAt[call]] = [cause, other, time];
     };
-    const isSynchronous = spots.map(spot => /ssend/i.test(spot.name));
-    const isProbe = spots.map(spot => /probe/i.test(spot.name));
+    const isSynchronous = spots.map(spot => spot.isSynchronous);
+    const isProbe = spots.map(spot => spot.isProbe);
     for (let arrow = 0; arrow < arrows.count; arrow++) {
         const from = arrows.from[arrow], to = arrows.to[arrow], end = arrows.end[arrow];
         if (arrows.kind[arrow] !== MESSAGE || to < 0)
@@ -86,7 +86,7 @@ function addToGroup(run, group, call, time) {
 // of the last rank and its own call. What comes after that is `unexplained`.
 function groupWaits(run) {
     const {calls, causes} = run, groups = new Map();
-    const hasOwnReason = run.spots.map(spot => /^MPI_Win_(lock|start|complete|wait)/.test(spot.name));
+    const hasOwnReason = run.spots.map(spot => spot.isLock || spot.awaitsPartner);
     let unexplained = 0;
     for (let call = 0; call < calls.count; call++) {
         const kind = causes.kind[call], start = calls.start[call], waiting = calls.waiting[call];
@@ -135,9 +135,9 @@ function explain(run, group) {
         return ["A late receiver", `, until the receiver (${who}) reached ${other}`,
                 "A large or synchronous send waits for its receive. Post that earlier, with MPI_Irecv."];
     if (kind === LATE_MEMBER)
-        return [spot.name === "MPI_Finalize" ? "Imbalance at the end" : "Imbalance before a collective",
+        return [spot.endsMpi ? "Imbalance at the end" : "Imbalance before a collective",
                 `, for the last to arrive (${who})`, "Share the work before this call more evenly."];
-    if (spot.name.startsWith("MPI_Win_lock"))
+    if (spot.isLock)
         return ["A contended lock", ", while others held the lock", "Hold it for less time, or " +
                 "use a shared lock and an atomic call such as MPI_Fetch_and_op."];
     if (run.calls.marks[worst] & IN_VAIN)
@@ -163,7 +163,7 @@ function describeWaits(run, whole) {
 }
 
 function describeTraffic({spots, totals}) {
-    const isSetUp = spot => /^MPI_(Init|Finalize|Session_init)/.test(spot.name);
+    const isSetUp = spot => spot.startsMpi || spot.endsMpi;
     return spots.filter(spot => !isSetUp(spot) && spot.time - spot.waiting > totals.all / 10)
         .map(spot => ({
             title: "Communication itself", time: spot.time - spot.waiting,
