@@ -96,6 +96,7 @@ static COLD void record_error_in_status(int index, int error)
     struct error_record cause = latest ? *latest : (struct error_record){.site = 0};
     record_error(MPI_ERR_IN_STATUS, "request %d failed: %s", index,
                  latest ? cause.sentence : error_text(error));
+    error_suspect(cause.mistake);
     for (int i = 0; i < cause.related_count; i++)
         error_relate(cause.related[i].label, cause.related[i].process, cause.related[i].site);
 }

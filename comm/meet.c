@@ -104,6 +104,7 @@ shared_offset roster_of_error(int error, int size)
     struct roster *roster = shared_at(place);
     roster->size = size;
     roster->error = error;
+    roster->mistake = error_latest(error)->mistake;
     memcpy(roster->ids, error_latest(error)->sentence, MPI_MAX_ERROR_STRING);
     return place;
 }
@@ -130,8 +131,9 @@ static int check_disjoint(struct group *local, const struct roster *remote)
 int roster_read(shared_offset roster, struct group *local, struct comm **inter, int *remote_size)
 {
     struct roster *record = shared_at(roster);
-    int error = record->error ? fail(record->error, "%s", (const char *)record->ids)
-                              : check_disjoint(local, record);
+    int error = record->error
+                    ? fail_by(record->mistake, record->error, "%s", (const char *)record->ids)
+                    : check_disjoint(local, record);
     *inter = NULL;
     if (!error && record->size > 0) {
         struct group *remote = group_adopt(duplicate(record->ids, record->size, sizeof(int)),

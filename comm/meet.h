@@ -35,6 +35,7 @@ struct roster {
     uint64_t id;      /* of the intercommunicator */
     int size;
     int error; /* what stopped the leader; its sentence then stands in place of the ids */
+    enum mistake mistake;
     int ids[];
 };
 

@@ -148,8 +148,8 @@ static COLD int refuse_range(const struct part *part, const struct access *acces
                     "target_disp is %" PRIdPTR " and the count is %" PRId64
                     ", so this reaches far outside the %zu bytes of rank %d's window",
                     access->displacement, access->target.count, part->memory.bytes, access->rank);
-    return fail(
-        MPI_ERR_RMA_RANGE,
+    return fail_by(
+        MISTAKE_DISPLACEMENT_UNIT, MPI_ERR_RMA_RANGE,
         "target_disp is %" PRIdPTR " and disp_unit is %" PRIdPTR ", so this reaches bytes %" PRId64
         " to %" PRId64 " of rank %d's window, which has %zu bytes",
         access->displacement, part->disp_unit, first, last, access->rank, part->memory.bytes);

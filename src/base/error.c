@@ -34,6 +34,11 @@ void record_error(int error_class, const char *format, ...)
     threads_unlock();
 }
 
+void error_suspect(enum mistake mistake)
+{
+    last->mistake = mistake;
+}
+
 void error_relate(const char *label, int process, call_site site)
 {
     if (!site || last->related_count == LENGTH(last->related))

@@ -26,9 +26,20 @@ struct related_site {
 
 #define THIS_PROCESS (-1)
 
+/* For errors whose sentence can only say what is wrong. api/fatal.c has the advice for each. */
+enum mistake {
+    MISTAKE_UNKNOWN,
+    MISTAKE_SHORT_RECEIVE,
+    MISTAKE_UNEQUAL_AMOUNTS,
+    MISTAKE_NULL_COMM,
+    MISTAKE_UNSET_REQUEST,
+    MISTAKE_DISPLACEMENT_UNIT,
+};
+
 struct error_record {
     char sentence[MPI_MAX_ERROR_STRING];
     call_site site; /* the call that failed */
+    enum mistake mistake;
     int related_count;
     struct related_site related[4];
 };
@@ -38,7 +49,11 @@ COLD void record_error(int error_class, const char *format, ...) PRINTF(2, 3);
 /* A macro, so that compilers and analysers see that the result is never MPI_SUCCESS. */
 #define fail(error_class, ...) (record_error((error_class), __VA_ARGS__), (error_class))
 
-/* Adds to the error recorded last. */
+#define fail_by(mistake, error_class, ...)                                                         \
+    (record_error((error_class), __VA_ARGS__), error_suspect(mistake), (error_class))
+
+/* These add to the error recorded last. */
+void error_suspect(enum mistake mistake);
 void error_relate(const char *label, int process, call_site site);
 
 /* The latest error of a predefined class, or null if there was none. */

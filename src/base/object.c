@@ -230,8 +230,9 @@ int object_refuse(const void *handle, enum object_kind kind)
     const char *noun = kind_noun(kind);
     int error_class = kinds[kind].error_class;
     if (handle == kinds[kind].null_handle)
-        return fail(error_class, "%s is %s, but this call needs a valid %s", argument,
-                    kinds[kind].null_name, noun);
+        return fail_by(kind == KIND_COMM ? MISTAKE_NULL_COMM : MISTAKE_UNKNOWN, error_class,
+                       "%s is %s, but this call needs a valid %s", argument, kinds[kind].null_name,
+                       noun);
 
     const struct handle_entry *entry = entry_of(handle);
     uintptr_t number = (uintptr_t)handle;
@@ -240,9 +241,9 @@ int object_refuse(const void *handle, enum object_kind kind)
         return fail(error_class, "%s must be a valid %s, but is the handle of %s", argument, noun,
                     object_label(entry->object));
     if (!entry || entry->kind != kind || number < NEXT_GENERATION || number > newest)
-        return fail(error_class,
-                    "%s is 0x%" PRIxPTR ", which is not the handle of any %s; was it ever set?",
-                    argument, number, noun);
+        return fail_by(kind == KIND_REQUEST ? MISTAKE_UNSET_REQUEST : MISTAKE_UNKNOWN, error_class,
+                       "%s is 0x%" PRIxPTR ", which is not the handle of any %s; was it ever set?",
+                       argument, number, noun);
 
     record_error(error_class, "%s is no longer a valid %s: it has been %s", argument, noun,
                  kind == KIND_REQUEST ? "completed or freed" : "freed");

@@ -14,10 +14,11 @@ int refuse_amount(int sender, size_t sent, size_t expected)
         snprintf(who, sizeof who, "rank %d", sender);
     else
         snprintf(who, sizeof who, sender == MPI_PROC_NULL ? "this rank" : "another rank");
-    return fail(MPI_ERR_TRUNCATE,
-                "%s sends %zu bytes where this rank expects %zu; in a collective, the counts and "
-                "datatypes of both sides must describe the same amount, which is that of one rank",
-                who, sent, expected);
+    return fail_by(
+        MISTAKE_UNEQUAL_AMOUNTS, MPI_ERR_TRUNCATE,
+        "%s sends %zu bytes where this rank expects %zu; in a collective, the counts and "
+        "datatypes of both sides must describe the same amount, which is that of one rank",
+        who, sent, expected);
 }
 
 /* Only TAG_NUMBERS numbers fit in a tag. What follows keeps one from coming round while it is in

@@ -113,6 +113,7 @@ static COLD int refuse_truncation(const struct transfer *receive)
                  "(%lld x %s)",
                  receive->peer, receive->message_bytes, buffer_bytes(buffer),
                  (long long)buffer->count, object_label(&buffer->type->object));
+    error_suspect(MISTAKE_SHORT_RECEIVE);
     if (receive->site != current_site())
         error_relate("the receive was started by", THIS_PROCESS, receive->site);
     error_relate("the message was sent by", receive->process, receive->sender_site);

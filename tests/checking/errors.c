@@ -40,6 +40,7 @@ static void errors(void)
      * rank 1 {c} MPI_Wait
      * {b} the receive was started by MPI_Irecv
      * rank 0 {a} the message was sent by MPI_Send
+     * A receive's count is the most that it can take.
      */
     CASE (truncation) {
         if (rank == 0) {
@@ -62,10 +63,54 @@ static void errors(void)
     }
     /* -n 1: 121
      * array_of_requests[1] is 0x0, which is not the handle of any request; was it ever set?
+     * Only a nonblocking call makes a request.
      */
     CASE (unset_request) {
         requests[0] = MPI_REQUEST_NULL;
         MPI_Waitall(1 + wrong, requests, MPI_STATUSES_IGNORE);
+    }
+    /* -n 1: 121
+     * which is not the handle of any message
+     * !makes a request
+     */
+    CASE (unset_message) {
+        MPI_Message message = wrong ? NULL : MPI_MESSAGE_NO_PROC;
+        MPI_Mrecv(more, 1, MPI_INT, &message, IGNORE);
+    }
+    /* -n 1: 121
+     * MPI_ERR_IN_STATUS
+     * A receive's count is the most that it can take.
+     */
+    CASE (truncation_in_status) {
+        MPI_Status status;
+        MPI_Irecv(more, wrong ? 1 : 2, MPI_INT, 0, 0, WORLD, &request);
+        MPI_Send(numbers, 2, MPI_INT, 0, 0, WORLD);
+        MPI_Waitall(1, &request, &status);
+    }
+    /* -n 1: 121
+     * Give every rank the same count and datatype.
+     */
+    CASE (unequal_amounts) {
+        MPI_Gather(numbers, 2, MPI_INT, more, wrong ? 1 : 2, MPI_INT, 0, WORLD);
+    }
+    /* -n 2: 121
+     * A rank gets MPI_COMM_NULL when it is left out
+     */
+    CASE (null_comm_at_leader) {
+        MPI_Comm inter;
+        MPI_Intercomm_create(MPI_COMM_SELF, 0, wrong ? MPI_COMM_NULL : WORLD, other, 0, &inter);
+        MPI_Comm_free(&inter);
+    }
+    /* -n 1: 121
+     * A displacement counts in the target's disp_unit
+     */
+    CASE (displacement_in_bytes) {
+        MPI_Win window;
+        MPI_Win_create(numbers, 8, 4, MPI_INFO_NULL, WORLD, &window);
+        MPI_Win_fence(0, window);
+        MPI_Put(more, 1, MPI_INT, 0, wrong ? 4 : 1, 1, MPI_INT, window);
+        MPI_Win_fence(0, window);
+        MPI_Win_free(&window);
     }
     /* alone: 121
      * Chalk MPI: error: MPI_Barrier failed on rank 0
