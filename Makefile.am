@@ -4,7 +4,8 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -Igenerated -I$(srcdir)/generated
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt $(WARNING_CFLAGS)
 
-lib_LTLIBRARIES = libmpi_abi.la
+core_library = libmpi_abi.la
+lib_LTLIBRARIES = $(core_library)
 libmpi_abi_la_SOURCES =
 libmpi_abi_la_LIBADD =
 libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,defs \

@@ -9,8 +9,10 @@ EXTRA_DIST += $(generated_fortran) bindings/fortran/calls.txt bindings/fortran/e
 	bindings/fortran/own_marks.c
 CLEANFILES += bindings/fortran/*.mod
 
+fortran_library = libmpifort_abi.la
+
 if FORTRAN
-lib_LTLIBRARIES += libmpifort_abi.la
+lib_LTLIBRARIES += $(fortran_library)
 libmpifort_abi_la_SOURCES = $(generated_fortran_c) bindings/fortran/callbacks.c \
 	bindings/fortran/convert.c bindings/fortran/convert.h bindings/fortran/descriptor.c \
 	bindings/fortran/descriptor.h bindings/fortran/marks.c bindings/fortran/marks.h \

@@ -12,8 +12,10 @@ generated/java.stamp: $(generator_inputs) $(java_sources) $(srcdir)/mpi.h
 generated/Calls.java generated/java_calls.c: generated/java.stamp
 	@:
 
+java_library = libmpi_java.la
+
 if JAVA
-lib_LTLIBRARIES += libmpi_java.la
+lib_LTLIBRARIES += $(java_library)
 libmpi_java_la_SOURCES = bindings/java/native.c bindings/java/native.h bindings/java/sites.c \
 	bindings/java/threads.c generated/java_calls.c
 libmpi_java_la_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)

@@ -4,6 +4,10 @@ bin_mpiexec_SOURCES += tools/mpiexec/report/deadlock.c tools/mpiexec/report/dead
 	tools/mpiexec/report/report.c tools/mpiexec/report/report.h tools/mpiexec/report/report_file.c \
 	tools/mpiexec/report/whereabouts.c tools/mpiexec/report/whereabouts.h
 
+# Backtraces leave out Chalk's own libraries.
+bin_mpiexec_CPPFLAGS += -DCORE_LIBRARY='"$(core_library:.la=.so)"' \
+	-DFORTRAN_LIBRARY='"$(fortran_library:.la=.so)"' -DJAVA_LIBRARY='"$(java_library:.la=.so)"'
+
 # The parts of the library that reports share.
 bin_mpiexec_SOURCES += instruments/report/records.c
 nodist_bin_mpiexec_SOURCES = generated/call_table.c

@@ -2,6 +2,7 @@
 #include "tools/mpiexec/report/places.h"
 
 #include "instruments/report/records.h"
+#include "src/shm/foreign.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -107,9 +108,19 @@ static void find_line(Dwfl_Module *module, Dwarf_Addr address, struct place *pla
     }
 }
 
+/* The names come from the build. */
+static enum own_library library_at(const char *path)
+{
+    const char *name = last_part(path);
+    return starts_with(name, CORE_LIBRARY)      ? IN_CORE
+           : starts_with(name, FORTRAN_LIBRARY) ? IN_FORTRAN_BINDINGS
+           : starts_with(name, JAVA_LIBRARY)    ? IN_JAVA_BINDINGS
+                                                : NOT_IN_CHALK;
+}
+
 static struct place look_up(const struct binary *binary, uint64_t address)
 {
-    struct place place = {.module = binary->path};
+    struct place place = {.module = binary->path, .library = library_at(binary->path)};
     if (binary->module) {
         place.function = dwfl_module_addrname(binary->module, address);
         find_line(binary->module, address, &place);

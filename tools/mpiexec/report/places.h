@@ -5,12 +5,21 @@
 
 #include "src/base/call.h"
 
+/* Which of Chalk's libraries a place is in. */
+enum own_library {
+    NOT_IN_CHALK,
+    IN_CORE,
+    IN_FORTRAN_BINDINGS,
+    IN_JAVA_BINDINGS,
+};
+
 struct place {
     const char *text;     /* "halo.c:12", or else "exchange() in halo", or else "" */
     const char *file;     /* as the compiler was given it; null without debug information */
     int line;             /* or 0 */
     const char *function; /* or null */
     const char *module;   /* the path of the program or library, or null */
+    enum own_library library;
     const struct place *inlined_at; /* where `function` was called, if it was inlined */
 };
 

@@ -72,10 +72,7 @@ void rows_free(struct rows *rows)
 
 static bool is_in_chalk(const struct place *place)
 {
-    if (!place->module)
-        return !place->file;
-    return strstr(place->module, "/libmpi_abi.") || strstr(place->module, "/libmpifort_abi.") ||
-           strstr(place->module, "/libmpijava.");
+    return place->module ? place->library != NOT_IN_CHALK : !place->file;
 }
 
 /* Some systems keep debug information for these. */

@@ -94,7 +94,7 @@ static bool is_about_datatypes(call_site site)
 
 bool is_made_by_bindings(const struct place *place, call_site site)
 {
-    return place->module && strstr(place->module, "/libmpifort_abi.") && is_about_datatypes(site);
+    return place->library == IN_FORTRAN_BINDINGS && is_about_datatypes(site);
 }
 
 static int spot_of(int process, call_site site)
