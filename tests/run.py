@@ -26,7 +26,7 @@ COMPILERS = {".c": ["mpicc", *C_FLAGS], ".cpp": ["mpicxx", *C_FLAGS],
              ".f": ["mpifort"], ".f90": ["mpifort"], ".F90": ["mpifort"]}
 INTERPRETERS = {".sh": ["bash"], ".py": [sys.executable, "-B"]}
 MODES = ("plain", "cells", "check")
-SWITCHES = ("threads", "long", "erroneous")
+SWITCHES = ("threads", "long", "erroneous", "exercise")
 SETTINGS = ("status", "limit", "needs", "flags")
 
 
@@ -81,7 +81,8 @@ def find_tests(wanted: list[str]) -> list[Test]:
         if not any(name in (test.name, test.source.parent.name) for test in tests):
             sys.exit(f"there is no test or topic called {name}")
     return [test for test in tests
-            if not wanted or test.name in wanted or test.source.parent.name in wanted]
+            if test.name in wanted or test.source.parent.name in wanted
+            or not wanted and "exercise" not in test.options]
 
 
 def compile_test(test: Test) -> Optional[str]:

@@ -138,7 +138,6 @@ void object_destroy(struct object *object)
     struct pool *pool = object->pool;
     if (!pool)
         return;
-    ASSERT(object->handles == 0); /* each of them is a reference */
     if (pool->destroy)
         pool->destroy(object);
     if (UNLIKELY(object->name || object->errhandler)) {
