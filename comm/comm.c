@@ -1,4 +1,4 @@
-/* The life of a communicator, and the constructors that need only one announcement.
+/* The life of a communicator, and the constructors that need only one broadcast.
  *
  * Context ids come from a counter that the whole job shares, so there is nothing to negotiate: one
  * member takes the next ids and tells the others. It waits for nobody, and they only for it.
@@ -90,15 +90,15 @@ void comms_leave_areas(void)
     }
 }
 
-static uint64_t id_to_announce(const struct comm *parent)
+static uint64_t id_to_bcast(const struct comm *parent)
 {
     return team_is_led_here(&parent->team) ? job_take_context_ids(1) : 0;
 }
 
 int comm_derive(struct comm *parent, struct group *group, struct comm **child)
 {
-    uint64_t id = id_to_announce(parent);
-    TRY(team_announce(&parent->team, &id, sizeof id));
+    uint64_t id = id_to_bcast(parent);
+    TRY(team_leader_bcast(&parent->team, &id, sizeof id));
     *child = group->rank == MPI_UNDEFINED ? NULL : comm_new(group, parent->remote, id);
     return MPI_SUCCESS;
 }
@@ -113,7 +113,7 @@ static void finish_dup(void *argument)
     struct request *request = argument;
     struct comm *copy = request->detail;
     team_destroy(&copy->team);
-    open_contexts(copy, copy->announced_id);
+    open_contexts(copy, copy->received_id);
     comm_release(copy);
     request_complete(request);
 }
@@ -121,16 +121,16 @@ static void finish_dup(void *argument)
 struct request *comm_dup_start(struct comm *comm, struct comm **copy)
 {
     static const struct request_kind dup_kind;
-    /* Until the announcement comes, the copy has ids that no other process knows. */
+    /* Until the broadcast arrives, the copy has ids that no other process knows. */
     uint64_t id = job_take_context_ids(1);
     *copy = comm_new(comm->group, comm->remote, id);
-    (*copy)->announced_id = id;
+    (*copy)->received_id = id;
     object_retain(&(*copy)->object);
 
     struct request *request = request_new(&dup_kind, &comm->object, false);
     request->detail = *copy;
     request_begin(request);
-    team_announce_start(&comm->team, &(*copy)->announced_id, sizeof id, finish_dup, request);
+    team_leader_bcast_start(&comm->team, &(*copy)->received_id, sizeof id, finish_dup, request);
     return request;
 }
 
@@ -140,8 +140,8 @@ int comm_merge(struct comm *inter, bool high, struct comm **merged)
     struct {
         uint64_t id;
         int process, high;
-    } leader = {id_to_announce(inter), self->index, high};
-    TRY(team_announce(&inter->team, &leader, sizeof leader));
+    } leader = {id_to_bcast(inter), self->index, high};
+    TRY(team_leader_bcast(&inter->team, &leader, sizeof leader));
 
     bool leads = leader.process == inter->group->processes[0];
     if (leads && leader.high != high)

@@ -20,7 +20,7 @@ struct comm {
     struct topology *topology; /* or null */
     struct info *hints;        /* or null */
     struct object *session;    /* its group's; null in the world model */
-    uint64_t announced_id;     /* where MPI_Comm_idup receives the id */
+    uint64_t received_id;      /* where MPI_Comm_idup receives the id */
     struct team team;
 };
 

@@ -1,8 +1,31 @@
 /* The algorithms that use messages. Each lists its steps in a schedule, and leaves no transfer
- * open.
+ * open. A function named plan_... chooses among them.
  *
  * Where there is a choice of algorithm, every rank must make the same one. So it rests on the
  * team's size and on bytes, never on a count or a datatype, which may differ between ranks.
+ *
+ * Below, "few" is up to FEW_RANKS ranks and "many" is more, and "large" is LARGE_BLOCK bytes or
+ * more for each rank. Where the last column has an entry, a blocking call on a team with an area
+ * uses that instead (shared_memory.c, which also has the exceptions).
+ *
+ *   collective      as messages                                 in a shared area
+ *   --------------  ------------------------------------------  ---------------------------------
+ *   barrier         an allreduce of nothing                     few: flat; else combining tree
+ *   bcast           binomial tree                               pipelined
+ *   gather, scatter linear
+ *   allgather       few or large: scattered exchange            flat
+ *                   else: linear gather, binomial bcast
+ *   alltoall        scattered exchange; in place: pairwise      flat, if a block fits in a cell
+ *   reduce          large: Rabenseifner; else binomial tree     many or not small: combining tree
+ *   allreduce       large: Rabenseifner; few: direct exchange   few and small: flat
+ *                   else: binomial reduce, binomial bcast       else: combining tree
+ *   reduce_scatter  few or large: direct exchange               many or not small: combining tree
+ *                   else: binomial reduce, linear scatter
+ *   scan, exscan    recursive doubling
+ *   neighbourhood   linear
+ *
+ * "Small" is up to SMALL_REDUCTION bytes in all. On an intercommunicator, broadcasts and reductions
+ * pass between the groups through a rank 0, and the rest go straight from rank to rank.
  */
 #ifndef CHALK_COLL_ALGORITHMS_H
 #define CHALK_COLL_ALGORITHMS_H
@@ -25,18 +48,18 @@ static inline struct blocks same_block(struct buffer buffer)
 
 /* In movement.c. */
 void plan_bcast(struct schedule *schedule, struct team *team, struct buffer data, int root);
-void plan_announce(struct schedule *schedule, struct team *team, struct buffer data);
-void plan_gather(struct schedule *schedule, struct team *team, struct buffer mine,
-                 const struct blocks *all, int root);
-void plan_scatter(struct schedule *schedule, struct team *team, const struct blocks *all,
-                  struct buffer mine, int root);
+void plan_leader_bcast(struct schedule *schedule, struct team *team, struct buffer data);
+void linear_gather(struct schedule *schedule, struct team *team, struct buffer mine,
+                   const struct blocks *all, int root);
+void linear_scatter(struct schedule *schedule, struct team *team, const struct blocks *all,
+                    struct buffer mine, int root);
 void plan_allgather(struct schedule *schedule, struct team *team, struct buffer mine,
                     const struct blocks *all);
-void plan_alltoall(struct schedule *schedule, struct team *team, const struct blocks *send,
-                   const struct blocks *receive);
-void plan_alltoall_in_place(struct schedule *schedule, struct team *team,
-                            const struct blocks *blocks);
-void plan_neighbor_exchange(struct schedule *schedule, const struct collective *collective);
+void scattered_alltoall(struct schedule *schedule, struct team *team, const struct blocks *send,
+                        const struct blocks *receive);
+void pairwise_alltoall_in_place(struct schedule *schedule, struct team *team,
+                                const struct blocks *blocks);
+void linear_neighbor_exchange(struct schedule *schedule, const struct collective *collective);
 
 /* In reductions.c. `in` may be `out`. A barrier is an allreduce of nothing. */
 void plan_reduce(struct schedule *schedule, struct team *team, struct buffer in, struct buffer out,
@@ -44,6 +67,6 @@ void plan_reduce(struct schedule *schedule, struct team *team, struct buffer in,
 void plan_allreduce(struct schedule *schedule, struct team *team, struct buffer in,
                     struct buffer out, struct op *op);
 void plan_reduce_scatter(struct schedule *schedule, const struct collective *collective);
-void plan_scan(struct schedule *schedule, const struct collective *collective);
+void recursive_doubling_scan(struct schedule *schedule, const struct collective *collective);
 
 #endif

@@ -5,14 +5,14 @@
 
 #include <stdlib.h>
 
-/* An area takes its cells back in its next rounds, which may never come. So past this many bytes,
+/* An area reclaims its cells in its next rounds, which may never come. So past this many bytes,
  * progress asks the members how far they are. */
-#define LENT_WITHOUT_ASKING (2 * RING_ROUNDS * LARGEST_CELL)
+#define RETIRED_WITHOUT_ASKING (2 * RING_ROUNDS * LARGEST_CELL)
 
 unsigned areas_joined;
 
-static struct link lending_areas = EMPTY_LIST(lending_areas);
-static size_t lent_bytes;
+static struct link areas_with_retired = EMPTY_LIST(areas_with_retired);
+static size_t retired_bytes;
 static bool is_asking;
 
 static size_t area_bytes(int size)
@@ -33,35 +33,35 @@ struct area *area_join(shared_offset offset, const struct context *context)
 {
     struct shared_area *shared = shared_at(offset);
     /* Round 0 is never used, so that no stamp is 0. */
-    struct area area = {shared,      &shared->members[context->rank], context, offset, .round = 1,
-                        .settled = 1};
+    struct area area = {
+        shared, &shared->members[context->rank], context, offset, .round = 1, .oldest_round = 1};
     areas_joined++;
     return duplicate(&area, 1, sizeof area);
 }
 
-static size_t lent_size(const struct lent_cell *lent)
+static size_t retired_size(const struct retired_cell *retired)
 {
-    return lent->cell ? cell_class_bytes(cell_class(lent->bytes)) : 0;
+    return retired->cell ? cell_class_bytes(cell_class(retired->bytes)) : 0;
 }
 
-static void take_back(struct lent_cell *lent)
+static void reclaim(struct retired_cell *retired)
 {
-    if (lent->cell)
-        cell_give_back(lent->cell, lent->bytes);
-    lent->cell = 0;
+    if (retired->cell)
+        cell_give_back(retired->cell, retired->bytes);
+    retired->cell = 0;
 }
 
 void area_leave(struct area *area)
 {
     int size = area->context->size;
-    for (int i = 0; area->lent_count && i < RING_ROUNDS; i++)
-        lent_bytes -= lent_size(&area->member->lent[i]);
-    if (area->lent_count)
-        list_remove(&area->lending);
+    for (int i = 0; area->retired_count && i < RING_ROUNDS; i++)
+        retired_bytes -= retired_size(&area->member->retired[i]);
+    if (area->retired_count)
+        list_remove(&area->link);
     if (fetch_add(&area->shared->members_gone, 1) + 1 == (uint64_t)size) {
         for (int rank = 0; rank < size; rank++)
             for (int i = 0; i < RING_ROUNDS; i++)
-                take_back(&area->shared->members[rank].lent[i]);
+                reclaim(&area->shared->members[rank].retired[i]);
         shared_free(area->offset, area_bytes(size));
     }
     areas_joined--;
@@ -117,24 +117,25 @@ void mailbox_await(const struct area *area, struct mailbox *mailbox, uint64_t ro
                                        area->context->rank});
 }
 
-static void settle(struct area *area, uint64_t round)
+static void reclaim_before(struct area *area, uint64_t round)
 {
-    for (; area->lent_count && area->settled < round; area->settled++) {
-        struct lent_cell *lent = &area->member->lent[area->settled % RING_ROUNDS];
-        if (lent->cell && --area->lent_count == 0)
-            list_remove(&area->lending);
-        lent_bytes -= lent_size(lent);
-        take_back(lent);
+    for (; area->retired_count && area->oldest_round < round; area->oldest_round++) {
+        struct retired_cell *retired = &area->member->retired[area->oldest_round % RING_ROUNDS];
+        if (retired->cell && --area->retired_count == 0)
+            list_remove(&area->link);
+        retired_bytes -= retired_size(retired);
+        reclaim(retired);
     }
-    area->settled = MAX(area->settled, round);
+    area->oldest_round = MAX(area->oldest_round, round);
 }
 
 void area_all_arrived(struct area *area)
 {
-    settle(area, area->round);
+    reclaim_before(area, area->round);
 }
 
-/* Waits until all members have ended `needed` rounds, and settles as many as they have. */
+/* Waits until all members have ended `needed` rounds, and reclaims the cells of all that they have
+ * ended. */
 static void ask_members(struct area *area, uint64_t needed)
 {
     uint64_t slowest = UINT64_MAX;
@@ -147,24 +148,24 @@ static void ask_members(struct area *area, uint64_t needed)
         uint64_t ended = load_acquire(&member->rounds_ended);
         slowest = MIN(slowest, ended);
     }
-    store_release(&area->shared->settled, slowest + 1);
-    settle(area, slowest + 1);
+    store_release(&area->shared->oldest_round, slowest + 1);
+    reclaim_before(area, slowest + 1);
 }
 
 void area_make_room(struct area *area, int rounds)
 {
     uint64_t end = area->round + rounds;
-    if (LIKELY(end <= area->settled + RING_ROUNDS))
+    if (LIKELY(end <= area->oldest_round + RING_ROUNDS))
         return;
-    settle(area, load_acquire(&area->shared->settled));
+    reclaim_before(area, load_acquire(&area->shared->oldest_round));
     /* Wait for half the ring, so as not to ask again in the very next round. */
-    if (end > area->settled + RING_ROUNDS)
+    if (end > area->oldest_round + RING_ROUNDS)
         ask_members(area, end - MOST_ROUNDS_AT_ONCE - 1);
 }
 
 void area_limit_lead(struct area *area)
 {
-    if (UNLIKELY(lent_bytes > MAX(unexpected_budget, LENT_WITHOUT_ASKING)))
+    if (UNLIKELY(retired_bytes > MAX(unexpected_budget, RETIRED_WITHOUT_ASKING)))
         ask_members(area, area->round - 1);
 }
 
@@ -185,14 +186,14 @@ shared_offset area_take_cell(size_t bytes)
 }
 
 /* The oldest area first. One whose readers are behind goes to the back, until the next poll. */
-static bool take_back_idle_cells(void)
+static bool reclaim_idle_cells(void)
 {
-    while (lent_bytes > LENT_WITHOUT_ASKING) {
-        struct area *area = CONTAINER_OF(lending_areas.next, struct area, lending);
+    while (retired_bytes > RETIRED_WITHOUT_ASKING) {
+        struct area *area = CONTAINER_OF(areas_with_retired.next, struct area, link);
         ask_members(area, 0);
-        if (area->lent_count) {
-            list_remove(&area->lending);
-            list_append(&lending_areas, &area->lending);
+        if (area->retired_count) {
+            list_remove(&area->link);
+            list_append(&areas_with_retired, &area->link);
             return false;
         }
     }
@@ -201,14 +202,14 @@ static bool take_back_idle_cells(void)
     return false;
 }
 
-void area_lend(struct area *area, uint64_t round, shared_offset cell, size_t bytes)
+void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, size_t bytes)
 {
-    area->member->lent[round % RING_ROUNDS] = (struct lent_cell){cell, bytes};
-    if (area->lent_count++ == 0)
-        list_append(&lending_areas, &area->lending);
-    lent_bytes += cell_class_bytes(cell_class(bytes));
-    if (UNLIKELY(lent_bytes > LENT_WITHOUT_ASKING) && !is_asking) {
-        static struct progress_hook hook = {.advance = take_back_idle_cells};
+    area->member->retired[round % RING_ROUNDS] = (struct retired_cell){cell, bytes};
+    if (area->retired_count++ == 0)
+        list_append(&areas_with_retired, &area->link);
+    retired_bytes += cell_class_bytes(cell_class(bytes));
+    if (UNLIKELY(retired_bytes > RETIRED_WITHOUT_ASKING) && !is_asking) {
+        static struct progress_hook hook = {.advance = reclaim_idle_cells};
         is_asking = true;
         pending_work++;
         progress_add(&hook);
@@ -222,6 +223,6 @@ char *mailbox_prepare(struct area *area, struct mailbox *mailbox, size_t bytes)
         return mailbox->payload;
     }
     mailbox->cell = area_take_cell(bytes);
-    area_lend(area, area->round, mailbox->cell, bytes);
+    area_retire_cell(area, area->round, mailbox->cell, bytes);
     return cell_at(mailbox->cell)->payload;
 }

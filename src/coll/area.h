@@ -1,8 +1,13 @@
-/* A team's area: shared memory where members leave mailboxes for each other, in numbered rounds.
+/* A team's area: shared memory where members leave data for each other in mailboxes, in numbered
+ * rounds.
  *
  * Every member takes part in every round: it begins it, writes and reads mailboxes, and ends it.
- * Mailboxes are reused after RING_ROUNDS rounds, so a writer can run that far ahead of the slowest
- * member.
+ * The mailboxes of the ring are reused after RING_ROUNDS rounds, so a writer can run that far ahead
+ * of the slowest member.
+ *
+ * A payload that is too large for its mailbox lies in a cell. Its writer cannot know when the last
+ * reader is done with it. So, as in epoch-based reclamation, it *retires* the cell with the round,
+ * and *reclaims* it once every member has ended that round.
  *
  * A mailbox's stamp names its round and its operation. Members in different operations therefore
  * wait for each other in vain, and the job reports the deadlock.
@@ -27,12 +32,12 @@ struct mailbox {
     struct amounts amounts;
     shared_offset cell; /* holds the payload, unless that fits here */
     _Alignas(16) char payload[MAILBOX_BYTES];
-    OWN_LINES atomic64
-        sleepers; /* bit r % 64 is set if rank r may be asleep until the next stamp */
+    /* Bit r % 64 is set if rank r may be asleep until the next stamp. */
+    OWN_LINES atomic64 sleepers;
 };
 
 /* A cell that others may still be reading. */
-struct lent_cell {
+struct retired_cell {
     shared_offset cell;
     size_t bytes;
 };
@@ -40,15 +45,15 @@ struct lent_cell {
 struct member {
     struct mailbox mailboxes[2]; /* for exchanges, in turn */
     OWN_LINES atomic64 rounds_ended;
-    OWN_LINES atomic64 sleepers;
-    OWN_LINES atomic64 meetings[RING_ROUNDS]; /* see combining.c */
-    OWN_LINES struct lent_cell lent[RING_ROUNDS];
+    OWN_LINES atomic64 sleepers;           /* as in a mailbox, for those who wait on rounds_ended */
+    OWN_LINES atomic64 nodes[RING_ROUNDS]; /* of the combining tree; see combining.c */
+    OWN_LINES struct retired_cell retired[RING_ROUNDS];
 };
 
 struct shared_area {
     atomic64 members_gone;
-    bool crowded;               /* as the job was when the area was made */
-    OWN_LINES atomic64 settled; /* saves each writer from asking everyone */
+    bool crowded;                    /* as the job was when the area was made */
+    OWN_LINES atomic64 oldest_round; /* as a member last found it, to save the others asking */
     struct mailbox ring[RING_ROUNDS];
     struct member members[];
 };
@@ -59,12 +64,12 @@ struct area {
     struct member *member;
     const struct context *context;
     shared_offset offset;
-    uint64_t round;   /* the next one to begin, or the first of those under way */
-    uint64_t settled; /* every member has ended the rounds before this one */
+    uint64_t round;        /* the next one to begin, or the first of those under way */
+    uint64_t oldest_round; /* every member has ended the rounds before this one */
     unsigned exchanges;
-    int lent_count;
-    struct link lending; /* among this process's areas with lent cells */
-    uint32_t operation;  /* the current one's kind and root */
+    int retired_count;
+    struct link link;   /* among this process's areas with retired cells */
+    uint32_t operation; /* the current one's kind and root */
 };
 
 /* One member makes the area, or gets 0 if memory is short. All join it; the last to leave frees
@@ -102,8 +107,8 @@ void area_end_rounds(struct area *area, int rounds);
 /* A cell; running out of shared memory in the middle of a collective ends the process. */
 shared_offset area_take_cell(size_t bytes);
 
-/* Gives the cell back to this process's stack once everyone has ended the round. */
-void area_lend(struct area *area, uint64_t round, shared_offset cell, size_t bytes);
+/* The cell goes back to this process's stack once everyone has ended the round. */
+void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, size_t bytes);
 
 /* Room for a payload of at most LARGEST_CELL bytes. */
 char *mailbox_prepare(struct area *area, struct mailbox *mailbox, size_t bytes);
@@ -113,8 +118,7 @@ static inline char *mailbox_payload(struct mailbox *mailbox)
     return mailbox->cell ? cell_at(mailbox->cell)->payload : mailbox->payload;
 }
 
-/* After stamping a mailbox, call mailbox_wake before waiting for anything that needs its readers.
- */
+/* Publishes a mailbox. Call mailbox_wake before waiting for anything that needs its readers. */
 static inline void mailbox_stamp(const struct area *area, struct mailbox *mailbox, uint64_t round,
                                  struct amounts amounts)
 {

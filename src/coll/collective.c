@@ -38,7 +38,7 @@ static bool none_is_running(void *count)
 static COLD int renew_context_ids(struct team *team)
 {
     uint64_t id = team_is_led_here(team) ? job_take_context_ids(1) : 0;
-    TRY(team_announce(team, &id, sizeof id));
+    TRY(team_leader_bcast(team, &id, sizeof id));
     team->id_shift = id - context_id_for(team->context.id, TRAFFIC_USER);
     return MPI_SUCCESS;
 }
@@ -76,14 +76,14 @@ static void plan(struct schedule *schedule, const struct collective *collective)
     case BCAST:
         plan_bcast(schedule, team, receive->first, collective->root);
         break;
-    case ANNOUNCE:
-        plan_announce(schedule, team, receive->first);
+    case LEADER_BCAST:
+        plan_leader_bcast(schedule, team, receive->first);
         break;
     case GATHER:
-        plan_gather(schedule, team, send->first, receive, collective->root);
+        linear_gather(schedule, team, send->first, receive, collective->root);
         break;
     case SCATTER:
-        plan_scatter(schedule, team, send, receive->first, collective->root);
+        linear_scatter(schedule, team, send, receive->first, collective->root);
         break;
     case ALLGATHER:
         plan_allgather(schedule, team, send->first, receive);
@@ -91,13 +91,13 @@ static void plan(struct schedule *schedule, const struct collective *collective)
     case ALLTOALL:
     case ALLTOALLV:
         if (collective->in_place)
-            plan_alltoall_in_place(schedule, team, receive);
+            pairwise_alltoall_in_place(schedule, team, receive);
         else
-            plan_alltoall(schedule, team, send, receive);
+            scattered_alltoall(schedule, team, send, receive);
         break;
     case NEIGHBOR_ALLGATHER:
     case NEIGHBOR_ALLTOALL:
-        plan_neighbor_exchange(schedule, collective);
+        linear_neighbor_exchange(schedule, collective);
         break;
     case REDUCE:
         plan_reduce(schedule, team, send->first, receive->first, collective->op, collective->root);
@@ -110,7 +110,7 @@ static void plan(struct schedule *schedule, const struct collective *collective)
         break;
     case SCAN:
     case EXSCAN:
-        plan_scan(schedule, collective);
+        recursive_doubling_scan(schedule, collective);
         break;
     }
 }
@@ -202,37 +202,37 @@ int collective_request(const struct collective *collective, bool persistent,
     return error;
 }
 
-struct announcement {
+struct background_bcast {
     struct schedule schedule;
     struct object *owner;
     void (*done)(void *argument);
     void *argument;
 };
 
-static void end_announcement(void *argument)
+static void end_background_bcast(void *argument)
 {
-    struct announcement *announcement = argument;
-    announcement->done(announcement->argument);
-    object_release(announcement->owner);
-    schedule_destroy(&announcement->schedule);
-    free(announcement);
+    struct background_bcast *bcast = argument;
+    bcast->done(bcast->argument);
+    object_release(bcast->owner);
+    schedule_destroy(&bcast->schedule);
+    free(bcast);
 }
 
-void team_announce_start(struct team *team, void *data, size_t bytes, void (*done)(void *argument),
-                         void *argument)
+void team_leader_bcast_start(struct team *team, void *data, size_t bytes,
+                             void (*done)(void *argument), void *argument)
 {
-    struct announcement *announcement = allocate(1, sizeof *announcement);
-    announcement->owner = team->context.owner;
-    announcement->done = done;
-    announcement->argument = argument;
-    object_retain(announcement->owner);
+    struct background_bcast *bcast = allocate(1, sizeof *bcast);
+    bcast->owner = team->context.owner;
+    bcast->done = done;
+    bcast->argument = argument;
+    object_retain(bcast->owner);
 
-    struct schedule *schedule = &announcement->schedule;
+    struct schedule *schedule = &bcast->schedule;
     record(schedule,
-           &(struct collective){team, ANNOUNCE, .internal = true,
+           &(struct collective){team, LEADER_BCAST, .internal = true,
                                 .receive.first = byte_buffer(data, bytes)},
            false);
-    schedule->done = end_announcement;
-    schedule->argument = announcement;
+    schedule->done = end_background_bcast;
+    schedule->argument = bcast;
     schedule_start(schedule);
 }

@@ -28,7 +28,7 @@ enum collective_kind {
     REDUCE_SCATTER,
     SCAN,
     EXSCAN,
-    ANNOUNCE,
+    LEADER_BCAST, /* the library's own; see team.h */
 };
 
 /* A buffer for each peer: listed, or evenly spaced. With a stride of 0, all are `first`. */

@@ -1,12 +1,13 @@
-/* The combining tree. Its leaves are the ranks, and two subtrees meet at each word `meetings`.
+/* A software combining tree. Its leaves are the ranks. Each inner node is one word, in the `nodes`
+ * of the first rank of its right subtree.
  *
- * The first to come to a meeting leaves its subtree's partial result there, in a cell, and is done.
- * The second combines the two and climbs on; whoever passes the top puts the result in the ring.
- * So a rank runs once however few cores there are, no word has more than two writers, and the order
- * of combining does not depend on who came first.
+ * The first rank to arrive at a node leaves its subtree's partial result there, in a cell, and is
+ * done. The second combines the two and goes on to the parent. The one that comes second to the
+ * root puts the result in the ring. So a rank runs once however few cores there are, no word has
+ * more than two writers, and the order of combining does not depend on who came first.
  *
- * Large data climbs in pieces, a round each. Two ranks that will meet start at opposite ends, so
- * each comes second to half of the pieces, and the work is shared.
+ * Large data is pipelined in pieces, a round each. The two sides of a node take the pieces in
+ * different orders, so each comes second with half of them, and the work is shared.
  */
 #include "src/coll/combining.h"
 
@@ -14,20 +15,20 @@
 
 #define SMALLEST_PIECE 4096
 
-/* In the note of a cell that climbs. */
-struct label {
+/* Describes the partial result in a cell, and lies where a message would have its note. */
+struct cell_label {
     uint64_t stamp;
     struct amounts amounts;
     size_t bytes; /* that the cell was taken for */
 };
 
-static struct label *label_of(shared_offset cell)
+static struct cell_label *label_of(shared_offset cell)
 {
-    return (struct label *)&cell_at(cell)->note;
+    return (struct cell_label *)&cell_at(cell)->note;
 }
 
 /* A cell holds items as memory does, so that operators can work on it. */
-static shared_offset fill_cell(const struct buffer *items, struct label label)
+static shared_offset fill_cell(const struct buffer *items, struct cell_label label)
 {
     shared_offset cell = area_take_cell(label.bytes);
     *label_of(cell) = label;
@@ -40,7 +41,7 @@ static shared_offset fill_cell(const struct buffer *items, struct label label)
 }
 
 /* Of two members, the one that filled a cell reads it last, and so can best fill it again. */
-static bool filler_keeps_cell(const struct area *area, struct label label)
+static bool filler_keeps_cell(const struct area *area, struct cell_label label)
 {
     return area->context->size == 2 && label.bytes > MAILBOX_BYTES;
 }
@@ -48,44 +49,45 @@ static bool filler_keeps_cell(const struct area *area, struct label label)
 static void publish(struct area *area, uint64_t round, shared_offset cell)
 {
     struct mailbox *mailbox = ring_mailbox(area, round);
-    struct label label = *label_of(cell);
+    struct cell_label label = *label_of(cell);
     if (label.bytes <= MAILBOX_BYTES) {
         memcpy(mailbox_prepare(area, mailbox, label.bytes), cell_at(cell)->payload, label.bytes);
         cell_give_back(cell, label.bytes);
     } else {
         mailbox->cell = cell;
         if (!filler_keeps_cell(area, label))
-            area_lend(area, round, cell, label.bytes);
+            area_retire_cell(area, round, cell, label.bytes);
     }
     mailbox_stamp(area, mailbox, round, label.amounts);
     mailbox_wake(area, mailbox);
 }
 
 /* `total` is the size of the whole of which this is a piece. Gives the cell with the result to
- * whoever passes the top, and 0 to the others. */
-static shared_offset climb(struct area *area, uint64_t round, struct buffer piece, size_t total,
-                           const struct op *op)
+ * whoever comes second to the root, and 0 to the others. */
+static shared_offset combine_upward(struct area *area, uint64_t round, struct buffer piece,
+                                    size_t total, const struct op *op)
 {
-    struct label label = {
+    struct cell_label label = {
         area_stamp(area, round), {total, total}, (size_t)(piece.count * piece.type->extent)};
     shared_offset held = 0; /* has the partial result, once that has left the user's buffer */
     for (int width = 1; width < area->context->size; width *= 2) {
         int ours = area->context->rank & -width, theirs = ours ^ width;
         if (theirs >= area->context->size)
             continue;
-        atomic64 *meeting = &area->shared->members[ours | width].meetings[round % RING_ROUNDS];
-        if (!load_acquire(meeting)) {
+        atomic64 *node = &area->shared->members[ours | width].nodes[round % RING_ROUNDS];
+        if (!load_acquire(node)) {
             held = held ? held : fill_cell(&piece, label);
-            if (compare_swap(meeting, 0, held)) {
+            if (compare_swap(node, 0, held)) {
                 if (filler_keeps_cell(area, label))
-                    area_lend(area, round, held, label.bytes);
+                    area_retire_cell(area, round, held, label.bytes);
                 return 0;
             }
         }
-        shared_offset found = load_acquire(meeting);
-        store_relaxed(meeting, 0);
+        shared_offset found = load_acquire(node);
+        store_relaxed(node, 0);
 
-        struct label *other = label_of(found);
+        struct cell_label *other = label_of(found);
+        /* The other side is in another operation. Sleep, so that the job sees the deadlock. */
         if (UNLIKELY(other->stamp != label.stamp))
             wait_until(WAIT_OTHER, never, NULL);
         label.amounts.least = MIN(label.amounts.least, other->amounts.least);
@@ -104,15 +106,15 @@ static shared_offset climb(struct area *area, uint64_t round, struct buffer piec
     return held;
 }
 
-void meet_on_area(struct area *area)
+void combining_tree_barrier(struct area *area)
 {
-    shared_offset result = climb(area, area->round, byte_buffer(NULL, 0), 0, NULL);
+    shared_offset result = combine_upward(area, area->round, byte_buffer(NULL, 0), 0, NULL);
     if (result)
         publish(area, area->round, result);
     mailbox_await(area, ring_mailbox(area, area->round), area->round);
 }
 
-/* The items of the whole that climb together. */
+/* The items of the whole that go up the tree together. */
 struct item_range {
     MPI_Count from, count;
 };
@@ -140,17 +142,18 @@ static void take_result(const struct reduction *reduction, struct item_range pie
         buffer_copy(&target, &source, bytes);
 }
 
-/* True if this member passed the top and has its copy of the result already. It takes that before
- * it publishes, so that the lines can then move on to their readers whole. */
+/* True if this member came second to the root, and has its copy of the result already. It takes
+ * that before it publishes, so that the lines can then move on to their readers whole. */
 static bool contribute(struct area *area, uint64_t round, const struct reduction *reduction,
                        struct item_range piece)
 {
-    shared_offset result = climb(area, round, buffer_slice(&reduction->in, piece.from, piece.count),
-                                 buffer_bytes(&reduction->in), reduction->op);
+    shared_offset result =
+        combine_upward(area, round, buffer_slice(&reduction->in, piece.from, piece.count),
+                       buffer_bytes(&reduction->in), reduction->op);
     if (!result)
         return false;
     struct amounts amounts = label_of(result)->amounts;
-    /* In place, a result that moves down would overwrite pieces that have not climbed yet. */
+    /* In place, a result that moves down would overwrite pieces that have not gone up yet. */
     bool takes = amounts.least == amounts.most && reduction->wanted_from == 0;
     if (takes)
         take_result(reduction, piece, cell_at(result)->payload);
@@ -181,7 +184,7 @@ static int reversed(int rank, int limit)
     return result;
 }
 
-/* How many pieces climb before any is collected: a power of two. Few stay in the cache, but in a
+/* How many pieces go up before any is collected: a power of two. Few stay in the cache, but in a
  * crowded job each batch costs every rank a turn on a core. */
 static int batch_pieces(const struct area *area)
 {
@@ -191,7 +194,7 @@ static int batch_pieces(const struct area *area)
     return pieces;
 }
 
-int combine_on_area(struct area *area, const struct reduction *reduction)
+int combining_tree_reduce(struct area *area, const struct reduction *reduction)
 {
     const struct buffer *in = &reduction->in;
     size_t span = (size_t)(in->count * in->type->extent);

@@ -1,4 +1,5 @@
-/* Reductions and barriers on an area, where nobody waits until it needs the result. */
+/* Reductions and barriers by a combining tree in an area. Nobody waits until it needs the result.
+ */
 #ifndef CHALK_COLL_COMBINING_H
 #define CHALK_COLL_COMBINING_H
 
@@ -13,10 +14,10 @@ struct reduction {
     struct op *op;
 };
 
-int combine_on_area(struct area *area, const struct reduction *reduction);
+int combining_tree_reduce(struct area *area, const struct reduction *reduction);
 
 /* Within the current round, waits until every member has called this. */
-void meet_on_area(struct area *area);
+void combining_tree_barrier(struct area *area);
 
 static inline int check_amounts(struct amounts amounts, int sender, size_t expected)
 {

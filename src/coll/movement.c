@@ -35,7 +35,7 @@ void plan_bcast(struct schedule *schedule, struct team *team, struct buffer data
     }
 }
 
-void plan_announce(struct schedule *schedule, struct team *team, struct buffer data)
+void plan_leader_bcast(struct schedule *schedule, struct team *team, struct buffer data)
 {
     if (team->local && team->context.rank == 0) {
         if (team_is_led_here(team))
@@ -47,9 +47,10 @@ void plan_announce(struct schedule *schedule, struct team *team, struct buffer d
     binomial_bcast(schedule, team->local ? &team->local->context : &team->context, data, 0);
 }
 
-/* Every byte has to pass the root anyway, so a tree would only add copies. */
-void plan_gather(struct schedule *schedule, struct team *team, struct buffer mine,
-                 const struct blocks *all, int root)
+/* Linear: the root talks to each rank in turn. Every byte has to pass the root anyway, so a tree
+ * would only add copies. */
+void linear_gather(struct schedule *schedule, struct team *team, struct buffer mine,
+                   const struct blocks *all, int root)
 {
     if (team_has_root_here(team, root)) {
         for (int peer = 0; peer < team->context.size; peer++)
@@ -63,8 +64,8 @@ void plan_gather(struct schedule *schedule, struct team *team, struct buffer min
     schedule_wait(schedule);
 }
 
-void plan_scatter(struct schedule *schedule, struct team *team, const struct blocks *all,
-                  struct buffer mine, int root)
+void linear_scatter(struct schedule *schedule, struct team *team, const struct blocks *all,
+                    struct buffer mine, int root)
 {
     if (team_has_root_here(team, root)) {
         for (int peer = 0; peer < team->context.size; peer++)
@@ -78,9 +79,10 @@ void plan_scatter(struct schedule *schedule, struct team *team, const struct blo
     schedule_wait(schedule);
 }
 
-/* In turn t, everyone sends to the rank t above, so no rank is everyone's target at once. */
-void plan_alltoall(struct schedule *schedule, struct team *team, const struct blocks *send,
-                   const struct blocks *receive)
+/* A scattered exchange: many sends and receives are under way at once. In turn t, everyone sends to
+ * the rank t above, so no rank is everyone's target at the same time. */
+void scattered_alltoall(struct schedule *schedule, struct team *team, const struct blocks *send,
+                        const struct blocks *receive)
 {
     const struct context *context = &team->context;
     int rank = context->rank;
@@ -99,9 +101,10 @@ void plan_alltoall(struct schedule *schedule, struct team *team, const struct bl
     schedule_wait(schedule);
 }
 
-/* In turn t, the ranks that add up to t swap. One block at a time needs a copy. */
-void plan_alltoall_in_place(struct schedule *schedule, struct team *team,
-                            const struct blocks *blocks)
+/* A pairwise exchange: in turn t, the ranks that add up to t swap blocks. So only one block at a
+ * time needs a copy. */
+void pairwise_alltoall_in_place(struct schedule *schedule, struct team *team,
+                                const struct blocks *blocks)
 {
     const struct context *context = &team->context;
     size_t largest = 0;
@@ -122,7 +125,8 @@ void plan_alltoall_in_place(struct schedule *schedule, struct team *team,
     }
 }
 
-/* Small blocks meet at rank 0, which broadcasts them packed: 2n messages instead of n * n. */
+/* A scattered exchange takes p * p messages for p ranks. So if there are many, small blocks are
+ * gathered at rank 0, which broadcasts them packed: that takes 2p. */
 void plan_allgather(struct schedule *schedule, struct team *team, struct buffer mine,
                     const struct blocks *all)
 {
@@ -132,7 +136,7 @@ void plan_allgather(struct schedule *schedule, struct team *team, struct buffer 
         total += block_bytes(all, peer);
     if (team->local || size <= FEW_RANKS || total / size >= LARGE_BLOCK) {
         struct blocks send = same_block(mine);
-        plan_alltoall(schedule, team, &send, all);
+        scattered_alltoall(schedule, team, &send, all);
         return;
     }
 
@@ -141,16 +145,18 @@ void plan_allgather(struct schedule *schedule, struct team *team, struct buffer 
     MPI_Count from = 0;
     for (int peer = 0; peer < size; from += parts.list[peer++].count)
         parts.list[peer] = buffer_slice(&packed, from, (MPI_Count)block_bytes(all, peer));
-    plan_gather(schedule, team, mine, &parts, 0);
+    linear_gather(schedule, team, mine, &parts, 0);
     binomial_bcast(schedule, &team->context, packed, 0);
     for (int peer = 0; peer < size; peer++)
         schedule_copy(schedule, block_at(all, peer), parts.list[peer]);
     free(parts.list);
 }
 
-/* Messages between two ranks match in order. In a periodic dimension of size 1 or 2, one rank is
+/* Linear: a message for each neighbour, all at once.
+ *
+ * Messages between two ranks match in order. In a periodic dimension of size 1 or 2, one rank is
  * both neighbours, and what it sends downward arrives from above: hence the swapped receives. */
-void plan_neighbor_exchange(struct schedule *schedule, const struct collective *collective)
+void linear_neighbor_exchange(struct schedule *schedule, const struct collective *collective)
 {
     const struct neighbors *neighbors = collective->neighbors;
     const struct context *context = &collective->team->context;

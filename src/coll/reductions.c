@@ -8,8 +8,8 @@ static struct buffer scratch_like(struct schedule *schedule, struct buffer model
     return schedule_scratch(schedule, model.count, model.type);
 }
 
-/* Climbs the tree of pairs. A subtree's result is held by the root if the root is in it, and else
- * by its lowest rank. Only the root writes `out`. */
+/* A binomial tree: ranks combine in pairs, then pairs of pairs. A subtree's result is held by the
+ * root if the root is in it, and else by its lowest rank. Only the root writes `out`. */
 static void binomial_reduce(struct schedule *schedule, const struct context *context,
                             struct buffer in, struct buffer out, struct op *op, int root)
 {
@@ -40,7 +40,7 @@ static void binomial_reduce(struct schedule *schedule, const struct context *con
     schedule_copy(schedule, out, partial);
 }
 
-/* Every rank sends block r to rank r, which combines what it gets into `out`. */
+/* A direct exchange: every rank sends block r to rank r, which combines what it gets into `out`. */
 static void direct_reduce_scatter(struct schedule *schedule, struct team *team,
                                   const struct blocks *in, struct buffer out, struct op *op)
 {
@@ -48,7 +48,7 @@ static void direct_reduce_scatter(struct schedule *schedule, struct team *team,
     struct buffer mine = block_at(in, rank), *operands = allocate(size, sizeof *operands);
     for (int peer = 0; peer < size; peer++)
         operands[peer] = peer == rank ? mine : scratch_like(schedule, mine);
-    plan_alltoall(schedule, team, in, &(struct blocks){.list = operands});
+    scattered_alltoall(schedule, team, in, &(struct blocks){.list = operands});
 
     for (int width = 1; width < size; width *= 2) {
         for (int left = 0; left + width < size; left += 2 * width) {
@@ -76,8 +76,9 @@ static struct blocks split(const struct buffer *whole, int parts)
     return shares;
 }
 
-/* Each rank reduces a share, so the time does not grow with the team. A root of MPI_ANY_SOURCE
- * gives everyone the result. */
+/* Rabenseifner's algorithm: a reduce-scatter, and then a gather. Each rank reduces only a share, so
+ * its work does not grow with the team. The reduce-scatter is a direct exchange here, where the
+ * original has recursive halving. A root of MPI_ANY_SOURCE gives everyone the result. */
 static void rabenseifner_reduce(struct schedule *schedule, struct team *team, struct buffer in,
                                 struct buffer out, struct op *op, int root)
 {
@@ -89,7 +90,7 @@ static void rabenseifner_reduce(struct schedule *schedule, struct team *team, st
     if (root == MPI_ANY_SOURCE)
         plan_allgather(schedule, team, mine, &results);
     else
-        plan_gather(schedule, team, mine, &results, root);
+        linear_gather(schedule, team, mine, &results, root);
     free(inputs.list);
     free(results.list);
 }
@@ -175,12 +176,13 @@ void plan_reduce_scatter(struct schedule *schedule, const struct collective *col
     MPI_Count from = 0;
     for (int peer = 0; peer < size; from += shares.list[peer++].count)
         shares.list[peer] = buffer_slice(&whole, from, block_at(&collective->send, peer).count);
-    plan_scatter(schedule, group, &shares, out, 0);
+    linear_scatter(schedule, group, &shares, out, 0);
     free(shares.list);
 }
 
-/* After the round with distance d, `window` covers the 2d ranks that end with this one. */
-void plan_scan(struct schedule *schedule, const struct collective *collective)
+/* Recursive doubling: after the round with distance d, `window` covers the 2d ranks that end with
+ * this one. */
+void recursive_doubling_scan(struct schedule *schedule, const struct collective *collective)
 {
     const struct context *context = &collective->team->context;
     int rank = context->rank;

@@ -1,7 +1,8 @@
-/* Which collectives take a short cut, and those short cuts that are not combining.c's.
+/* Which collectives use the shared area, and their algorithms, but for the tree of combining.c.
  *
- * A broadcast is written once, into the ring. The others are exchanges: every member writes a
- * mailbox of its own, and reads the others' once all are there.
+ * A broadcast is pipelined: the root writes each piece once, into the ring, and all read it there.
+ * The others are flat, with no rank passing data on. They are made of *exchanges*: every member
+ * writes a mailbox of its own, and reads the others' once all are there.
  */
 #include "src/coll/shared_memory.h"
 
@@ -12,6 +13,8 @@
 
 /* Up to this size, each of a few ranks does the whole of an allreduce for itself. */
 #define SMALL_REDUCTION 2048
+
+/* Up to this size of a block, even two ranks exchange through the area. */
 #define SMALL_EXCHANGE 512
 
 static struct amounts exactly(size_t bytes)
@@ -30,7 +33,7 @@ static size_t bcast_piece(size_t total)
     return MIN(MAX(ROUND_UP(total / 4, 4096), 4096), LARGEST_CELL);
 }
 
-static void write_bcast(struct area *area, const struct buffer *data)
+static void pipelined_bcast_write(struct area *area, const struct buffer *data)
 {
     size_t total = buffer_bytes(data), done = 0;
     do {
@@ -47,7 +50,7 @@ static void write_bcast(struct area *area, const struct buffer *data)
 }
 
 /* Goes by the root's amount, to stay in step with it even if that is wrong. */
-static int read_bcast(struct area *area, const struct buffer *data, int root)
+static int pipelined_bcast_read(struct area *area, const struct buffer *data, int root)
 {
     size_t room = buffer_bytes(data), total, done = 0;
     do {
@@ -63,8 +66,8 @@ static int read_bcast(struct area *area, const struct buffer *data, int root)
     return check_amounts(exactly(total), root, room);
 }
 
-/* Two mailboxes are enough: whoever starts an exchange has seen all the others start the last one.
- */
+/* Each member uses its two mailboxes in turn. Two are enough: whoever starts an exchange has seen
+ * all the others start the last one, so they have read the one before. */
 static struct mailbox *mailbox_of(const struct area *area, int rank)
 {
     return &area->shared->members[rank].mailboxes[area->exchanges % 2];
@@ -85,7 +88,7 @@ static void exchange_mailboxes(struct area *area, size_t amount)
     struct mailbox *mine = mailbox_of(area, context->rank);
     mailbox_stamp(area, mine, area->round, exactly(amount));
     if (context->size > FEW_RANKS) {
-        meet_on_area(area);
+        combining_tree_barrier(area);
     } else {
         for (int peer = 0; peer < context->size; peer++)
             if (peer != context->rank)
@@ -104,7 +107,8 @@ static int barrier(struct area *area)
     return MPI_SUCCESS;
 }
 
-static int allreduce_among_few(struct area *area, const struct reduction *reduction)
+/* Every rank reads all the operands, and combines them in the order of collective.h. */
+static int flat_allreduce(struct area *area, const struct reduction *reduction)
 {
     const struct buffer *in = &reduction->in;
     int size = area->context->size, error = MPI_SUCCESS;
@@ -149,8 +153,8 @@ static int reduce(struct area *area, const struct collective *collective)
         in->count += block_at(&collective->send, peer).count;
     }
     if (size > FEW_RANKS || in->count * in->type->extent > SMALL_REDUCTION)
-        return combine_on_area(area, &reduction);
-    return collective->kind == ALLREDUCE ? allreduce_among_few(area, &reduction) : USE_MESSAGES;
+        return combining_tree_reduce(area, &reduction);
+    return collective->kind == ALLREDUCE ? flat_allreduce(area, &reduction) : USE_MESSAGES;
 }
 
 /* Unpacks from byte `from` on what a peer has left `offset` bytes into its mailbox. */
@@ -174,7 +178,7 @@ static int copy_own_block(struct buffer to, struct buffer from)
 }
 
 /* Each round carries the next piece of every block. */
-static int allgather(struct area *area, const struct buffer *mine, const struct blocks *all)
+static int flat_allgather(struct area *area, const struct buffer *mine, const struct blocks *all)
 {
     int rank = area->context->rank, size = area->context->size, error = MPI_SUCCESS;
     size_t amount = buffer_bytes(mine), largest = 0, done = 0;
@@ -203,7 +207,7 @@ static int partner(const struct context *context, int turn)
 }
 
 /* Each round carries the blocks of as many turns as fit in a cell. */
-static int alltoall(struct area *area, const struct blocks *send, const struct blocks *receive)
+static int flat_alltoall(struct area *area, const struct blocks *send, const struct blocks *receive)
 {
     const struct context *context = area->context;
     int rank = context->rank, turns = context->size == 2 ? 1 : context->size, error = MPI_SUCCESS;
@@ -233,14 +237,13 @@ static int alltoall(struct area *area, const struct blocks *send, const struct b
     return error ? error : copy_own_block(block_at(receive, rank), block_at(send, rank));
 }
 
-/* A member's mailbox lists where each of its blocks is. Those that do not fit follow as messages.
- */
+/* A member's mailbox lists where its blocks are. Those that do not fit follow as messages. */
 struct listing {
     uint64_t bytes : 48;
     uint64_t offset : 16; /* 0 for a message */
 };
 
-static int alltoallv(struct area *area, const struct collective *collective, int tag)
+static int flat_alltoallv(struct area *area, const struct collective *collective, int tag)
 {
     const struct context *context = area->context;
     size_t used = context->size * sizeof(struct listing);
@@ -310,8 +313,9 @@ static bool has_area(struct team *team, int tag)
     return team->area;
 }
 
-/* Between two ranks, a message hands its cell over, which is quicker than lending it. A broadcast
- * does not choose by size: a wrong count must not send the two ranks different ways. */
+/* Between two ranks, a message hands its cell over, which is quicker than retiring and reclaiming
+ * it. A broadcast does not choose by size: a wrong count must not send the two ranks different
+ * ways. */
 static bool is_just_a_message(const struct collective *collective)
 {
     if (collective->team->context.size != 2 || collective->internal)
@@ -336,17 +340,17 @@ int shared_memory_run(const struct collective *collective, int tag)
     case BARRIER:
         return barrier(area);
     case BCAST:
-    case ANNOUNCE:
+    case LEADER_BCAST:
         if (collective->root != area->context->rank)
-            return read_bcast(area, &receive->first, collective->root);
-        write_bcast(area, &receive->first);
+            return pipelined_bcast_read(area, &receive->first, collective->root);
+        pipelined_bcast_write(area, &receive->first);
         return MPI_SUCCESS;
     case ALLGATHER:
-        return allgather(area, &send->first, receive);
+        return flat_allgather(area, &send->first, receive);
     case ALLTOALL:
-        return alltoall(area, collective->in_place ? receive : send, receive);
+        return flat_alltoall(area, collective->in_place ? receive : send, receive);
     case ALLTOALLV:
-        return alltoallv(area, collective, tag);
+        return flat_alltoallv(area, collective, tag);
     default:
         return reduce(area, collective);
     }

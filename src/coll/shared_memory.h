@@ -1,4 +1,4 @@
-/* Short cuts for blocking collectives, through a team's area. */
+/* Blocking collectives through a team's shared area, which is quicker than messages. */
 #ifndef CHALK_COLL_SHARED_MEMORY_H
 #define CHALK_COLL_SHARED_MEMORY_H
 

@@ -80,9 +80,9 @@ int team_bcast(struct team *team, void *data, size_t bytes, int root)
         (struct collective){team, BCAST, .root = root, .receive.first = byte_buffer(data, bytes)});
 }
 
-int team_announce(struct team *team, void *data, size_t bytes)
+int team_leader_bcast(struct team *team, void *data, size_t bytes)
 {
-    return run((struct collective){team, ANNOUNCE, .receive.first = byte_buffer(data, bytes)});
+    return run((struct collective){team, LEADER_BCAST, .receive.first = byte_buffer(data, bytes)});
 }
 
 int team_allgather(struct team *team, const void *mine, size_t bytes, void *all)

@@ -18,7 +18,7 @@ struct team {
     uint64_t prepared;      /* persistent operations so far */
     uint64_t id_shift;      /* from its context ids to those of the next persistent operation */
     uint32_t running[2];    /* nonblocking operations, by the half of the tags that they use */
-    uint32_t blocking_runs; /* counted until the team has earned an area */
+    uint32_t blocking_runs; /* counted until the team gets an area */
     struct area *area;      /* its shared area, or null */
     call_site recent[RECENT_COLLECTIVES]; /* for reports: who began each, by number, in a ring */
     uint64_t note;                        /* see seam.h */
@@ -53,12 +53,12 @@ int team_scan(struct team *team, int64_t *values, int count, MPI_Op op);
 /* One member leads: rank 0, and on an intercommunicator rank 0 of one of the two groups. */
 bool team_is_led_here(const struct team *team);
 
-/* Copies the leader's `data` to every member, of both groups if there are two. */
-int team_announce(struct team *team, void *data, size_t bytes);
+/* A broadcast of the leader's `data` to every member, of both groups if there are two. */
+int team_leader_bcast(struct team *team, void *data, size_t bytes);
 
 /* The same without waiting. `done` may run before this returns, and must not wait. */
-void team_announce_start(struct team *team, void *data, size_t bytes, void (*done)(void *argument),
-                         void *argument);
+void team_leader_bcast_start(struct team *team, void *data, size_t bytes,
+                             void (*done)(void *argument), void *argument);
 
 /* A topology, as neighbourhood collectives see it. Ranks may repeat, or be MPI_PROC_NULL. */
 struct neighbors {

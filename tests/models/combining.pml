@@ -1,5 +1,5 @@
 /* src/coll/combining.c: each round's result has every rank's part once, combined in rank order, and
- * each cell is given back or lent once. Two or three ranks reduce a batch of two pieces and then
+ * each cell is given back or retired once. Two or three ranks reduce a batch of two pieces and then
  * one that reuses the ring; four reduce one piece. mailboxes.pml has the steps of making room. */
 #include "steps.inc"
 
@@ -13,7 +13,7 @@
 #define ours (_pid & -width)
 #define theirs (ours ^ width)
 #define place (((ours | width) - 1) * RING + round % RING)
-#define meeting meetings[place]
+#define node nodes[place]
 #define ALL_PARTS ((1 << size) - 1)
 #define filler_keeps_cell (size == 2)
 #define has_ended(rank, round) ((rank) >= size || rounds_ended[rank] >= (round))
@@ -21,14 +21,14 @@
 
 byte size;
 bool all_collect; /* or only rank 0 does, and the others run ahead */
-byte meetings[(RANKS - 1) * RING], stamp[RING], result[RING], rounds_ended[RANKS];
+byte nodes[(RANKS - 1) * RING], stamp[RING], result[RING], rounds_ended[RANKS];
 byte parts[CELLS]; /* a bit for each rank in the partial result; 0 once it is given back */
-bit lent[CELLS];
+bit retired[CELLS];
 byte finished;
 
-inline lend(cell) {
-    assert(!lent[cell]);
-    lent[cell] = true
+inline retire(cell) {
+    assert(!retired[cell]);
+    retired[cell] = true
 }
 
 inline fill_cell() {
@@ -37,13 +37,13 @@ inline fill_cell() {
 
 inline leave_partial_result() {
     /* Without the update's fence, the cell may be seen before its contents. */
-    atomic { STEP("fill before meeting", fill_cell()) }
+    atomic { STEP("fill before arriving", fill_cell()) }
     atomic {
         if
-        :: !meeting || removed("compare when meeting") ->
-            meeting = (held -> held : own_cell);
+        :: !node || removed("compare when arriving") ->
+            node = (held -> held : own_cell);
             came_first = true;
-            if :: filler_keeps_cell -> lend(meeting) :: else fi
+            if :: filler_keeps_cell -> retire(node) :: else fi
         :: else
         fi
     }
@@ -53,16 +53,16 @@ inline leave_partial_result() {
 /* Nobody else may touch the two cells now, and so this is one step. */
 inline combine() {
     atomic {
-        found = meeting;
+        found = node;
         if
         :: removed("clear before ending the round") && !buffered -> buffered = place + 1
-        :: else -> STEP("clear the meeting", meeting = 0)
+        :: else -> STEP("clear the node", node = 0)
         fi;
         mine = (held -> parts[held] : 1 << _pid);
         assert(round_of(found) == round && parts[found] && !(parts[found] & mine));
         assert((ours < theirs) == (mine < parts[found]));
         parts[found] = parts[found] | mine;
-        assert(!lent[held]);
+        assert(!retired[held]);
         STEP("give the emptied cell back", parts[held] = 0);
         held = found;
         found = 0;
@@ -70,7 +70,7 @@ inline combine() {
     }
 }
 
-inline climb() {
+inline combine_upward() {
     width = 1;
     do
     :: width >= size || came_first -> break
@@ -78,7 +78,7 @@ inline climb() {
         if
         :: theirs >= size && !removed("pass where nobody comes")
         :: else ->
-            if :: !meeting -> leave_partial_result() :: else fi;
+            if :: !node -> leave_partial_result() :: else fi;
             if :: came_first :: else -> combine() fi
         fi;
         width = width * 2
@@ -88,7 +88,7 @@ inline climb() {
 inline publish() {
     assert(parts[held] == ALL_PARTS);
     result[round % RING] = held;
-    if :: !filler_keeps_cell -> lend(held) :: else fi
+    if :: !filler_keeps_cell -> retire(held) :: else fi
 }
 
 inline collect() {
@@ -107,7 +107,7 @@ end: _pid < size;
         all_have_ended(round - RING) || removed("make room");
         for (turn : 0 .. pieces - 1) {
             round = first + (turn ^ _pid) % pieces;
-            climb();
+            combine_upward();
             if
             :: came_first
             :: else -> RELEASE("release the stamp", publish(), stamp[round % RING] = round)
@@ -119,7 +119,7 @@ end: _pid < size;
         :: else
         fi;
         atomic { first = first + pieces; rounds_ended[_pid] = first - 1 }
-        if :: buffered -> meetings[buffered - 1] = 0; buffered = 0 :: else fi
+        if :: buffered -> nodes[buffered - 1] = 0; buffered = 0 :: else fi
     od;
     finished++
 }
@@ -133,7 +133,7 @@ active proctype job() {
     finished == size;
     atomic {
         for (cell : 1 .. CELLS - 1) {
-            assert(lent[cell] == (parts[cell] != 0))
+            assert(retired[cell] == (parts[cell] != 0))
         }
         cell = 0
     }

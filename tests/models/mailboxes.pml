@@ -19,14 +19,14 @@
 byte plan[ROUNDS + 1] = UNDECIDED;
 byte stamp[RING + 2 * RANKS], cell[RING + 2 * RANKS];
 bit filled[ROUNDS * RANKS + 1]; /* taking a cell back spoils it */
-byte rounds_ended[RANKS], shared_settled = 1;
+byte rounds_ended[RANKS], shared_oldest_round = 1;
 
-inline settle(limit) {
+inline reclaim_before(limit) {
     do
-    :: settled < limit ->
-        filled[lent[settled % RING]] = false;
-        lent[settled % RING] = 0;
-        settled++
+    :: oldest_round < limit ->
+        filled[retired[oldest_round % RING]] = false;
+        retired[oldest_round % RING] = 0;
+        oldest_round++
     :: else -> break
     od
 }
@@ -37,26 +37,26 @@ inline ask_members(needed) {
     :: atomic {
         peer < RANKS && (rounds_ended[peer] >= needed || removed("wait for the slowest")) ->
         slowest = (rounds_ended[peer] < slowest -> rounds_ended[peer] : slowest);
-        if :: removed("settle only what all have ended") -> slowest = round - 1 :: else fi;
+        if :: removed("reclaim only what all have ended") -> slowest = round - 1 :: else fi;
         peer++
        }
-    :: atomic { peer == RANKS -> shared_settled = slowest + 1; peer = 0 } break
+    :: atomic { peer == RANKS -> shared_oldest_round = slowest + 1; peer = 0 } break
     od;
-    atomic { settle(slowest + 1); slowest = 0 }
+    atomic { reclaim_before(slowest + 1); slowest = 0 }
 }
 
 inline make_room() {
     if
-    :: round + 1 > settled + RING ->
-        atomic { settle(shared_settled) }
-        if :: round + 1 > settled + RING -> ask_members(round - MOST_AT_ONCE) :: else fi
+    :: round + 1 > oldest_round + RING ->
+        atomic { reclaim_before(shared_oldest_round) }
+        if :: round + 1 > oldest_round + RING -> ask_members(round - MOST_AT_ONCE) :: else fi
     :: else
     fi
 }
 
 inline fill(mailbox) {
-    assert(!lent[round % RING]);
-    lent[round % RING] = cell_for(_pid);
+    assert(!retired[round % RING]);
+    retired[round % RING] = cell_for(_pid);
     cell[mailbox] = cell_for(_pid);
     filled[cell_for(_pid)] = true
 }
@@ -82,8 +82,8 @@ inline exchange() {
         stamp[mailbox_of(peer)] == round
     }
     atomic {
-        settle(round);
-        if :: removed("keep this round's cell") -> settle(round + 1) :: else fi
+        reclaim_before(round);
+        if :: removed("keep this round's cell") -> reclaim_before(round + 1) :: else fi
     }
     /* What is spoilt stays so, and so the last moment of the reading speaks for all of it. */
     atomic {
@@ -95,7 +95,7 @@ inline exchange() {
 }
 
 active [RANKS] proctype member() {
-    byte round = 1, settled = 1, lent[RING], peer, slowest;
+    byte round = 1, oldest_round = 1, retired[RING], peer, slowest;
     bit turn;
     do
     :: round > ROUNDS -> break
@@ -107,7 +107,7 @@ active [RANKS] proctype member() {
             :: else
             fi
         }
-        /* take_back_idle_cells */
+        /* reclaim_idle_cells */
         if :: _pid == 0 && round == RING + 1 -> ask_members(0) :: true fi;
         if
         :: plan[round] == EXCHANGE -> exchange()
