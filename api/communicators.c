@@ -3,7 +3,7 @@
 #include "api_calls.h"
 #include "attr/attr.h"
 #include "comm/hardware.h"
-#include "comm/meet.h"
+#include "comm/intercomm.h"
 #include "src/p2p/send_buffer.h"
 
 #include <stdio.h>
@@ -225,21 +225,21 @@ int api_comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *new
     TRY(resolve_intracomm(comm, "comm", &parent));
     TRY(resolve_subgroup(group, parent, &members));
     TRY(check_meeting_tag(tag));
-    struct line line = line_of_comm(parent, tag, WITHIN_GROUP);
+    struct setup_channel channel = channel_of_comm(parent, tag, WITHIN_GROUP);
     if (members->rank != MPI_UNDEFINED)
-        TRY(comm_from_group(&line, members, &child));
+        TRY(comm_from_group(&channel, members, &child));
     *newcomm = hand_over_comm(child, parent->object.errhandler);
     return MPI_SUCCESS;
 }
 
 /* The leader's part of MPI_Intercomm_create: only there do these arguments mean anything. */
 static int find_remote_leader(const struct comm *local, MPI_Comm peer_comm, int remote_leader,
-                              int tag, struct line *line, int *process)
+                              int tag, struct setup_channel *channel, int *process)
 {
     struct comm *peer;
     TRY(RESOLVE(peer_comm, KIND_COMM, &peer));
     TRY(check_meeting_tag(tag));
-    *line = line_of_comm(peer, tag, BETWEEN_LEADERS);
+    *channel = channel_of_comm(peer, tag, BETWEEN_LEADERS);
     return resolve_remote_leader(remote_leader, peer->remote ? peer->remote : peer->group,
                                  "peer_comm", local->group, process);
 }
@@ -252,12 +252,13 @@ int api_intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_co
     TRY(check_member(local_leader, "local_leader", local->group, "local_comm", MPI_ERR_RANK));
     shared_offset remote = 0;
     if (local->group->rank == local_leader) {
-        struct line line;
+        struct setup_channel channel;
         int process;
-        int error = find_remote_leader(local, peer_comm, remote_leader, tag, &line, &process);
-        remote = error ? roster_of_error(error, 0) : meet_leader(&line, process, local->group);
+        int error = find_remote_leader(local, peer_comm, remote_leader, tag, &channel, &process);
+        remote = error ? shared_group_of_error(error, 0)
+                       : exchange_groups(&channel, process, local->group);
     }
-    TRY(meet_in_comm(local, local_leader, remote, &inter, NULL));
+    TRY(intercomm_over_comm(local, local_leader, remote, &inter, NULL));
     *newintercomm = hand_over_comm(inter, local->object.errhandler);
     return MPI_SUCCESS;
 }

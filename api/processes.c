@@ -64,14 +64,14 @@ static shared_offset carry_out(const struct order *order, const struct group *pa
 {
     int total = 0, error = check_order(order);
     if (error)
-        return roster_of_error(error, 0);
+        return shared_group_of_error(error, 0);
     struct spawn_program *programs = allocate(order->count, sizeof *programs);
     for (int i = 0; i < order->count && !error; i++)
         error = read_program(order, i, &programs[i], &total);
     if (!error && total == 0)
         error = fail(MPI_ERR_ARG, "maxprocs is 0, but at least one process must be spawned");
-    shared_offset children =
-        error ? roster_of_error(error, 0) : spawn_children(parents, programs, order->count, total);
+    shared_offset children = error ? shared_group_of_error(error, 0)
+                                   : spawn_children(parents, programs, order->count, total);
     free(programs);
     return children;
 }
@@ -82,7 +82,7 @@ static int spawn(struct order order, int root, MPI_Comm comm, MPI_Comm *intercom
     *intercomm = MPI_COMM_NULL;
     TRY(resolve_root(comm, root, &parents));
     shared_offset children = parents->group->rank == root ? carry_out(&order, parents->group) : 0;
-    int total = 0, error = meet_in_comm(parents, root, children, &inter, &total);
+    int total = 0, error = intercomm_over_comm(parents, root, children, &inter, &total);
     for (int i = 0; errcodes != MPI_ERRCODES_IGNORE && i < total; i++)
         errcodes[i] = error;
     if (!error)
@@ -163,9 +163,10 @@ static int meet_at_port(const char *port_name, MPI_Info info, int root, MPI_Comm
     if (local->group->rank == root) {
         double seconds = default_timeout(local, accepts);
         int error = port_name ? read_timeout(info, &seconds) : failure(refuse_null("port_name"));
-        remote = error ? roster_of_error(error, 0) : port_meet(port_name, local, accepts, seconds);
+        remote = error ? shared_group_of_error(error, 0)
+                       : port_connect(port_name, local, accepts, seconds);
     }
-    TRY(meet_in_comm(local, root, remote, &inter, NULL));
+    TRY(intercomm_over_comm(local, root, remote, &inter, NULL));
     *newcomm = hand_over_comm(inter, local->object.errhandler);
     return MPI_SUCCESS;
 }
@@ -188,9 +189,9 @@ int api_comm_join(int fd, MPI_Comm *intercomm)
     *intercomm = MPI_COMM_NULL;
     if (!(alone = object_find(MPI_COMM_SELF, KIND_COMM)))
         return fail(MPI_ERR_OTHER, "this call needs MPI_Init; a session is not enough");
-    shared_offset remote = socket_meet(fd, alone);
-    store_relaxed(&((struct roster *)shared_at(remote))->readers, 1);
-    TRY(roster_read(remote, alone->group, &inter, NULL));
+    shared_offset remote = socket_join(fd, alone);
+    store_relaxed(&((struct shared_group *)shared_at(remote))->readers, 1);
+    TRY(intercomm_new(remote, alone->group, &inter, NULL));
     *intercomm = hand_over_comm(inter, alone->object.errhandler);
     return MPI_SUCCESS;
 }

@@ -2,7 +2,7 @@
 #include "api/comm_arguments.h"
 #include "api/lifetime.h"
 #include "api_calls.h"
-#include "comm/meet.h"
+#include "comm/intercomm.h"
 #include "comm/session.h"
 #include "src/base/errhandler.h"
 #include "src/p2p/send_buffer.h"
@@ -187,27 +187,28 @@ int api_comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info 
     struct founding founding;
     struct comm *comm = NULL;
     TRY(resolve_founding(group, stringtag, info, errhandler, &founding));
-    struct line line = line_of_string(stringtag, &founding.group->object, WITHIN_GROUP);
+    struct setup_channel channel =
+        channel_of_string(stringtag, &founding.group->object, WITHIN_GROUP);
     if (founding.group->size > 0)
-        TRY(comm_from_group(&line, founding.group, &comm));
+        TRY(comm_from_group(&channel, founding.group, &comm));
     *newcomm = found(comm, &founding);
     return MPI_SUCCESS;
 }
 
 /* The leader's part: only there do the remote group and its leader mean anything. */
 static int call_remote_leader(struct group *local, MPI_Group remote_group, int remote_leader,
-                              const char *stringtag, shared_offset *roster)
+                              const char *stringtag, shared_offset *record)
 {
     struct group *remote;
     int process;
     TRY(RESOLVE(remote_group, KIND_GROUP, &remote));
     if (remote->size == 0) {
-        *roster = roster_of_group(remote, 0);
+        *record = shared_group_new(remote, 0);
         return MPI_SUCCESS;
     }
     TRY(resolve_remote_leader(remote_leader, remote, "remote_group", local, &process));
-    struct line line = line_of_string(stringtag, &local->object, BETWEEN_LEADERS);
-    *roster = meet_leader(&line, process, local);
+    struct setup_channel channel = channel_of_string(stringtag, &local->object, BETWEEN_LEADERS);
+    *record = exchange_groups(&channel, process, local);
     return MPI_SUCCESS;
 }
 
@@ -228,10 +229,10 @@ int api_intercomm_create_from_groups(MPI_Group local_group, int local_leader,
     if (local->rank == local_leader) {
         int error = call_remote_leader(local, remote_group, remote_leader, stringtag, &remote);
         if (error)
-            remote = roster_of_error(error, 0);
+            remote = shared_group_of_error(error, 0);
     }
-    struct line line = line_of_string(stringtag, &local->object, WITHIN_GROUP);
-    TRY(meet_in_group(&line, local, local_leader, remote, &inter));
+    struct setup_channel channel = channel_of_string(stringtag, &local->object, WITHIN_GROUP);
+    TRY(intercomm_over_channel(&channel, local, local_leader, remote, &inter));
     *newintercomm = found(inter, &founding);
     return MPI_SUCCESS;
 }

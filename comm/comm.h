@@ -30,7 +30,7 @@ extern struct comm comm_world, comm_self;
 /* For MPI_Init, once messages work. */
 void comms_init(void);
 
-/* For MPI_Finalize, once MPI_COMM_SELF's attributes are gone and the ranks have met. */
+/* For MPI_Finalize, once MPI_COMM_SELF's attributes are gone and all ranks have arrived. */
 void comms_finalize(void);
 
 /* When MPI ends: gives back the shared memory of communicators that the program has not freed. */
@@ -62,7 +62,7 @@ int comm_merge(struct comm *inter, bool high, struct comm **merged);
 int comm_disconnect(struct comm *comm);
 
 /* Waits for the unfinished sends of a communicator, or of all communicators of a session. Null
- * stands for those to other worlds, which MPI_Finalize does not meet. */
+ * stands for those to other worlds, which MPI_Finalize does not wait for. */
 void await_sends(struct object *owner);
 
 /* MPI_IDENT, MPI_CONGRUENT, MPI_SIMILAR or MPI_UNEQUAL. */

@@ -1,7 +1,7 @@
 /* The job's directory: a hash table of open ports and published names, under the job's lock.
  *
- * A port is a queue of callers, who all accept or all connect. A newcomer of the other sort takes
- * the first one, and the two go on over a line of their own.
+ * A port is a queue of waiting roots, who all accept or all connect. A newcomer of the other sort
+ * takes the first one, and the two go on over a channel of their own.
  */
 #include "comm/port.h"
 
@@ -20,14 +20,14 @@
 
 struct directory_entry {
     shared_offset next;
-    shared_offset callers; /* of a port, oldest first */
+    shared_offset waiters; /* of a port, oldest first */
     bool is_port;
     char text[]; /* its name, and after that the port that it stands for */
 };
 
-struct caller {
+struct port_waiter {
     shared_offset next;
-    uint64_t line_id;
+    uint64_t channel_id;
     int process;
     bool accepts;
     atomic64 answer; /* 0 while it waits; then PORT_CLOSED, or 1 + its partner's process */
@@ -77,10 +77,10 @@ static bool add_entry(const char *name, const char *port, bool is_port)
     return added;
 }
 
-/* Takes the first caller off a queue. It frees its own record, as soon as it sees the answer. */
-static struct caller answer_first(shared_offset *queue, uint64_t answer)
+/* Takes the first waiter off a queue. It frees its own record, as soon as it sees the answer. */
+static struct port_waiter answer_first(shared_offset *queue, uint64_t answer)
 {
-    struct caller *first = shared_at(*queue), copy = *first;
+    struct port_waiter *first = shared_at(*queue), copy = *first;
     *queue = first->next;
     store_release(&first->answer, answer);
     wake(process_at(copy.process));
@@ -96,8 +96,8 @@ static bool remove_entry(const char *name, const char *port, bool is_port)
     bool found = entry && !strcmp(port_of(entry), port);
     if (found) {
         *link = entry->next;
-        while (entry->callers)
-            answer_first(&entry->callers, PORT_CLOSED);
+        while (entry->waiters)
+            answer_first(&entry->waiters, PORT_CLOSED);
     }
     spin_unlock(&job->lock);
     if (found)
@@ -168,73 +168,73 @@ static bool nap_until_readable(int file)
 }
 
 /* Answers `me` at once if the port is closed or a partner waits there, and else queues it. */
-static void call_at(const char *port, shared_offset me)
+static void match_or_enqueue(const char *port, shared_offset me)
 {
-    struct caller *caller = shared_at(me);
+    struct port_waiter *waiter = shared_at(me);
     spin_lock(&job->lock);
     shared_offset place = *find(port, true);
-    shared_offset *queue = place ? &((struct directory_entry *)shared_at(place))->callers : NULL;
+    shared_offset *queue = place ? &((struct directory_entry *)shared_at(place))->waiters : NULL;
     if (!queue) {
-        store_relaxed(&caller->answer, PORT_CLOSED);
-    } else if (*queue && ((struct caller *)shared_at(*queue))->accepts != caller->accepts) {
-        struct caller partner = answer_first(queue, 1 + (uint64_t)self->index);
-        caller->line_id = partner.line_id;
-        store_relaxed(&caller->answer, 1 + (uint64_t)partner.process);
+        store_relaxed(&waiter->answer, PORT_CLOSED);
+    } else if (*queue && ((struct port_waiter *)shared_at(*queue))->accepts != waiter->accepts) {
+        struct port_waiter partner = answer_first(queue, 1 + (uint64_t)self->index);
+        waiter->channel_id = partner.channel_id;
+        store_relaxed(&waiter->answer, 1 + (uint64_t)partner.process);
     } else {
         while (*queue)
-            queue = &((struct caller *)shared_at(*queue))->next;
+            queue = &((struct port_waiter *)shared_at(*queue))->next;
         *queue = me;
     }
     spin_unlock(&job->lock);
 }
 
-static bool is_answered(void *caller)
+static bool is_answered(void *waiter)
 {
-    return load_acquire(&((struct caller *)caller)->answer);
+    return load_acquire(&((struct port_waiter *)waiter)->answer);
 }
 
 /* Leaves the queue, unless an answer has come by now. */
-static void hang_up(const char *port, shared_offset me)
+static void leave_queue(const char *port, shared_offset me)
 {
-    struct caller *caller = shared_at(me);
+    struct port_waiter *waiter = shared_at(me);
     spin_lock(&job->lock);
-    if (!is_answered(caller)) {
-        shared_offset *link = &((struct directory_entry *)shared_at(*find(port, true)))->callers;
+    if (!is_answered(waiter)) {
+        shared_offset *link = &((struct directory_entry *)shared_at(*find(port, true)))->waiters;
         while (*link != me)
-            link = &((struct caller *)shared_at(*link))->next;
-        *link = caller->next;
+            link = &((struct port_waiter *)shared_at(*link))->next;
+        *link = waiter->next;
     }
     spin_unlock(&job->lock);
 }
 
-shared_offset port_meet(const char *port, struct comm *comm, bool accepts, double seconds)
+shared_offset port_connect(const char *port, struct comm *comm, bool accepts, double seconds)
 {
-    shared_offset me = shared_allocate_or_die(sizeof(struct caller));
-    struct caller *caller = shared_at(me);
-    *caller = (struct caller){
-        .line_id = job_take_context_ids(1), .process = self->index, .accepts = accepts};
-    call_at(port, me);
+    shared_offset me = shared_allocate_or_die(sizeof(struct port_waiter));
+    struct port_waiter *waiter = shared_at(me);
+    *waiter = (struct port_waiter){
+        .channel_id = job_take_context_ids(1), .process = self->index, .accepts = accepts};
+    match_or_enqueue(port, me);
     if (seconds < 0)
-        wait_until(WAIT_OTHER, is_answered, caller);
+        wait_until(WAIT_OTHER, is_answered, waiter);
     for (uint64_t start = now_ns();
-         !is_answered(caller) && (double)(now_ns() - start) < seconds * 1e9;)
+         !is_answered(waiter) && (double)(now_ns() - start) < seconds * 1e9;)
         nap_until_readable(-1);
-    hang_up(port, me);
+    leave_queue(port, me);
 
-    uint64_t answer = load_acquire(&caller->answer);
-    struct line line = line_of_id(caller->line_id, &comm->object);
-    shared_free(me, sizeof *caller);
+    uint64_t answer = load_acquire(&waiter->answer);
+    struct setup_channel channel = channel_of_id(waiter->channel_id, &comm->object);
+    shared_free(me, sizeof *waiter);
     if (answer == PORT_CLOSED)
-        return roster_of_error(refuse_port(port), 0);
+        return shared_group_of_error(refuse_port(port), 0);
     if (!answer)
-        return roster_of_error(fail(MPI_ERR_PORT, "nobody called %s on port \"%s\" in time",
-                                    accepts ? "MPI_Comm_connect" : "MPI_Comm_accept", port),
-                               0);
-    return meet_leader(&line, (int)answer - 1, comm->group);
+        return shared_group_of_error(fail(MPI_ERR_PORT, "nobody called %s on port \"%s\" in time",
+                                          accepts ? "MPI_Comm_connect" : "MPI_Comm_accept", port),
+                                     0);
+    return exchange_groups(&channel, (int)answer - 1, comm->group);
 }
 
 struct greeting {
-    uint64_t job_key, line_id, process;
+    uint64_t job_key, channel_id, process;
 };
 
 static int swap_greetings(int socket, const struct greeting *mine, struct greeting *theirs)
@@ -259,12 +259,13 @@ static int swap_greetings(int socket, const struct greeting *mine, struct greeti
     return MPI_SUCCESS;
 }
 
-shared_offset socket_meet(int socket, struct comm *comm)
+shared_offset socket_join(int socket, struct comm *comm)
 {
     struct greeting mine = {job->key, job_take_context_ids(1), (uint64_t)self->index}, theirs = {0};
     int error = swap_greetings(socket, &mine, &theirs);
     if (error)
-        return roster_of_error(error, 0);
-    struct line line = line_of_id(MIN(mine.line_id, theirs.line_id), &comm->object);
-    return meet_leader(&line, (int)theirs.process, comm->group);
+        return shared_group_of_error(error, 0);
+    struct setup_channel channel =
+        channel_of_id(MIN(mine.channel_id, theirs.channel_id), &comm->object);
+    return exchange_groups(&channel, (int)theirs.process, comm->group);
 }

@@ -11,23 +11,23 @@ shared_offset spawn_children(const struct group *parents, const struct spawn_pro
                              int program_count, int total)
 {
     uint64_t id = job_take_context_ids(1);
-    shared_offset roster = roster_of_group(parents, id);
+    shared_offset record = shared_group_new(parents, id);
     /* A child need not read it, so it goes with their world. */
-    store_relaxed(&((struct roster *)shared_at(roster))->readers, UINT64_MAX);
+    store_relaxed(&((struct shared_group *)shared_at(record))->readers, UINT64_MAX);
 
     char *problem = NULL;
-    int first_id = job_spawn(programs, program_count, roster,
-                             roster_bytes(parents->size, MPI_SUCCESS), &problem);
+    int first_id = job_spawn(programs, program_count, record,
+                             shared_group_bytes(parents->size, MPI_SUCCESS), &problem);
     if (!first_id) {
-        roster_free(roster);
+        shared_group_free(record);
         record_error(MPI_ERR_SPAWN, "%s", problem);
         free(problem);
-        return roster_of_error(MPI_ERR_SPAWN, total);
+        return shared_group_of_error(MPI_ERR_SPAWN, total);
     }
     struct group *children = group_of_run(first_id, total, NULL);
-    roster = roster_of_group(children, id);
+    record = shared_group_new(children, id);
     group_release(children);
-    return roster;
+    return record;
 }
 
 MPI_Comm parent_handle(void)
@@ -36,7 +36,7 @@ MPI_Comm parent_handle(void)
     if (!parent && world->parent) {
         struct group *siblings = group_of_run(world->first_id, world->size, NULL);
         struct comm *comm;
-        roster_read(world->parent, siblings, &comm, NULL);
+        intercomm_new(world->parent, siblings, &comm, NULL);
         group_release(siblings);
         object_set_name(&comm->object, "MPI_COMM_PARENT");
         comm->object.created = 0;

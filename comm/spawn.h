@@ -1,14 +1,14 @@
 /* Starting a new world, and the intercommunicator between it and its parents.
  *
- * The parents' roster waits in the world's record, so neither side waits for the other.
+ * The parents' group lies in the world's record, so neither side waits for the other.
  */
 #ifndef CHALK_COMM_SPAWN_H
 #define CHALK_COMM_SPAWN_H
 
-#include "comm/meet.h"
+#include "comm/intercomm.h"
 #include "src/shm/spawn.h"
 
-/* The root's part. Gives the roster of the `total` children, or of the error. */
+/* The root's part. Gives a shared_group with the `total` children, or with the error. */
 shared_offset spawn_children(const struct group *parents, const struct spawn_program *programs,
                              int program_count, int total);
 
