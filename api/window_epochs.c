@@ -60,10 +60,10 @@ int api_win_test(MPI_Win win, int *flag)
     return epoch_wait(window, flag);
 }
 
-static inline int lock(struct window *window, int target, enum right right, int assertions)
+static inline int lock(struct window *window, int target, enum access_state mode, int assertions)
 {
     TRY(check_assertions(assertions, MPI_MODE_NOCHECK, "MPI_MODE_NOCHECK"));
-    return epoch_lock(window, target, assertions ? RIGHT_UNCHECKED : right);
+    return epoch_lock(window, target, assertions ? ACCESS_UNCHECKED : mode);
 }
 
 int api_win_lock(int lock_type, int rank, int assert, MPI_Win win)
@@ -76,7 +76,7 @@ int api_win_lock(int lock_type, int rank, int assert, MPI_Win win)
                     lock_type);
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    return lock(window, rank, lock_type == MPI_LOCK_SHARED ? RIGHT_SHARED : RIGHT_EXCLUSIVE,
+    return lock(window, rank, lock_type == MPI_LOCK_SHARED ? ACCESS_SHARED : ACCESS_EXCLUSIVE,
                 assert);
 }
 
@@ -84,7 +84,7 @@ int api_win_lock_all(int assert, MPI_Win win)
 {
     struct window *window;
     TRY(RESOLVE(win, KIND_WIN, &window));
-    return lock(window, EVERY_TARGET, RIGHT_SHARED, assert);
+    return lock(window, EVERY_TARGET, ACCESS_SHARED, assert);
 }
 
 int api_win_unlock(int rank, MPI_Win win)

@@ -142,7 +142,7 @@ int api_win_shared_query(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_u
     if (rank == MPI_PROC_NULL)
         for (rank = 0; rank < window->size - 1 && part_of(window, rank)->memory.bytes == 0;)
             rank++;
-    const struct part *part = part_of(window, rank);
+    const struct window_part *part = part_of(window, rank);
     char *memory = region_here(window, rank, &part->memory);
     *size = memory ? (MPI_Aint)part->memory.bytes : 0;
     *disp_unit = part->disp_unit;

@@ -63,7 +63,7 @@ static inline void copy(const struct buffer *to, const struct buffer *from, size
         buffer_copy(to, from, bytes);
 }
 
-static inline void access_here(struct part *part, const struct access *access)
+static inline void access_here(struct window_part *part, const struct access *access)
 {
     if (access->action == ACTION_PUT) {
         copy(&access->target, &access->source, access->bytes);
@@ -78,7 +78,7 @@ static inline void access_here(struct part *part, const struct access *access)
     }
 }
 
-void access_fetch_and_add(struct part *part, char *target, const void *amount, void *result,
+void access_fetch_and_add(struct window_part *part, char *target, const void *amount, void *result,
                           size_t bytes)
 {
     /* Both processors are little-endian, so a short integer is the start of a long one. */
@@ -95,7 +95,7 @@ void access_fetch_and_add(struct part *part, char *target, const void *amount, v
 /* The attached region that has this address, or null. */
 static const struct region *attached_at(struct window *window, int rank, uint64_t address)
 {
-    struct part *part = part_of(window, rank);
+    struct window_part *part = part_of(window, rank);
     struct region_cache *recent = &window->recent[rank % CACHED_REGIONS];
     uint64_t detachments = load_acquire(&part->detachments);
     if (recent->target != rank || recent->detachments != detachments ||
@@ -126,19 +126,19 @@ static COLD int access_across_regions(struct window *window, struct access *acce
             step = MIN(left, region->address + region->bytes - address);
         }
     }
-    struct part *part = part_of(window, access->rank);
+    struct window_part *part = part_of(window, access->rank);
     access->target.base = (char *)access->displacement;
     if (access->rank == window->rank) {
         access_here(part, access);
     } else {
         /* The accesses before and after this one may go straight to the memory. */
         access_by_queue(shared_at(part->queue), access);
-        queue_settle(window->group->processes[access->rank]);
+        queue_flush(window->group->processes[access->rank]);
     }
     return MPI_SUCCESS;
 }
 
-static COLD int refuse_range(const struct part *part, const struct access *access)
+static COLD int refuse_range(const struct window_part *part, const struct access *access)
 {
     MPI_Count lowest, span = buffer_span(&access->target, &lowest), first, last;
     if (span < 0 || __builtin_mul_overflow(access->displacement, part->disp_unit, &first) ||
@@ -157,7 +157,7 @@ static COLD int refuse_range(const struct part *part, const struct access *acces
 
 int access_make(struct window *window, struct access *access)
 {
-    struct part *part = part_of(window, access->rank);
+    struct window_part *part = part_of(window, access->rank);
     MPI_Count lowest = access->target.type->true_lb,
               span = (MPI_Count)buffer_bytes(&access->target);
     if (UNLIKELY(!access->target.type->dense))

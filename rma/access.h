@@ -23,17 +23,18 @@ struct access {
 /* Checks the epoch and the range, and makes the access. */
 int window_access(struct window *window, struct access *access);
 
-/* The same in an epoch that admits it, and untold: for one that is not the program's own. */
+/* The same in an epoch that admits it, and with no event: for an access that is not the program's
+ * own. */
 int access_make(struct window *window, struct access *access);
 
-/* The short cut past window_access: where these bytes of the target are, if this process has them
+/* The fast path past window_access: where these bytes of the target are, if this process has them
  * mapped and may access them now. Null in every other case, errors included. */
 static inline char *window_reach(const struct window *window, int rank, MPI_Aint displacement,
                                  size_t bytes)
 {
     if ((unsigned)rank >= (unsigned)window->size || !epoch_is_open(window, rank))
         return NULL;
-    const struct part *part = part_of(window, rank);
+    const struct window_part *part = part_of(window, rank);
     size_t offset;
     if (!part->memory.block || __builtin_mul_overflow(displacement, part->disp_unit, &offset) ||
         !region_holds(&part->memory, part->memory.address + offset, bytes))
@@ -53,10 +54,11 @@ static inline void move_bytes(void *to, const void *from, size_t bytes)
 }
 
 /* Adds to an integer of up to 8 bytes that window_reach has found, as a fetch-and-op does. */
-void access_fetch_and_add(struct part *part, char *target, const void *amount, void *result,
+void access_fetch_and_add(struct window_part *part, char *target, const void *amount, void *result,
                           size_t bytes);
 
-/* An access to private memory, by its queue. The target's base is an address in the owner. */
+/* In queued_access.c: an access to private memory, by its queue. The target's base is an address in
+ * the owner. */
 struct queue;
 void access_by_queue(struct queue *queue, const struct access *access);
 

@@ -18,7 +18,7 @@ static COLD int refuse(const char *sentence, const char *label, call_site site)
 static int some_locked_rank(const struct window *window)
 {
     int target = 0;
-    while (right_to(window, target) == RIGHT_NONE)
+    while (access_state(window, target) == ACCESS_NONE)
         target++;
     return target;
 }
@@ -132,12 +132,12 @@ int epoch_post(struct window *window, struct group *origins)
 
 static void await_post(struct window *window, int target)
 {
-    if (right_to(window, target) != RIGHT_AWAITS_POST)
+    if (access_state(window, target) != ACCESS_AWAITS_POST)
         return;
     wait_until(WAIT_WINDOW, window_wait_is_over,
                &(struct window_wait){window, FOR_POST, .target = target});
-    if (right_to(window, target) == RIGHT_AWAITS_POST)
-        store_release8(&window->pairs[target].right, RIGHT_POSTED);
+    if (access_state(window, target) == ACCESS_AWAITS_POST)
+        store_release8(&window->pairs[target].access, ACCESS_POSTED);
 }
 
 int epoch_start(struct window *window, struct group *targets)
@@ -147,7 +147,7 @@ int epoch_start(struct window *window, struct group *targets)
     TRY(check_fenced(window));
     TRY(choose_partners(window, &window->started, targets));
     for (int i = 0; i < window->started.count; i++)
-        store_release8(&window->pairs[window->started.ranks[i]].right, RIGHT_AWAITS_POST);
+        store_release8(&window->pairs[window->started.ranks[i]].access, ACCESS_AWAITS_POST);
 
     /* An access waits for its target's post, but a plain load or store cannot. */
     if (window->flavor == MPI_WIN_FLAVOR_SHARED)
@@ -165,7 +165,7 @@ int epoch_complete(struct window *window)
     for (int i = 0; i < window->started.count; i++) {
         int target = window->started.ranks[i];
         await_post(window, target);
-        store_release8(&window->pairs[target].right, RIGHT_NONE);
+        store_release8(&window->pairs[target].access, ACCESS_NONE);
         store_release8(&window->pairs[target].exposure, EXPOSURE_COMPLETED);
         wake(window_process(window, target));
     }
@@ -193,7 +193,7 @@ int epoch_wait(struct window *window, int *over)
 
 int epoch_admit_slowly(struct window *window, int target)
 {
-    if (right_to(window, target) == RIGHT_AWAITS_POST) {
+    if (access_state(window, target) == ACCESS_AWAITS_POST) {
         await_post(window, target);
         return MPI_SUCCESS;
     }
@@ -227,42 +227,42 @@ static inline void let_others_work(void)
         poll_once();
 }
 
-static inline void lock_one(struct window *window, int target, enum right right, int noted)
+static inline void lock_one(struct window *window, int target, enum access_state mode, int noted)
 {
     window->locks++;
-    if (right != RIGHT_UNCHECKED)
-        lock_acquire(window, target, right);
-    store_release8(&window->pairs[target].right, right);
+    if (mode != ACCESS_UNCHECKED)
+        lock_acquire(window, target, mode);
+    store_release8(&window->pairs[target].access, mode);
     part_of(window, window->rank)->lock_sites[(unsigned)target % LOCK_SITES] =
         (struct lock_site){current_site(), noted};
 }
 
 static __attribute__((noinline)) int lock_carefully(struct window *window, int target,
-                                                    enum right right)
+                                                    enum access_state mode)
 {
     TRY(check_completed(window));
     TRY(check_fenced(window));
     if (UNLIKELY(target == EVERY_TARGET || window->locked_all))
         TRY(check_unlocked(window));
-    else if (UNLIKELY(right_to(window, target) != RIGHT_NONE))
+    else if (UNLIKELY(access_state(window, target) != ACCESS_NONE))
         return refuse("this rank has locked that rank already; call MPI_Win_unlock first",
                       "it was locked by", lock_site(window, window->rank, target));
     window->fenced = false;
     window->locked_all = target == EVERY_TARGET;
     if (target != EVERY_TARGET)
-        lock_one(window, target, right, target);
+        lock_one(window, target, mode, target);
     else
         for (int rank = 0; rank < window->size; rank++)
-            lock_one(window, rank, right, EVERY_TARGET);
+            lock_one(window, rank, mode, EVERY_TARGET);
     return MPI_SUCCESS;
 }
 
-int epoch_lock(struct window *window, int target, enum right right)
+int epoch_lock(struct window *window, int target, enum access_state mode)
 {
     if (target == EVERY_TARGET || window->locks || window->started.opened || window->unfenced)
-        return lock_carefully(window, target, right);
+        return lock_carefully(window, target, mode);
     window->fenced = false;
-    lock_one(window, target, right, target);
+    lock_one(window, target, mode, target);
     return MPI_SUCCESS;
 }
 
@@ -282,25 +282,25 @@ static COLD int refuse_unlocked(const struct window *window, int target)
 static inline int check_locked(const struct window *window, int target)
 {
     bool locked =
-        target == EVERY_TARGET ? window->locks : right_to(window, target) >= RIGHT_UNCHECKED;
+        target == EVERY_TARGET ? window->locks : access_state(window, target) >= ACCESS_UNCHECKED;
     return LIKELY(locked) ? MPI_SUCCESS : refuse_unlocked(window, target);
 }
 
-static inline void settle(const struct window *window, int target)
+static inline void flush_queues(const struct window *window, int target)
 {
     if (target == EVERY_TARGET)
-        queue_settle_all();
+        queue_flush_all();
     else if (part_of(window, target)->queue)
-        queue_settle(window->group->processes[target]);
+        queue_flush(window->group->processes[target]);
 }
 
 static inline void unlock_one(struct window *window, int target)
 {
-    enum right right = right_to(window, target);
-    store_release8(&window->pairs[target].right, RIGHT_NONE);
+    enum access_state mode = access_state(window, target);
+    store_release8(&window->pairs[target].access, ACCESS_NONE);
     window->locks--;
-    if (right != RIGHT_UNCHECKED)
-        lock_release(window, target, right);
+    if (mode != ACCESS_UNCHECKED)
+        lock_release(window, target, mode);
     else
         full_fence();
 }
@@ -317,7 +317,7 @@ int epoch_unlock(struct window *window, int target)
     TRY(check_locked(window, target));
     if (UNLIKELY(window->locked_all != (target == EVERY_TARGET)))
         return refuse_while_locked(window);
-    settle(window, target);
+    flush_queues(window, target);
     if (target == EVERY_TARGET)
         unlock_all(window);
     else
@@ -331,7 +331,7 @@ int epoch_flush(struct window *window, int target, bool at_target_too)
 {
     TRY(check_locked(window, target));
     if (at_target_too)
-        settle(window, target);
+        flush_queues(window, target);
     full_fence();
     let_others_work();
     return MPI_SUCCESS;

@@ -1,7 +1,7 @@
 /* Opening and closing epochs. Every misuse is MPI_ERR_RMA_SYNC, and changes nothing.
  *
  * An access is finished with the origin's buffers when its call returns. All that can be left is
- * an active message in the target's queue: an origin settles those at a flush or an unlock, and a
+ * an active message in the target's queue: an origin waits for those at a flush or an unlock, and a
  * target serves them at a fence or a wait.
  */
 #ifndef CHALK_RMA_EPOCH_H
@@ -21,7 +21,7 @@ int epoch_complete(struct window *window);
 int epoch_wait(struct window *window, int *over);
 
 /* `target` may be EVERY_TARGET in these three. */
-int epoch_lock(struct window *window, int target, enum right right);
+int epoch_lock(struct window *window, int target, enum access_state mode);
 int epoch_unlock(struct window *window, int target);
 int epoch_flush(struct window *window, int target, bool at_target_too);
 
@@ -34,7 +34,7 @@ int epoch_admit_slowly(struct window *window, int target);
 
 static inline bool epoch_is_open(const struct window *window, int target)
 {
-    return right_to(window, target) >= RIGHT_POSTED || window->unfenced;
+    return access_state(window, target) >= ACCESS_POSTED || window->unfenced;
 }
 
 /* Succeeds once an access to the target may go ahead. May wait for the target's post. */

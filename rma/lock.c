@@ -10,12 +10,12 @@
 
 #include "rma/waits.h"
 
-/* Grows with the window, or a long line of waiters would keep all of them starving. */
+/* Grows with the window, or a long queue of waiters would keep all of them starving. */
 #define PATIENCE_NS_PER_RANK 500000
 
 struct lock_attempt {
     struct lock *lock;
-    enum right right;
+    enum access_state mode;
     uint64_t since_ns, patience_ns;
     bool taken;
 };
@@ -37,24 +37,24 @@ bool lock_attempt_ends(struct lock_attempt *attempt)
     bool stands_back = must_stand_back(attempt);
     for (;;) {
         uint64_t seen = load_acquire(word);
-        if (!lock_is_open(seen, attempt->right)) {
+        if (!lock_is_open(seen, attempt->mode)) {
             if (seen & WANTED || compare_swap(word, seen, seen | WANTED))
                 return false;
-        } else if (stands_back || compare_swap(word, seen, seen + lock_share(attempt->right))) {
+        } else if (stands_back || compare_swap(word, seen, seen + lock_share(attempt->mode))) {
             attempt->taken = !stands_back;
             return true;
         }
     }
 }
 
-void lock_await(struct window *window, int target, enum right right)
+void lock_await(struct window *window, int target, enum access_state mode)
 {
     struct lock_attempt attempt = {.lock = &part_of(window, target)->lock,
-                                   .right = right,
+                                   .mode = mode,
                                    .since_ns = now_ns(),
                                    .patience_ns = (uint64_t)window->size * PATIENCE_NS_PER_RANK};
     struct window_wait wait = {window, FOR_LOCK, .target = target, .attempt = &attempt};
-    store_release8(&window->pairs[target].right, RIGHT_AWAITS_LOCK);
+    store_release8(&window->pairs[target].access, ACCESS_AWAITS_LOCK);
     full_fence();
     for (wait_until(WAIT_WINDOW, window_wait_is_over, &wait); !attempt.taken;
          wait_until(WAIT_WINDOW, window_wait_is_over, &wait))
@@ -70,6 +70,6 @@ void lock_wake_waiters(struct window *window, int target)
         seen = load_relaxed(word);
     while (!compare_swap(word, seen, seen & ~(uint64_t)WANTED));
     for (int rank = 0; rank < window->size; rank++)
-        if (load_acquire8(&pair_of(window, rank, target)->right) == RIGHT_AWAITS_LOCK)
+        if (load_acquire8(&pair_of(window, rank, target)->access) == ACCESS_AWAITS_LOCK)
             wake_after_fence(window_process(window, rank));
 }

@@ -11,32 +11,32 @@ enum {
     ONE_SHARER = 4
 };
 
-static inline uint64_t lock_share(enum right right)
+static inline uint64_t lock_share(enum access_state mode)
 {
-    return right == RIGHT_EXCLUSIVE ? EXCLUSIVE : ONE_SHARER;
+    return mode == ACCESS_EXCLUSIVE ? EXCLUSIVE : ONE_SHARER;
 }
 
-static inline bool lock_is_open(uint64_t word, enum right right)
+static inline bool lock_is_open(uint64_t word, enum access_state mode)
 {
-    return right == RIGHT_EXCLUSIVE ? word <= WANTED : !(word & EXCLUSIVE);
+    return mode == ACCESS_EXCLUSIVE ? word <= WANTED : !(word & EXCLUSIVE);
 }
 
-COLD void lock_await(struct window *window, int target, enum right right);
+COLD void lock_await(struct window *window, int target, enum access_state mode);
 COLD void lock_wake_waiters(struct window *window, int target);
 
-/* `right` is RIGHT_SHARED or RIGHT_EXCLUSIVE. This function and the next are full fences. */
-static inline void lock_acquire(struct window *window, int target, enum right right)
+/* `mode` is ACCESS_SHARED or ACCESS_EXCLUSIVE. This function and the next are full fences. */
+static inline void lock_acquire(struct window *window, int target, enum access_state mode)
 {
     struct lock *lock = &part_of(window, target)->lock;
     uint64_t seen = load_relaxed(&lock->word);
-    if (UNLIKELY(!lock_is_open(seen, right) || load_relaxed(&lock->starving_since) ||
-                 !compare_swap(&lock->word, seen, seen + lock_share(right))))
-        lock_await(window, target, right);
+    if (UNLIKELY(!lock_is_open(seen, mode) || load_relaxed(&lock->starving_since) ||
+                 !compare_swap(&lock->word, seen, seen + lock_share(mode))))
+        lock_await(window, target, mode);
 }
 
-static inline void lock_release(struct window *window, int target, enum right right)
+static inline void lock_release(struct window *window, int target, enum access_state mode)
 {
-    if (UNLIKELY(fetch_add(&part_of(window, target)->lock.word, -lock_share(right)) & WANTED))
+    if (UNLIKELY(fetch_add(&part_of(window, target)->lock.word, -lock_share(mode)) & WANTED))
         lock_wake_waiters(window, target);
 }
 

@@ -1,5 +1,5 @@
-/* A ring of active messages. A slot's stamp counts up for ever, through three phases in each lap,
- * so a ticket and one load tell how far its active message has come. */
+/* A ring of active messages. Each has a ticket, which is its number. A slot's stamp counts up for
+ * ever, through three phases in each lap, so one load tells how far a ticket's message has come. */
 #include "rma/queue.h"
 
 #include "src/base/threads.h"
@@ -16,14 +16,13 @@ enum phase {
     PHASES /* vacant again, for the next lap */
 };
 
-enum summons {
+enum thread_state {
     THREAD_RESTS,
     THREAD_WANTED,
     THREAD_DISMISSED
 };
 
-/* How long an origin leaves an active message to an owner that was polling: a few system calls'
- * worth. */
+/* How long an origin leaves a message to an owner that was polling: a few system calls' worth. */
 #define PATIENCE_NS 4000
 #define POLLS_PER_CLOCK_READ 128
 #define TICKETS_PER_LOOK 16
@@ -33,15 +32,14 @@ static shared_offset own_block;
 static pthread_t service_thread;
 static pid_t service_pid;
 
-/* This process's last active message for each other process, and the list of those not yet settled.
- */
+/* This process's last message to each other process, and the list of those not yet flushed. */
 static struct outstanding {
-    struct queue *queue; /* null once settled */
+    struct queue *queue; /* null once it is known to be served */
     uint64_t ticket;
     int owner_id; /* if it is of another world, and so may end before this process; or -1 */
     struct outstanding *next;
     bool listed;
-} outstanding[MAX_PROCESSES], *unsettled;
+} outstanding[MAX_PROCESSES], *unflushed;
 
 static struct active_message *slot_of(struct queue *queue, uint64_t ticket)
 {
@@ -102,26 +100,26 @@ void queue_drain(void)
     }
 }
 
-static bool attend(void)
+static bool poll_own_queue(void)
 {
-    if (UNLIKELY(!load_acquire32(&own->attended)))
-        store_release32(&own->attended, true);
+    if (UNLIKELY(!load_acquire32(&own->owner_polls)))
+        store_release32(&own->owner_polls, true);
     return has_work(own) && try_lock(own) && serve_and_unlock(own);
 }
 
-static void *serve_when_summoned(void *unused)
+static void *run_service_thread(void *unused)
 {
-    while (load_acquire32(&own->summons) != THREAD_DISMISSED) {
-        if (compare_swap32(&own->summons, THREAD_WANTED, THREAD_RESTS))
+    while (load_acquire32(&own->thread_state) != THREAD_DISMISSED) {
+        if (compare_swap32(&own->thread_state, THREAD_WANTED, THREAD_RESTS))
             queue_drain();
-        futex_wait(&own->summons, THREAD_RESTS);
+        futex_wait(&own->thread_state, THREAD_RESTS);
     }
     return unused;
 }
 
 static bool start_service_thread(void)
 {
-    bool started = start_own_thread(&service_thread, serve_when_summoned, NULL) == 0;
+    bool started = start_own_thread(&service_thread, run_service_thread, NULL) == 0;
     if (started) {
         service_pid = getpid();
         store_release32(&self->helper_threads, load_acquire32(&self->helper_threads) + 1);
@@ -134,8 +132,8 @@ __attribute__((destructor)) static void end_service_thread(void)
 {
     if (!service_pid || service_pid != getpid())
         return;
-    store_release32(&own->summons, THREAD_DISMISSED);
-    futex_wake(&own->summons);
+    store_release32(&own->thread_state, THREAD_DISMISSED);
+    futex_wake(&own->thread_state);
     pthread_join(service_thread, NULL);
 }
 
@@ -150,7 +148,7 @@ static shared_offset allocate_for(int owner, size_t bytes)
 
 shared_offset queue_open(const char **shortage)
 {
-    static struct progress_hook hook = {.advance = attend};
+    static struct progress_hook hook = {.advance = poll_own_queue};
     if (!own) {
         if (!(own_block = allocate_for(self->index, sizeof *own))) {
             *shortage = shared_shortage();
@@ -172,16 +170,16 @@ shared_offset queue_open(const char **shortage)
     return own_block;
 }
 
-bool queue_is_attended(struct queue *queue)
+bool queue_owner_polls(struct queue *queue)
 {
     struct process *owner = process_at(queue->owner);
     if (job_is_crowded())
         return false;
     if (doorbell_state(load_acquire32(&owner->doorbell)) == ASLEEP) {
-        store_release32(&queue->attended, false);
+        store_release32(&queue->owner_polls, false);
         doorbell_ring(owner);
     }
-    return load_acquire32(&queue->attended);
+    return load_acquire32(&queue->owner_polls);
 }
 
 /* Gets the queue served without its owner, unless somebody is serving it already. */
@@ -189,25 +187,25 @@ static void help(struct queue *queue)
 {
     if (load_relaxed(&queue->lock) || !has_work(queue))
         return;
-    if (load_acquire32(&queue->attended))
-        store_release32(&queue->attended, false);
+    if (load_acquire32(&queue->owner_polls))
+        store_release32(&queue->owner_polls, false);
     if (remote_may_work(queue->owner) && (!try_lock(queue) || serve_and_unlock(queue)))
         return;
-    if (compare_swap32(&queue->summons, THREAD_RESTS, THREAD_WANTED))
-        futex_wake(&queue->summons);
+    if (compare_swap32(&queue->thread_state, THREAD_RESTS, THREAD_WANTED))
+        futex_wake(&queue->thread_state);
 }
 
 static void await_phase(struct queue *queue, uint64_t ticket, enum phase phase)
 {
     if (has_reached(queue, ticket, phase))
         return;
-    bool trusted = queue_is_attended(queue);
+    bool trusted = queue_owner_polls(queue);
     uint64_t deadline = 0;
     unsigned polls = 0, tries = 0;
     while (!has_reached(queue, ticket, phase)) {
         /* The owner may be waiting for us in just the same way. */
         if (own)
-            attend();
+            poll_own_queue();
         if (!trusted) {
             help(queue);
             if (!has_reached(queue, ticket, phase))
@@ -261,12 +259,12 @@ void queue_submit(struct queue *queue, uint64_t ticket)
     last->ticket = ticket;
     if (!last->listed) {
         last->listed = true;
-        last->next = unsettled;
-        unsettled = last;
+        last->next = unflushed;
+        unflushed = last;
     }
     /* Ranks that fill each other's queues must also empty their own. */
     if (ticket % TICKETS_PER_LOOK == 0 && own)
-        attend();
+        poll_own_queue();
 }
 
 struct active_message *queue_await(struct queue *queue, uint64_t ticket)
@@ -282,7 +280,7 @@ void queue_release(struct queue *queue, uint64_t ticket)
     move_to(queue, ticket, PHASES);
 }
 
-void queue_settle(int process)
+void queue_flush(int process)
 {
     struct outstanding *last = &outstanding[process];
     /* A process that ends without freeing its windows takes its queue with it. */
@@ -294,15 +292,15 @@ void queue_settle(int process)
         queue_await(last->queue, last->ticket);
 }
 
-void queue_settle_all(void)
+void queue_flush_all(void)
 {
-    for (; unsettled; unsettled = unsettled->next) {
-        queue_settle((int)(unsettled - outstanding));
-        unsettled->listed = false;
+    for (; unflushed; unflushed = unflushed->next) {
+        queue_flush((int)(unflushed - outstanding));
+        unflushed->listed = false;
     }
 }
 
-void queue_settle_others(struct queue *queue)
+void queue_flush_all_origins(struct queue *queue)
 {
     uint64_t next = load_acquire(&queue->issued) / 2;
     if (next > 0)

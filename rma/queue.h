@@ -2,9 +2,9 @@
  *
  * Whoever holds the queue's lock serves it, in order. That is the owner while it waits in MPI;
  * else the origin that needs an active message done, through process_vm_readv and
- * process_vm_writev; else, where the kernel refuses those, a thread that sleeps in the owner. One
- * of the three is always able to, so a wait for an active message is short, never sleeps, and never
- * shows in a deadlock.
+ * process_vm_writev; else, where the kernel refuses those, a service thread that sleeps in the
+ * owner. One of the three is always able to, so a wait for an active message is short, never
+ * sleeps, and never shows in a deadlock.
  */
 #ifndef CHALK_RMA_QUEUE_H
 #define CHALK_RMA_QUEUE_H
@@ -17,10 +17,10 @@
 struct queue {
     OWN_LINES atomic64 lock;
     atomic64 served; /* the next ticket to serve */
-    OWN_LINES atomic64
-        issued; /* the next ticket to give out, doubled; odd while one is filled in */
-    OWN_LINES atomic32 attended; /* the owner has polled since an origin last gave up on it */
-    atomic32 summons;            /* the thread's futex */
+    /* Twice the next ticket to give out, plus 1 while an origin fills that slot. */
+    OWN_LINES atomic64 issued;
+    OWN_LINES atomic32 owner_polls; /* the owner has polled since an origin last gave up on it */
+    atomic32 thread_state;          /* the service thread's futex */
     int owner;
     shared_offset payloads[QUEUE_SLOTS]; /* each is allocated when its slot first needs it */
     OWN_LINES struct active_message slots[QUEUE_SLOTS];
@@ -46,14 +46,13 @@ struct active_message *queue_await(struct queue *queue, uint64_t ticket);
 void queue_release(struct queue *queue, uint64_t ticket);
 
 /* Return when this process's active messages for that one, or for all, have been served. */
-void queue_settle(int process);
-void queue_settle_all(void);
+void queue_flush(int process);
+void queue_flush_all(void);
 
 /* Returns when everybody's active messages so far have been served. */
-void queue_settle_others(struct queue *queue);
+void queue_flush_all_origins(struct queue *queue);
 
-/* Whether the owner is likely to serve an active message at once. Wakes it if it is asleep in MPI.
- */
-bool queue_is_attended(struct queue *queue);
+/* Whether the owner is likely to serve a message at once. Wakes it if it is asleep in MPI. */
+bool queue_owner_polls(struct queue *queue);
 
 #endif

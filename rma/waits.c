@@ -23,7 +23,7 @@ bool window_wait_is_over(void *argument)
                barriers_of(wait, window->rank) * window->size;
     case FOR_POST:
         /* Another thread may have seen the post, and completed the epoch since. */
-        return right_to(window, wait->target) != RIGHT_AWAITS_POST ||
+        return access_state(window, wait->target) != ACCESS_AWAITS_POST ||
                exposure_of(window, window->rank, wait->target) == EXPOSURE_POSTED;
     case FOR_COMPLETIONS:
         for (int i = 0; i < window->posted.count; i++)
@@ -37,7 +37,7 @@ bool window_wait_is_over(void *argument)
 
 static bool holds_lock(const struct window *window, int rank, int target, call_site *site)
 {
-    if (load_acquire8(&pair_of(window, rank, target)->right) < RIGHT_SHARED)
+    if (load_acquire8(&pair_of(window, rank, target)->access) < ACCESS_SHARED)
         return false;
     *site = lock_site(window, rank, target);
     return true;

@@ -12,7 +12,7 @@ struct window_wait {
         FOR_COMPLETIONS, /* for the ranks of our post to call MPI_Win_complete */
         FOR_LOCK,        /* for the holders of the lock of `target` */
     } kind;
-    enum barrier barrier;
+    enum barrier_kind barrier;
     int target;
     struct lock_attempt *attempt;
 };

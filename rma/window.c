@@ -25,15 +25,15 @@ static void destroy_window(struct object *object)
 static size_t area_bytes(int size)
 {
     return sizeof(struct window_area) +
-           size * (sizeof(struct part) + pairs_per_row(size) * sizeof(struct pair));
+           size * (sizeof(struct window_part) + pairs_per_row(size) * sizeof(struct pair));
 }
 
-void window_barrier(struct window *window, enum barrier kind)
+void window_barrier(struct window *window, enum barrier_kind kind)
 {
     atomic64 *reached = &part_of(window, window->rank)->barriers[kind];
-    uint64_t barriers = load_relaxed(reached) + 1;
-    store_relaxed(reached, barriers);
-    if (fetch_add(&window->area->arrivals[kind], 1) + 1 < barriers * window->size)
+    uint64_t count = load_relaxed(reached) + 1;
+    store_relaxed(reached, count);
+    if (fetch_add(&window->area->arrivals[kind], 1) + 1 < count * window->size)
         wait_until(WAIT_WINDOW, window_wait_is_over,
                    &(struct window_wait){window, FOR_BARRIER, .barrier = kind});
     else
@@ -121,7 +121,7 @@ static void share_memory(struct window *window, const struct window_plan *plan)
 
 static void expose_memory(struct window *window, const struct window_plan *plan)
 {
-    struct part *own = part_of(window, window->rank);
+    struct window_part *own = part_of(window, window->rank);
     own->memory = memory_region(plan->base, plan->size);
     if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         window->recent = allocate(CACHED_REGIONS, sizeof *window->recent);
@@ -170,7 +170,7 @@ int window_create(struct comm *comm, const struct window_plan *plan, struct wind
     if (window->rank == 0)
         window->area->area_cleanup = cleanup_for(window, area, area_bytes(window->size));
 
-    struct part *own = part_of(window, window->rank);
+    struct window_part *own = part_of(window, window->rank);
     own->disp_unit = plan->disp_unit;
     if (plan->flavor == MPI_WIN_FLAVOR_ALLOCATE || plan->flavor == MPI_WIN_FLAVOR_SHARED)
         share_memory(window, plan);
@@ -192,7 +192,7 @@ int window_create(struct comm *comm, const struct window_plan *plan, struct wind
 
 void window_free(struct window *window)
 {
-    queue_settle_all(); /* so that this rank forgets the queues of ranks that may now end */
+    queue_flush_all(); /* so that this rank forgets the queues of ranks that may now end */
     window_barrier(window, BARRIER_OTHER);
     depart(window);
 }
@@ -214,7 +214,7 @@ int window_attach(struct window *window, const void *base, size_t bytes)
 
 int window_detach(struct window *window, const void *base)
 {
-    struct part *own = part_of(window, window->rank);
+    struct window_part *own = part_of(window, window->rank);
     queue_drain();
     if (regions_remove(&own->attached, (uintptr_t)base))
         fetch_add(&own->detachments, 1);

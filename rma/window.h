@@ -20,8 +20,8 @@ struct lock {
 
 #define LOCK_SITES 7
 
-/* One rank's part of a window. Only the first line is read by every access. */
-struct part {
+/* One rank's part of a window. Only its first cache line is read by every access. */
+struct window_part {
     OWN_LINES struct region memory; /* empty in a dynamic window */
     MPI_Aint disp_unit;
     shared_offset queue; /* the rank's, if others may need it; or 0 */
@@ -44,7 +44,7 @@ struct part {
 #define EVERY_TARGET (-1)
 
 /* Fences are counted apart, so that one cannot pass for another rank's MPI_Win_free. */
-enum barrier {
+enum barrier_kind {
     BARRIER_FENCE,
     BARRIER_OTHER
 };
@@ -59,21 +59,23 @@ struct window_area {
     atomic8 contiguous; /* some rank wants no gaps between the parts of the block */
     atomic64 failed;    /* 1 + a rank that ran short of memory while the window was made, or 0 */
     char shortage[200];
-    struct part parts[];
+    struct window_part parts[];
 };
 
-/* An origin's right to access a target, apart from fences. */
-enum right {
-    RIGHT_NONE,
-    RIGHT_AWAITS_LOCK,
-    RIGHT_AWAITS_POST, /* MPI_Win_start named the target, whose post has not been seen yet */
-    RIGHT_POSTED,
-    RIGHT_UNCHECKED, /* locked with MPI_MODE_NOCHECK, so the lock itself was not taken */
-    RIGHT_SHARED,
-    RIGHT_EXCLUSIVE,
+/* How far an origin's access epoch to one target has come. Fence epochs do not show here. The order
+ * matters: access is allowed from ACCESS_POSTED on, and passive from ACCESS_UNCHECKED on. */
+enum access_state {
+    ACCESS_NONE,
+    ACCESS_AWAITS_LOCK,
+    ACCESS_AWAITS_POST, /* MPI_Win_start named the target, whose post has not been seen yet */
+    ACCESS_POSTED,
+    ACCESS_UNCHECKED, /* locked with MPI_MODE_NOCHECK, so the lock itself was not taken */
+    ACCESS_SHARED,
+    ACCESS_EXCLUSIVE,
 };
 
-/* The target moves it from closed to posted and from completed to closed; the origin completes. */
+/* The other side: a target's exposure epoch to one origin. The target moves it from closed to
+ * posted and from completed to closed; the origin completes. */
 enum exposure {
     EXPOSURE_CLOSED,
     EXPOSURE_POSTED,
@@ -81,7 +83,7 @@ enum exposure {
 };
 
 struct pair {
-    atomic8 right, exposure;
+    atomic8 access, exposure;
 };
 
 /* The ranks of an epoch that MPI_Win_start or MPI_Win_post opened. */
@@ -134,14 +136,14 @@ int window_attach(struct window *window, const void *base, size_t bytes);
 int window_detach(struct window *window, const void *base);
 
 /* Returns when all ranks have reached as many barriers of this kind. */
-void window_barrier(struct window *window, enum barrier kind);
+void window_barrier(struct window *window, enum barrier_kind kind);
 
 static inline bool window_is_contiguous(const struct window *window)
 {
     return load_acquire8(&window->area->contiguous);
 }
 
-static inline struct part *part_of(const struct window *window, int rank)
+static inline struct window_part *part_of(const struct window *window, int rank)
 {
     return &window->area->parts[rank];
 }
@@ -157,9 +159,9 @@ static inline struct pair *pair_of(const struct window *window, int origin, int 
            target;
 }
 
-static inline enum right right_to(const struct window *window, int target)
+static inline enum access_state access_state(const struct window *window, int target)
 {
-    return (enum right)load_acquire8(&window->pairs[target].right);
+    return (enum access_state)load_acquire8(&window->pairs[target].access);
 }
 
 /* The call by which a rank took the lock that it holds, or 0 if that is no longer known. */

@@ -62,7 +62,7 @@ static struct record record_of(const struct window *window, const struct access 
 {
     const struct type *basic = access->target.type->basic;
     bool is_atomic = access->action != ACTION_PUT && access->action != ACTION_GET;
-    bool is_active = right_to(window, access->rank) < RIGHT_UNCHECKED;
+    bool is_active = access_state(window, access->rank) < ACCESS_UNCHECKED;
     return (struct record){
         .writes = access->action != ACTION_GET && !is_fetch_only(access),
         .is_active = is_active,
@@ -117,7 +117,7 @@ void check_access_begins(struct window *window, struct access *access)
 static void log_access(struct window *window, const struct access *access)
 {
     struct record record = current.record;
-    const struct part *part = part_of(window, access->rank);
+    const struct window_part *part = part_of(window, access->rank);
     struct buffer there = access->target;
     there.base = (char *)(part->memory.address + access->displacement * part->disp_unit);
     log_add(window, access->rank, record, &there, access->bytes);

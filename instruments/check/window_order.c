@@ -65,7 +65,7 @@ static void pass_lock(const struct window *window, int target, bool taking)
     int end = target == EVERY_TARGET ? window->size : target + 1;
     for (int rank = MAX(target, 0); rank < end; rank++) {
         atomic64 *unlocked = log_of(window, rank)->unlocked;
-        bool exclusive = right_to(window, rank) != RIGHT_SHARED;
+        bool exclusive = access_state(window, rank) != ACCESS_SHARED;
         if (taking)
             learn_of(
                 MAX(load_acquire(&unlocked[true]), exclusive ? load_acquire(&unlocked[false]) : 0));
@@ -110,12 +110,12 @@ static void open_epoch(struct window_watch *watch, uint64_t moment)
     spin_unlock(&log->lock);
 }
 
-/* All ranks are in the same call. They meet once more, so that none goes on to an access before
- * the others have copied their memory and set their horizon. */
+/* All ranks are in the same call. One more barrier follows, so that none goes on to an access
+ * before the others have copied their memory and set their horizon. */
 static void start_together(struct window_watch *watch, uint64_t moment)
 {
     learn_of(moment);
-    watch->met = moment;
+    watch->last_barrier = moment;
     watch->has_paused = false;
     store_release32(&((struct log *)shared_at(watch->log))->has_locked, false);
     open_epoch(watch, moment);

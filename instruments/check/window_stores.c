@@ -75,7 +75,7 @@ void stores_copy(struct window_watch *watch, uint64_t moment)
 bool stores_are_unordered(const struct window_watch *watch, int rank)
 {
     uint64_t copied = log_of(watch->window, rank)->copied;
-    return copied && horizon() <= MAX(copied, watch->met);
+    return copied && horizon() <= MAX(copied, watch->last_barrier);
 }
 
 /* The bytes that an access spans, as offsets into the window. False unless the copy has them. */
@@ -150,7 +150,7 @@ void stores_refuse_earlier(const struct window *window, const struct access *acc
     APPEND(finding->explanation,
            "Nothing makes the access wait for the store, so either may come first.");
     APPEND(finding->advice, "%s",
-           right_to(window, access->rank) < RIGHT_UNCHECKED
+           access_state(window, access->rank) < ACCESS_UNCHECKED
                ? "Store before the call that opens the epoch, or after the one that closes it."
                : "Put a barrier or a message between the store and the access, or have the target "
                  "lock its own window exclusively while it stores.");

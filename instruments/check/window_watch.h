@@ -19,10 +19,10 @@ struct window_watch {
     struct link link;
     struct window *window; /* retained */
     shared_offset log;     /* its own */
-    uint64_t met;          /* the moment at which all ranks last met */
+    uint64_t last_barrier; /* the moment at which all ranks were last in one call */
     size_t credit;         /* the bytes that it may spend on copies of its memory */
     bool among_threads;    /* some rank may call MPI from several threads at once */
-    bool has_paused;       /* since they met */
+    bool has_paused;       /* since then */
     bool touched[];        /* by target: its log has records of ours that are not complete */
 };
 
@@ -69,7 +69,7 @@ struct log {
     atomic64 lock;
     atomic64 posted, written; /* moments of the latest post, and passive write by another rank */
     atomic64 unlocked[2];     /* and of the latest unlock: shared, exclusive */
-    atomic32 has_locked;      /* the owner has called MPI_Win_lock since all ranks met */
+    atomic32 has_locked;      /* the owner has called MPI_Win_lock since the last barrier */
     bool among_threads;
     shared_offset copy; /* see window_stores.c */
     size_t copy_bytes;

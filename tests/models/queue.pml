@@ -1,6 +1,6 @@
-/* rma/queue.c and relay.c: each active message runs once and in order, whoever holds the lock; an
- * answer stays until it is collected; queue_drain leaves nothing behind; and every wait ends.
- * The owner may stay away from MPI, and the kernel may refuse any copy by an origin. */
+/* rma/queue.c and queued_access.c: each active message runs once and in order, whoever holds the
+ * lock; an answer stays until it is collected; queue_drain leaves nothing behind; and every wait
+ * ends. The owner may stay away from MPI, and the kernel may refuse any copy by an origin. */
 #include "steps.inc"
 
 #define SLOTS 2
@@ -24,7 +24,7 @@ mtype run_with = UNDECIDED;
 
 byte stamp[SLOTS], data[SLOTS], served, issued;
 bool answers[SLOTS], lock, in_futex;
-mtype summons = RESTS;
+mtype thread_state = RESTS;
 byte submitted, have_run, finished; /* for the assertions */
 
 inline run_message() {
@@ -75,11 +75,11 @@ inline drain() {
     fi
 }
 
-inline summon() {
+inline wake_thread() {
     if
-    :: atomic { !remote_may_work && summons == RESTS -> summons = WANTED }
+    :: atomic { !remote_may_work && thread_state == RESTS -> thread_state = WANTED }
         atomic { STEP("wake the thread", in_futex = false) }
-    :: !remote_may_work && summons != RESTS
+    :: !remote_may_work && thread_state != RESTS
     fi
 }
 
@@ -89,13 +89,13 @@ inline await_phase(ticket, phase) {
     do
     :: has_reached(ticket, phase) -> break
     :: !has_reached(ticket, phase) && !lock && has_reached(served, SUBMITTED) &&
-       (remote_may_work || summons == RESTS) ->
+       (remote_may_work || thread_state == RESTS) ->
 accept: if
         :: atomic { remote_may_work && may_take_lock -> take_lock() }
             serve_and_unlock();
-            if :: remote_may_work :: summon() fi
+            if :: remote_may_work :: wake_thread() fi
         :: remote_may_work && lock
-        :: summon()
+        :: wake_thread()
         fi
     od
 }
@@ -168,7 +168,7 @@ active [ORIGINS] proctype origin() {
         if :: reserved -> submit() :: else -> collect() fi
     :: else -> break
     od;
-    await_phase(ticket, ANSWERED); /* queue_settle */
+    await_phase(ticket, ANSWERED); /* queue_flush */
     assert(have_run > ticket);
 done:
     atomic { finished++; ticket = 0; remote_may_work = false; wants_answers = false }
@@ -186,7 +186,7 @@ active proctype owner() {
     :: true
     fi;
 away:
-    atomic { finished == ORIGINS -> summons = DISMISSED }
+    atomic { finished == ORIGINS -> thread_state = DISMISSED }
     STEP("wake the dismissed thread", in_futex = false)
 }
 
@@ -194,13 +194,13 @@ active proctype service_thread() {
     byte next, limit;
     bool remote_may_work;
     do
-    :: summons == DISMISSED -> break
+    :: thread_state == DISMISSED -> break
     :: else ->
         if
-        :: atomic { summons == WANTED -> summons = RESTS } STEP("serve when summoned", drain())
-        :: summons != WANTED
+        :: atomic { thread_state == WANTED -> thread_state = RESTS } STEP("serve when woken", drain())
+        :: thread_state != WANTED
         fi;
-        atomic { in_futex = summons == RESTS || removed("compare in the futex") }
+        atomic { in_futex = thread_state == RESTS || removed("compare in the futex") }
         !in_futex
     od
 }

@@ -94,9 +94,9 @@ static bool skip_queue(struct queue *queue, const struct access *access)
 {
     const struct buffer *local = access->action == ACTION_PUT ? &access->source : &access->result;
     if (access->op || !local->type->dense || !access->target.type->dense ||
-        queue_is_attended(queue) || !remote_may_work(queue->owner))
+        queue_owner_polls(queue) || !remote_may_work(queue->owner))
         return false;
-    queue_settle_others(queue);
+    queue_flush_all_origins(queue);
     uintptr_t there = (uintptr_t)buffer_start(&access->target);
     return access->action == ACTION_PUT
                ? remote_write(queue->owner, buffer_start(local), there, access->bytes)
