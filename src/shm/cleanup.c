@@ -1,35 +1,34 @@
-/* A world's deeds are in two doubly linked lists, one for each cleanup_time, under the job's lock.
- */
+/* A world has a doubly linked cleanup list for each cleanup_time, under the job's lock. */
 #include "src/shm/cleanup.h"
 
 #include <string.h>
 
-struct cleanup {
+struct cleanup_entry {
     shared_offset next, previous, world, block;
     size_t bytes;
-    enum cleanup_time cleanup_time;
+    enum cleanup_time when;
 };
 
-static struct cleanup *cleanup_at(shared_offset cleanup)
+static struct cleanup_entry *entry_at(shared_offset entry)
 {
-    return shared_at(cleanup);
+    return shared_at(entry);
 }
 
 shared_offset cleanup_add(shared_offset world, shared_offset block, size_t bytes,
-                          enum cleanup_time cleanup_time)
+                          enum cleanup_time when)
 {
     struct world *owner = shared_at(world);
-    shared_offset cleanup = owner->number ? shared_allocate(sizeof(struct cleanup)) : 0;
-    if (!cleanup)
+    shared_offset entry = owner->number ? shared_allocate(sizeof(struct cleanup_entry)) : 0;
+    if (!entry)
         return 0;
     spin_lock(&job->lock);
-    shared_offset *list = &owner->cleanup[cleanup_time];
-    *cleanup_at(cleanup) = (struct cleanup){*list, 0, world, block, bytes, cleanup_time};
+    shared_offset *list = &owner->cleanup[when];
+    *entry_at(entry) = (struct cleanup_entry){*list, 0, world, block, bytes, when};
     if (*list)
-        cleanup_at(*list)->previous = cleanup;
-    *list = cleanup;
+        entry_at(*list)->previous = entry;
+    *list = entry;
     spin_unlock(&job->lock);
-    return cleanup;
+    return entry;
 }
 
 shared_offset cleanup_add_text(shared_offset world, const char *text)
@@ -43,23 +42,22 @@ shared_offset cleanup_add_text(shared_offset world, const char *text)
     return copy;
 }
 
-void cleanup_remove(shared_offset cleanup)
+void cleanup_remove(shared_offset entry)
 {
-    if (!cleanup)
+    if (!entry)
         return;
     spin_lock(&job->lock);
-    const struct cleanup *gone = cleanup_at(cleanup);
+    const struct cleanup_entry *gone = entry_at(entry);
     struct world *owner = shared_at(gone->world);
-    *(gone->previous ? &cleanup_at(gone->previous)->next : &owner->cleanup[gone->cleanup_time]) =
-        gone->next;
+    *(gone->previous ? &entry_at(gone->previous)->next : &owner->cleanup[gone->when]) = gone->next;
     if (gone->next)
-        cleanup_at(gone->next)->previous = gone->previous;
+        entry_at(gone->next)->previous = gone->previous;
     spin_unlock(&job->lock);
-    shared_free(cleanup, sizeof *gone);
+    shared_free(entry, sizeof *gone);
 }
 
-void cleanup_run(struct world *world, enum cleanup_time cleanup_time)
+void cleanup_run(struct world *world, enum cleanup_time when)
 {
-    for (shared_offset cleanup; (cleanup = world->cleanup[cleanup_time]); cleanup_remove(cleanup))
-        shared_free(cleanup_at(cleanup)->block, cleanup_at(cleanup)->bytes);
+    for (shared_offset entry; (entry = world->cleanup[when]); cleanup_remove(entry))
+        shared_free(entry_at(entry)->block, entry_at(entry)->bytes);
 }

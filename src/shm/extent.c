@@ -98,7 +98,7 @@ int heap_create(void)
     if (!volumes_create(&heap_volumes) || !volumes_grow(&heap_volumes, FIRST_EXTENT_BYTES) ||
         !map_header())
         return -1;
-    heap->label = (struct label){BUILD_NAME, heap_volumes};
+    heap->label = (struct heap_label){BUILD_NAME, heap_volumes};
     heap->file_bytes = FIRST_EXTENT_BYTES;
     heap->extents[heap->extent_count++].grains = FIRST_EXTENT_BYTES / GRAIN;
     return first_volume;
@@ -106,7 +106,7 @@ int heap_create(void)
 
 const char *heap_attach(int file)
 {
-    struct label label = {0};
+    struct heap_label label = {0};
     if (pread(file, &label, sizeof label, 0) < 0)
         return strerror(errno);
     if (strncmp(label.build, BUILD_NAME, sizeof label.build) != 0) {

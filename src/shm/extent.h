@@ -29,7 +29,7 @@ enum page_state {
 
 /* At the start of the file, and of extent 0. */
 struct heap {
-    struct label {
+    struct heap_label {
         char build[64];
         struct volumes volumes;
     } label;

@@ -25,7 +25,7 @@ struct op *op_new(bool commutative)
 }
 
 /* Null if a predefined operator applies to the family. Otherwise, what it does apply to. */
-static const char *unmet_need(enum operation operation, enum family family)
+static const char *unmet_need(enum op_kind operation, enum family family)
 {
     bool integer = family == FAMILY_INTEGER, ordered = integer || family == FAMILY_REAL;
     switch (operation) {

@@ -13,7 +13,7 @@
 #define HALF_ARITHMETIC
 #endif
 
-enum operation {
+enum op_kind {
     OP_SUM,
     OP_PROD,
     OP_MIN,
@@ -37,7 +37,7 @@ typedef void op_context_function(void *in, void *inout, MPI_Count count, MPI_Dat
 
 struct op {
     struct object object;
-    enum operation operation;
+    enum op_kind operation;
     bool commutative;
 
     /* An OP_USER has one of these three. */
