@@ -5,8 +5,8 @@
  */
 #include "comm/comm.h"
 
+#include "attr/attr.h"
 #include "comm/session.h"
-#include "comm/spawn.h"
 #include "src/base/errhandler.h"
 #include "src/p2p/progress.h"
 #include "src/p2p/request.h"
@@ -15,6 +15,7 @@
 #include <string.h>
 
 struct comm comm_world, comm_self;
+MPI_Comm comm_parent;
 
 static void open_contexts(struct comm *comm, uint64_t id)
 {
@@ -73,10 +74,18 @@ static void end_predefined(struct comm *comm)
     handle_table[(uintptr_t)comm->object.handle].live_handle = 0;
 }
 
+/* Like the predefined communicators, the parent need not be freed by the program. */
+static void end_parent(void)
+{
+    struct object *object = object_find(comm_parent, KIND_COMM);
+    if (object && attr_delete_all(object) == MPI_SUCCESS)
+        object_withdraw(object);
+}
+
 void comms_finalize(void)
 {
     await_sends(NULL);
-    parent_finalize();
+    end_parent();
     end_predefined(&comm_self);
     end_predefined(&comm_world);
 }

@@ -27,6 +27,9 @@ struct comm {
 /* They have their handles between comms_init and comms_finalize. */
 extern struct comm comm_world, comm_self;
 
+/* A spawned process's intercommunicator with its parents; 0 until spawn.c is first asked for it. */
+extern MPI_Comm comm_parent;
+
 /* For MPI_Init, once messages work. */
 void comms_init(void);
 

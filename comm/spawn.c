@@ -1,11 +1,7 @@
 /* The two sides of a spawn. spawn.h has the rules. */
 #include "comm/spawn.h"
 
-#include "attr/attr.h"
-
 #include <stdlib.h>
-
-static MPI_Comm parent; /* 0 until the first call that asks for it */
 
 shared_offset spawn_children(const struct group *parents, const struct spawn_program *programs,
                              int program_count, int total)
@@ -33,22 +29,15 @@ shared_offset spawn_children(const struct group *parents, const struct spawn_pro
 MPI_Comm parent_handle(void)
 {
     const struct world *world = world_of(self);
-    if (!parent && world->parent) {
+    if (!comm_parent && world->parent) {
         struct group *siblings = group_of_run(world->first_id, world->size, NULL);
         struct comm *comm;
         intercomm_new(world->parent, siblings, &comm, NULL);
         group_release(siblings);
         object_set_name(&comm->object, "MPI_COMM_PARENT");
         comm->object.created = 0;
-        parent = object_publish(&comm->object);
+        comm_parent = object_publish(&comm->object);
         comm_release(comm);
     }
-    return object_find(parent, KIND_COMM) ? parent : MPI_COMM_NULL;
-}
-
-void parent_finalize(void)
-{
-    struct object *object = object_find(parent, KIND_COMM);
-    if (object && attr_delete_all(object) == MPI_SUCCESS)
-        object_withdraw(object);
+    return object_find(comm_parent, KIND_COMM) ? comm_parent : MPI_COMM_NULL;
 }

@@ -15,7 +15,4 @@ shared_offset spawn_children(const struct group *parents, const struct spawn_pro
 /* MPI_COMM_NULL if this process was not spawned, or has freed that communicator. */
 MPI_Comm parent_handle(void);
 
-/* Like the predefined communicators, the parent need not be freed by the program. */
-void parent_finalize(void);
-
 #endif

@@ -14,6 +14,7 @@
 #define PATIENCE_NS_PER_RANK 500000
 
 struct lock_attempt {
+    struct window_wait wait;
     struct lock *lock;
     enum access_state mode;
     uint64_t since_ns, patience_ns;
@@ -31,8 +32,10 @@ static bool must_stand_back(const struct lock_attempt *attempt)
     return false;
 }
 
-bool lock_attempt_ends(struct lock_attempt *attempt)
+/* The condition of the wait. It takes the lock if it can. */
+static bool lock_attempt_ends(void *wait)
 {
+    struct lock_attempt *attempt = CONTAINER_OF(wait, struct lock_attempt, wait);
     atomic64 *word = &attempt->lock->word;
     bool stands_back = must_stand_back(attempt);
     for (;;) {
@@ -49,16 +52,19 @@ bool lock_attempt_ends(struct lock_attempt *attempt)
 
 void lock_await(struct window *window, int target, enum access_state mode)
 {
-    struct lock_attempt attempt = {.lock = &part_of(window, target)->lock,
+    struct lock_attempt attempt = {.wait = {window, FOR_LOCK, .target = target},
+                                   .lock = &part_of(window, target)->lock,
                                    .mode = mode,
                                    .since_ns = now_ns(),
                                    .patience_ns = (uint64_t)window->size * PATIENCE_NS_PER_RANK};
-    struct window_wait wait = {window, FOR_LOCK, .target = target, .attempt = &attempt};
     store_release8(&window->pairs[target].access, ACCESS_AWAITS_LOCK);
     full_fence();
-    for (wait_until(WAIT_WINDOW, window_wait_is_over, &wait); !attempt.taken;
-         wait_until(WAIT_WINDOW, window_wait_is_over, &wait))
-        poll_once();
+    for (;;) {
+        wait_until(WAIT_WINDOW, lock_attempt_ends, &attempt.wait);
+        if (attempt.taken)
+            break;
+        poll_once(); /* it is standing back */
+    }
     compare_swap(&attempt.lock->starving_since, attempt.since_ns, 0);
 }
 

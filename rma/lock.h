@@ -40,8 +40,4 @@ static inline void lock_release(struct window *window, int target, enum access_s
         lock_wake_waiters(window, target);
 }
 
-/* The condition of a wait for a lock. It takes the lock if it can. */
-struct lock_attempt;
-bool lock_attempt_ends(struct lock_attempt *attempt);
-
 #endif

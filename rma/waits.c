@@ -1,8 +1,6 @@
 /* When a wait on a window is over, and who keeps it from being so. */
 #include "rma/waits.h"
 
-#include "rma/lock.h"
-
 static uint64_t barriers_of(const struct window_wait *wait, int rank)
 {
     return load_relaxed(&part_of(wait->window, rank)->barriers[wait->barrier]);
@@ -25,13 +23,12 @@ bool window_wait_is_over(void *argument)
         /* Another thread may have seen the post, and completed the epoch since. */
         return access_state(window, wait->target) != ACCESS_AWAITS_POST ||
                exposure_of(window, window->rank, wait->target) == EXPOSURE_POSTED;
-    case FOR_COMPLETIONS:
+    default:
+        ASSERT(wait->kind == FOR_COMPLETIONS);
         for (int i = 0; i < window->posted.count; i++)
             if (exposure_of(window, window->posted.ranks[i], window->rank) != EXPOSURE_COMPLETED)
                 return false;
         return true;
-    default:
-        return lock_attempt_ends(wait->attempt);
     }
 }
 

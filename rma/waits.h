@@ -14,10 +14,10 @@ struct window_wait {
     } kind;
     enum barrier_kind barrier;
     int target;
-    struct lock_attempt *attempt;
 };
 
-/* The condition for wait_until and poll_for. Its argument is a `struct window_wait`. */
+/* The condition for wait_until and poll_for. Its argument is a `struct window_wait`. A wait for a
+ * lock has a condition of its own, in lock.c. */
 bool window_wait_is_over(void *wait);
 
 /* Whether the wait cannot end before this rank of the window acts. `*site` is then the call by

@@ -5,4 +5,4 @@ libmpi_abi_la_SOURCES += instruments/check/buffers.c instruments/check/buffers.h
 	instruments/check/window_access.c instruments/check/window_buffers.c \
 	instruments/check/window_check.h instruments/check/window_log.c \
 	instruments/check/window_order.c instruments/check/window_stores.c \
-	instruments/check/window_watch.h
+	instruments/check/window_time.c instruments/check/window_watch.h

@@ -213,7 +213,6 @@ void buffers_restart(const struct request *request)
 
 void buffers_release(const struct request *request)
 {
-    window_check_request(request->owner, request->object.handle);
     struct buffer_owner *operation = operation_of(request);
     if (!operation)
         return;

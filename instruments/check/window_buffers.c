@@ -1,6 +1,5 @@
 /* An access owns its buffers until it is complete. Chalk is finished with them when the call
  * returns, so whatever changes them after that is the program. */
-#include "instruments/check/buffers.h"
 #include "instruments/check/footprint.h"
 #include "instruments/check/window_watch.h"
 
@@ -21,13 +20,6 @@ struct held {
 
 static struct link all_held = EMPTY_LIST(all_held);
 static int held_count;
-
-static void add_buffers(const struct access *access, struct footprint *reads,
-                        struct footprint *writes)
-{
-    footprint_add(reads, &access->source);
-    footprint_add(writes, &access->result);
-}
 
 static const char *completion_of(const struct held *held)
 {
@@ -72,31 +64,6 @@ void window_buffers_compare(struct footprint *reads, struct footprint *writes)
     }
 }
 
-void window_buffers_check(const struct access *access, const void *request)
-{
-    struct footprint reads = {0}, writes = {0};
-    add_buffers(access, &reads, &writes);
-    if (footprints_overlap(&reads, &writes)) {
-        struct finding *finding =
-            finding_new("aliased buffers", "in %s on %s, origin_addr and result_addr overlap",
-                        site_info(current_site())->name, own_name().text);
-        finding_mention_this_call(finding, "");
-        APPEND(finding->advice, "Give the result a variable of its own.");
-        finding_end_job(finding);
-    }
-    /* buffers_check compares with pending messages too, but would hold the buffers until a
-     * request's MPI_Wait, though a flush may release them sooner. */
-    if (request) {
-        window_buffers_compare(&reads, &writes);
-    } else {
-        buffers_use(&access->source, false);
-        buffers_use(&access->result, true);
-        buffers_check();
-    }
-    footprint_clear(&reads);
-    footprint_clear(&writes);
-}
-
 static _Noreturn void refuse_change(const struct held *held, bool is_source)
 {
     struct finding *finding = finding_new(
@@ -126,13 +93,13 @@ static void release(struct held *held)
     free(held);
 }
 
-void window_buffers_hold(const struct window *window, const struct access *access,
-                         const void *request)
+void window_buffers_hold(const struct window *window, const struct access *access)
 {
     struct held *held = allocate(1, sizeof *held);
-    *held = (struct held){.window = window, .target = access->rank, .request = request};
+    *held = (struct held){.window = window, .target = access->rank, .request = access->request};
     save_call(&held->call, this_thread.call);
-    add_buffers(access, &held->reads, &held->writes);
+    footprint_add(&held->reads, &access->source);
+    footprint_add(&held->writes, &access->result);
     held->reads_sum = footprint_checksum(&held->reads);
     held->writes_sum = footprint_checksum(&held->writes);
     list_append(&all_held, &held->link);

@@ -2,33 +2,9 @@
 #include "call_ids.h"
 #include "instruments/check/window_watch.h"
 #include "src/base/threads.h"
+#include "src/p2p/request.h"
 
 #include <stdlib.h>
-
-struct link watches = EMPTY_LIST(watches);
-static uint64_t latest_news;
-
-uint64_t next_moment(void)
-{
-    return fetch_add(&job_note()->moments, 1) + 1;
-}
-
-void learn_of(uint64_t moment)
-{
-    latest_news = MAX(latest_news, moment);
-}
-
-/* News also comes by plain loads: of what others put here, or store into shared memory. */
-uint64_t horizon(void)
-{
-    LIST_EACH (link, &watches) {
-        const struct window_watch *watch = CONTAINER_OF(link, struct window_watch, link);
-        learn_of(load_acquire(&((struct log *)shared_at(watch->log))->written));
-        if (watch->window->flavor == MPI_WIN_FLAVOR_SHARED && watch->window->size > 1)
-            learn_of(next_moment());
-    }
-    return latest_news;
-}
 
 /* ---- Completion at the origin ---- */
 
@@ -50,11 +26,12 @@ static void complete(struct window *window, int target, bool at_target_too)
     complete_records(window, target, at_target_too);
 }
 
-void window_check_request(struct object *owner, const void *request)
+static void request_released(const struct request *request)
 {
+    struct object *owner = request->owner;
     if (!owner || kind_of_object(owner) != KIND_WIN)
         return;
-    int target = window_buffers_release_request(request);
+    int target = window_buffers_release_request(request->object.handle);
     if (target != MPI_PROC_NULL)
         complete_records((struct window *)owner, target, false);
 }
@@ -302,6 +279,7 @@ void window_checks_start(void)
 {
     static const struct events events = {.call_begins = before,
                                          .call_ends = after,
+                                         .request_released = request_released,
                                          .access_begins = check_access_begins,
                                          .access_ends = check_access_ends};
     listen_to_events(&events);

@@ -1,4 +1,5 @@
-/* What the checks of windows share.
+/* What the checks of windows share. Each file calls only those listed before it here, and
+ * window_order.c, which follows the program's calls, comes last.
  *
  * Time is a counter that the whole job shares, and its values are *moments*. A process's *horizon*
  * is the latest moment of which it may have had news. What was complete by then counts as ordered
@@ -12,7 +13,7 @@
 #include "instruments/report/finding.h"
 #include "rma/access.h"
 
-/* ---- window_order.c ---- */
+/* ---- window_time.c ---- */
 
 /* What this process keeps for each of its windows. */
 struct window_watch {
@@ -36,11 +37,6 @@ static inline struct window_watch *watch_of(const struct window *window)
 uint64_t next_moment(void);
 uint64_t horizon(void);
 void learn_of(uint64_t moment);
-
-/* ---- window_access.c ---- */
-
-void check_access_begins(struct window *window, struct access *access);
-void check_access_ends(struct window *window, struct access *access, int error);
 
 /* ---- window_log.c ---- */
 
@@ -118,15 +114,18 @@ void stores_check_later(const struct window *window);
 
 /* ---- window_buffers.c ---- */
 
-/* The first before the access is made, and the second after it. */
-void window_buffers_check(const struct access *access, const void *request);
-void window_buffers_hold(const struct window *window, const struct access *access,
-                         const void *request);
+/* Once the access has been made: its buffers must not change until it is complete. */
+void window_buffers_hold(const struct window *window, const struct access *access);
 
 /* Those of the accesses to a target, or to EVERY_TARGET. Ends the job if one has changed. */
 void window_buffers_release(const struct window *window, int target);
 
 /* The same for one request. Returns its target, or MPI_PROC_NULL. */
 int window_buffers_release_request(const void *request);
+
+/* ---- window_access.c ---- */
+
+void check_access_begins(struct window *window, struct access *access);
+void check_access_ends(struct window *window, struct access *access, int error);
 
 #endif
