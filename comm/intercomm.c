@@ -66,6 +66,7 @@ int intercomm_new(shared_offset place, struct group *local, struct comm **inter,
     }
     if (remote_size)
         *remote_size = record->size;
+    /* The update puts each member's reading before the last one frees the record. */
     if (fetch_add(&record->readers, (uint64_t)-1) == 1)
         shared_group_free(place);
     return error;
@@ -87,6 +88,7 @@ shared_offset exchange_groups(const struct setup_channel *channel, int leader,
     return theirs;
 }
 
+/* The broadcast that follows orders this store before any reader's update. */
 static void expect_readers(const struct group *local, int leader, shared_offset remote)
 {
     if (local->rank == leader)

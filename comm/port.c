@@ -82,6 +82,7 @@ static struct port_waiter answer_first(shared_offset *queue, uint64_t answer)
 {
     struct port_waiter *first = shared_at(*queue), copy = *first;
     *queue = first->next;
+    /* Puts our reading of the record before its owner frees it. Pairs with is_answered. */
     store_release(&first->answer, answer);
     wake(process_at(copy.process));
     return copy;

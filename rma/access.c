@@ -97,6 +97,7 @@ static const struct region *attached_at(struct window *window, int rank, uint64_
 {
     struct window_part *part = part_of(window, rank);
     struct region_cache *recent = &window->recent[rank % CACHED_REGIONS];
+    /* Read before the search, so that a detach during the search makes the entry stale. */
     uint64_t detachments = load_acquire(&part->detachments);
     if (recent->target != rank || recent->detachments != detachments ||
         !region_holds(&recent->region, address, 1)) {

@@ -95,7 +95,7 @@ int epoch_fence(struct window *window, int assertions)
         return refuse("assert has MPI_MODE_NOPRECEDE, but this fence has an access to complete",
                       "the access was made by", window->unfenced);
     window_barrier(window, BARRIER_FENCE);
-    queue_drain();
+    queue_drain(); /* every origin submitted its messages before it arrived */
     window->unfenced = 0;
     window->closed = current_site();
     window->fenced = !(assertions & MPI_MODE_NOSUCCEED);
@@ -124,6 +124,8 @@ int epoch_post(struct window *window, struct group *origins)
     TRY(choose_partners(window, &window->posted, origins));
     for (int i = 0; i < window->posted.count; i++) {
         int origin = window->posted.ranks[i];
+        /* Puts our own use of the window before the origin's accesses. Pairs with the acquire in
+         * window_wait_is_over. */
         store_release8(&pair_of(window, origin, window->rank)->exposure, EXPOSURE_POSTED);
         wake(window_process(window, origin));
     }
@@ -166,6 +168,8 @@ int epoch_complete(struct window *window)
         int target = window->started.ranks[i];
         await_post(window, target);
         store_release8(&window->pairs[target].access, ACCESS_NONE);
+        /* Puts our accesses, made or queued, before the end of the target's wait. Pairs with the
+         * acquire in window_wait_is_over. */
         store_release8(&window->pairs[target].exposure, EXPOSURE_COMPLETED);
         wake(window_process(window, target));
     }
@@ -302,7 +306,7 @@ static inline void unlock_one(struct window *window, int target)
     if (mode != ACCESS_UNCHECKED)
         lock_release(window, target, mode);
     else
-        full_fence();
+        full_fence(); /* in place of lock_release's: the accesses come before all that follows */
 }
 
 static __attribute__((noinline)) void unlock_all(struct window *window)
@@ -332,6 +336,8 @@ int epoch_flush(struct window *window, int target, bool at_target_too)
     TRY(check_locked(window, target));
     if (at_target_too)
         flush_queues(window, target);
+    /* A put into shared memory is a plain store. This puts it before our later loads, as "set my
+     * flag, then read yours" needs. Pairs with the other rank's flush or sync. */
     full_fence();
     let_others_work();
     return MPI_SUCCESS;
@@ -340,6 +346,8 @@ int epoch_flush(struct window *window, int target, bool at_target_too)
 void epoch_sync(void)
 {
     queue_drain();
+    /* Puts the program's earlier loads and stores in the window before its later ones. Pairs with
+     * another rank's sync, flush or unlock. */
     full_fence();
     let_others_work();
 }

@@ -58,6 +58,9 @@ void lock_await(struct window *window, int target, enum access_state mode)
                                    .since_ns = now_ns(),
                                    .patience_ns = (uint64_t)window->size * PATIENCE_NS_PER_RANK};
     store_release8(&window->pairs[target].access, ACCESS_AWAITS_LOCK);
+    /* Puts that before our look at the word, which makes no update if WANTED is set already. Pairs
+     * with the compare-and-swap in lock_wake_waiters: either it sees us waiting, or we see the word
+     * as it left it. */
     full_fence();
     for (;;) {
         wait_until(WAIT_WINDOW, lock_attempt_ends, &attempt.wait);
@@ -71,6 +74,7 @@ void lock_await(struct window *window, int target, enum access_state mode)
 void lock_wake_waiters(struct window *window, int target)
 {
     atomic64 *word = &part_of(window, target)->lock.word;
+    /* The update puts the clearing of WANTED before the looks at who waits; see lock_await. */
     uint64_t seen;
     do
         seen = load_relaxed(word);

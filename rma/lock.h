@@ -1,4 +1,4 @@
-/* The shared-or-exclusive lock of each rank's part of a window. */
+/* The shared-or-exclusive lock of each rank's part of a window. tests/models/lock.pml checks it. */
 #ifndef CHALK_RMA_LOCK_H
 #define CHALK_RMA_LOCK_H
 
@@ -24,7 +24,8 @@ static inline bool lock_is_open(uint64_t word, enum access_state mode)
 COLD void lock_await(struct window *window, int target, enum access_state mode);
 COLD void lock_wake_waiters(struct window *window, int target);
 
-/* `mode` is ACCESS_SHARED or ACCESS_EXCLUSIVE. This function and the next are full fences. */
+/* `mode` is ACCESS_SHARED or ACCESS_EXCLUSIVE. This function and the next each update the word,
+ * which is a full fence. So all that one holder did comes before all that the next one does. */
 static inline void lock_acquire(struct window *window, int target, enum access_state mode)
 {
     struct lock *lock = &part_of(window, target)->lock;

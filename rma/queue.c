@@ -56,6 +56,8 @@ static bool has_reached(struct queue *queue, uint64_t ticket, enum phase phase)
     return load_acquire(&slot_of(queue, ticket)->stamp) >= stamp_for(ticket, phase);
 }
 
+/* The release hands the slot over, and pairs with the acquire in has_reached. Each caller says what
+ * it hands over. */
 static void move_to(struct queue *queue, uint64_t ticket, enum phase phase)
 {
     store_release(&slot_of(queue, ticket)->stamp, stamp_for(ticket, phase));
@@ -85,8 +87,11 @@ static bool serve_and_unlock(struct queue *queue)
             active_message_run(message, payload);
         else if (!(allowed = active_message_run_remotely(message, payload, queue->owner)))
             break;
+        /* Puts the message's effect, and its answer, before the stamp that the origin awaits. */
         move_to(queue, ticket, action_answers(message->action) ? ANSWERED : PHASES);
     }
+    /* Puts the effects before the count. Pairs with the acquire in has_work, so queue_drain may
+     * return without taking the lock. */
     store_release(&queue->served, ticket);
     spin_unlock(&queue->lock);
     return allowed;
@@ -110,6 +115,8 @@ static bool poll_own_queue(void)
 static void *run_service_thread(void *unused)
 {
     while (load_acquire32(&own->thread_state) != THREAD_DISMISSED) {
+        /* Rest first and then look, so that a request that comes meanwhile is not lost: it makes
+         * futex_wait return at once. Pairs with the compare-and-swap in help. */
         if (compare_swap32(&own->thread_state, THREAD_WANTED, THREAD_RESTS))
             queue_drain();
         futex_wait(&own->thread_state, THREAD_RESTS);
@@ -250,7 +257,9 @@ static bool is_of_own_world(int process)
 
 void queue_submit(struct queue *queue, uint64_t ticket)
 {
-    move_to(queue, ticket, SUBMITTED);
+    move_to(queue, ticket, SUBMITTED); /* puts the message and its payload before the stamp */
+    /* Only now may another origin reserve, so no submitted message is ever behind an unfilled slot.
+     * Pairs with the compare-and-swap in queue_reserve. */
     store_release(&queue->issued, 2 * (ticket + 1));
 
     struct outstanding *last = &outstanding[queue->owner];
@@ -277,7 +286,7 @@ struct active_message *queue_await(struct queue *queue, uint64_t ticket)
 
 void queue_release(struct queue *queue, uint64_t ticket)
 {
-    move_to(queue, ticket, PHASES);
+    move_to(queue, ticket, PHASES); /* puts our reading of the answer before the slot's reuse */
 }
 
 void queue_flush(int process)

@@ -5,6 +5,8 @@
  * process_vm_writev; else, where the kernel refuses those, a service thread that sleeps in the
  * owner. One of the three is always able to, so a wait for an active message is short, never
  * sleeps, and never shows in a deadlock.
+ *
+ * tests/models/queue.pml checks that each message runs once and in order, and that every wait ends.
  */
 #ifndef CHALK_RMA_QUEUE_H
 #define CHALK_RMA_QUEUE_H
@@ -19,7 +21,7 @@ struct queue {
     atomic64 served; /* the next ticket to serve */
     /* Twice the next ticket to give out, plus 1 while an origin fills that slot. */
     OWN_LINES atomic64 issued;
-    OWN_LINES atomic32 owner_polls; /* the owner has polled since an origin last gave up on it */
+    OWN_LINES atomic32 owner_polls; /* a hint: it has polled since an origin gave up on it */
     atomic32 thread_state;          /* the service thread's futex */
     int owner;
     shared_offset payloads[QUEUE_SLOTS]; /* each is allocated when its slot first needs it */

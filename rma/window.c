@@ -28,12 +28,16 @@ static size_t area_bytes(int size)
            size * (sizeof(struct window_part) + pairs_per_row(size) * sizeof(struct pair));
 }
 
+/* A central counter, which is never reset. The last to arrive wakes the others. */
 void window_barrier(struct window *window, enum barrier_kind kind)
 {
     atomic64 *reached = &part_of(window, window->rank)->barriers[kind];
     uint64_t count = load_relaxed(reached) + 1;
     store_relaxed(reached, count);
-    if (fetch_add(&window->area->arrivals[kind], 1) + 1 < count * window->size)
+    /* Puts all that we did before our arrival. Pairs with the others' updates, and with the acquire
+     * in window_wait_is_over. It is also the fence that wake_after_fence needs. */
+    uint64_t arrivals = fetch_add(&window->area->arrivals[kind], 1) + 1;
+    if (arrivals < count * window->size)
         wait_until(WAIT_WINDOW, window_wait_is_over,
                    &(struct window_wait){window, FOR_BARRIER, .barrier = kind});
     else
@@ -139,6 +143,7 @@ static void depart(struct window *window)
     snapshot_exclude(&window->for_children);
     if (area->block)
         shared_unmap(area->block, area->block_bytes);
+    /* The update puts each rank's last use of the area before the last one frees it. */
     if (fetch_add(&area->departures, 1) + 1 == (uint64_t)window->size) {
         cleanup_remove(area->area_cleanup);
         cleanup_remove(area->block_cleanup);
@@ -217,7 +222,7 @@ int window_detach(struct window *window, const void *base)
     struct window_part *own = part_of(window, window->rank);
     queue_drain();
     if (regions_remove(&own->attached, (uintptr_t)base))
-        fetch_add(&own->detachments, 1);
+        fetch_add(&own->detachments, 1); /* after the removal; pairs with attached_at */
     else if (window->empty_attachments > 0)
         window->empty_attachments--;
     else

@@ -58,6 +58,7 @@ void area_leave(struct area *area)
         retired_bytes -= retired_size(&area->member->retired[i]);
     if (area->retired_count)
         list_remove(&area->link);
+    /* The update puts each member's last use of the area before the last one frees it. */
     if (fetch_add(&area->shared->members_gone, 1) + 1 == (uint64_t)size) {
         for (int rank = 0; rank < size; rank++)
             for (int i = 0; i < RING_ROUNDS; i++)
@@ -79,8 +80,9 @@ struct word_wait {
 static bool word_is_reached(void *argument)
 {
     const struct word_wait *wait = argument;
-    /* On the last look before sleeping, ask to be woken. The update is the fence that pairs with
-     * the writer's: either it sees our bit, or we see its word. */
+    /* On the last look before sleeping, ask to be woken. The compare-and-swap puts our bit before
+     * our load of the word. It pairs with the fence in mailbox_wake and the fetch_add in
+     * area_end_rounds: either the writer sees our bit, or we see its word. */
     if (UNLIKELY(doorbell_state(load_acquire32(&self->doorbell)) != AWAKE)) {
         uint64_t bits;
         do
@@ -96,6 +98,7 @@ static void wake_sleepers(const struct area *area, atomic64 *sleepers)
 {
     if (LIKELY(!load_relaxed(sleepers)))
         return;
+    /* One update: a bit that was set between a load and a store would be lost. */
     uint64_t bits = exchange(sleepers, 0);
     for (int rank = 0; rank < area->context->size; rank++)
         if (bits >> rank % 64 & 1)
@@ -104,7 +107,7 @@ static void wake_sleepers(const struct area *area, atomic64 *sleepers)
 
 void mailbox_wake(const struct area *area, struct mailbox *mailbox)
 {
-    full_fence();
+    full_fence(); /* between the stamp and the look at the bits; pairs with word_is_reached */
     wake_sleepers(area, &mailbox->sleepers);
 }
 
@@ -148,6 +151,7 @@ static void ask_members(struct area *area, uint64_t needed)
         uint64_t ended = load_acquire(&member->rounds_ended);
         slowest = MIN(slowest, ended);
     }
+    /* Passes on what those acquires have shown. Pairs with the acquire in area_make_room. */
     store_release(&area->shared->oldest_round, slowest + 1);
     reclaim_before(area, slowest + 1);
 }
@@ -172,6 +176,8 @@ void area_limit_lead(struct area *area)
 void area_end_rounds(struct area *area, int rounds)
 {
     area->round += rounds;
+    /* Puts our reads of these rounds, and our clearing of their tree nodes, before their reuse.
+     * Pairs with the acquires in ask_members. It is also the fence that wake_sleepers needs. */
     fetch_add(&area->member->rounds_ended, rounds);
     wake_sleepers(area, &area->member->sleepers);
     take_turns();

@@ -11,6 +11,9 @@
  *
  * A mailbox's stamp names its round and its operation. Members in different operations therefore
  * wait for each other in vain, and the job reports the deadlock.
+ *
+ * Three models in tests/models/ check this: sleepers.pml that no wake-up is lost, mailboxes.pml
+ * that nothing is reused too soon, and combining.pml the tree.
  */
 #ifndef CHALK_COLL_AREA_H
 #define CHALK_COLL_AREA_H
@@ -123,6 +126,7 @@ static inline void mailbox_stamp(const struct area *area, struct mailbox *mailbo
                                  struct amounts amounts)
 {
     mailbox->amounts = amounts;
+    /* Puts the payload, or its cell, before the stamp. Pairs with the acquire in mailbox_await. */
     store_release(&mailbox->stamp, area_stamp(area, round));
 }
 

@@ -77,6 +77,8 @@ static shared_offset combine_upward(struct area *area, uint64_t round, struct bu
         atomic64 *node = &area->shared->members[ours | width].nodes[round % RING_ROUNDS];
         if (!load_acquire(node)) {
             held = held ? held : fill_cell(&piece, label);
+            /* Puts the cell's contents before its offset. Pairs with the other side's acquire,
+             * below. */
             if (compare_swap(node, 0, held)) {
                 if (filler_keeps_cell(area, label))
                     area_retire_cell(area, round, held, label.bytes);
@@ -84,7 +86,7 @@ static shared_offset combine_upward(struct area *area, uint64_t round, struct bu
             }
         }
         shared_offset found = load_acquire(node);
-        store_relaxed(node, 0);
+        store_relaxed(node, 0); /* area_end_rounds puts this before the node's next use */
 
         struct cell_label *other = label_of(found);
         /* The other side is in another operation. Sleep, so that the job sees the deadlock. */

@@ -93,7 +93,9 @@ static void exchange_mailboxes(struct area *area, size_t amount)
         for (int peer = 0; peer < context->size; peer++)
             if (peer != context->rank)
                 mailbox_await(area, mailbox_of(area, peer), area->round);
-        /* Until now, waking was pointless, and its fence would have held up our reads. */
+        /* The wake is put off until now, since its fence would have held up our reads. That is safe
+         * because a rank makes a fence before it sleeps (doorbell_grow_drowsy). So the last rank to
+         * stamp sees all the stamps, never sleeps, and gets here to wake the others. */
         mailbox_wake(area, mine);
     }
     area_all_arrived(area);

@@ -60,6 +60,7 @@ static char *map_extent(size_t number, struct extent extent)
     char *start = volumes_map(&heap_volumes, extent.first_grain * GRAIN, extent.grains * GRAIN);
     if (start)
         memcheck_look_away(start, extent.grains * GRAIN);
+    /* For threads that do not hold the mutex. Pairs with the acquire in shared_at. */
     store_release(&extent_addresses[number], (uintptr_t)start);
     return start;
 }

@@ -21,7 +21,8 @@
 /* ---- Memory that must really be there ---- */
 
 /* The kernel would grant more than it has, and kill a process later. So look first, and count in
- * what other ranks have found room for at the same time. */
+ * what other ranks have found room for at the same time. The compare-and-swap fails if another has
+ * promised or reserved more since our look. */
 static bool promise(size_t bytes)
 {
     uint64_t promised;

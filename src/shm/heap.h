@@ -80,7 +80,7 @@ extern void (*spin_lock_is_slow)(void); /* for mpiexec, which must outlive a hol
 
 static inline void spin_unlock(atomic64 *lock)
 {
-    store_release(lock, 0);
+    store_release(lock, 0); /* hands on what the lock guards; pairs with spin_lock's update */
 }
 
 #endif
