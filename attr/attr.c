@@ -103,6 +103,7 @@ static int blame_callback(int code, const char *role, const struct keyval *keyva
 /* The attribute stays readable meanwhile, but nothing else may delete it. */
 static int run_delete_callback(struct object *object, struct attribute *attribute)
 {
+    ASSERT(!attribute->leaving);
     const struct keyval *keyval = attribute->keyval;
     if (!keyval || !keyval->spec.discard)
         return MPI_SUCCESS;
@@ -226,6 +227,7 @@ int attr_copy_all(struct object *from, struct object *to)
     int error = MPI_SUCCESS;
     for (size_t i = 0; i < count && !error; i++) {
         struct attribute *attribute = attr_table_find(from, keys[i]);
+        ASSERT(!attribute || attribute->keyval); /* only windows list predefined ones */
         if (attribute && !attribute->leaving && attribute->keyval->spec.copy)
             error = copy_attribute(from, to, attribute);
     }
@@ -250,5 +252,6 @@ void attr_describe_window(struct object *window, void *base, MPI_Aint size, int 
 
 void attr_describe_job(int key, int value)
 {
+    ASSERT(predefined_kind(key) == KIND_COMM);
     job_attributes[key - MPI_TAG_UB] = make_attribute(key, value, ATTR_INT);
 }

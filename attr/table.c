@@ -58,6 +58,7 @@ void attr_table_add(struct object *object, const struct attribute *attribute)
 
 void attr_table_remove(struct attribute *attribute)
 {
+    ASSERT(attribute->newer || attribute->object->attributes == attribute);
     if (attribute->newer)
         attribute->newer->older = attribute->older;
     else

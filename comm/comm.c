@@ -46,6 +46,8 @@ static struct pool comm_pool = {
 
 struct comm *comm_new(struct group *group, struct group *remote, uint64_t id)
 {
+    ASSERT(group->rank != MPI_UNDEFINED);
+    ASSERT(!remote || remote->size > 0);
     struct comm *comm = object_new_internal(&comm_pool);
     comm->group = group_retain(group);
     comm->remote = group_retain(remote);

@@ -62,6 +62,7 @@ struct group *group_of_run(int first, int size, struct object *session)
 
 struct group *group_select(struct group *group, const int *ranks, int count)
 {
+    ASSERT(count <= group->size); /* since no rank repeats */
     int in_place = 0;
     while (in_place < count && ranks[in_place] == in_place)
         in_place++;

@@ -81,6 +81,8 @@ static bool add_entry(const char *name, const char *port, bool is_port)
 static struct port_waiter answer_first(shared_offset *queue, uint64_t answer)
 {
     struct port_waiter *first = shared_at(*queue), copy = *first;
+    ASSERT(load_relaxed(&job->lock));
+    ASSERT(!load_relaxed(&first->answer)); /* only the unanswered are queued */
     *queue = first->next;
     /* Puts our reading of the record before its owner frees it. Pairs with is_answered. */
     store_release(&first->answer, answer);
@@ -200,6 +202,7 @@ static void leave_queue(const char *port, shared_offset me)
     struct port_waiter *waiter = shared_at(me);
     spin_lock(&job->lock);
     if (!is_answered(waiter)) {
+        ASSERT(*find(port, true)); /* closing a port answers all its waiters */
         shared_offset *link = &((struct directory_entry *)shared_at(*find(port, true)))->waiters;
         while (*link != me)
             link = &((struct port_waiter *)shared_at(*link))->next;

@@ -13,6 +13,7 @@ static struct topology *topology_new(int kind)
 
 struct topology *topology_retain(struct topology *topology)
 {
+    ASSERT(!topology || topology->references > 0);
     if (topology)
         topology->references++;
     return topology;

@@ -132,6 +132,7 @@ static COLD int access_across_regions(struct window *window, struct access *acce
     if (access->rank == window->rank) {
         access_here(part, access);
     } else {
+        ASSERT(part->queue); /* every rank of a dynamic window opens one, unless it is alone */
         /* The accesses before and after this one may go straight to the memory. */
         access_by_queue(shared_at(part->queue), access);
         queue_flush(window->group->processes[access->rank]);

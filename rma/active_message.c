@@ -46,6 +46,7 @@ static bool move_runs(int owner, char *packed, const struct iovec *runs, int cou
 
 bool active_message_run_remotely(struct active_message *message, struct payload *payload, int owner)
 {
+    ASSERT(message->bytes <= PAYLOAD_BYTES && message->runs <= PAYLOAD_RUNS);
     struct iovec only_run = {(void *)message->address, message->bytes};
     bool is_scattered = payload && message->runs > 1;
     const struct iovec *runs = is_scattered ? payload->runs : &only_run;

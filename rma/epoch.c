@@ -17,6 +17,7 @@ static COLD int refuse(const char *sentence, const char *label, call_site site)
 /* The first rank that this one has locked. */
 static int some_locked_rank(const struct window *window)
 {
+    ASSERT(window->locks > 0);
     int target = 0;
     while (access_state(window, target) == ACCESS_NONE)
         target++;

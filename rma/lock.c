@@ -52,6 +52,7 @@ static bool lock_attempt_ends(void *wait)
 
 void lock_await(struct window *window, int target, enum access_state mode)
 {
+    ASSERT(mode == ACCESS_SHARED || mode == ACCESS_EXCLUSIVE);
     struct lock_attempt attempt = {.wait = {window, FOR_LOCK, .target = target},
                                    .lock = &part_of(window, target)->lock,
                                    .mode = mode,

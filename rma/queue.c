@@ -257,6 +257,7 @@ static bool is_of_own_world(int process)
 
 void queue_submit(struct queue *queue, uint64_t ticket)
 {
+    ASSERT(load_relaxed(&queue->issued) == 2 * ticket + 1); /* still ours, since queue_reserve */
     move_to(queue, ticket, SUBMITTED); /* puts the message and its payload before the stamp */
     /* Only now may another origin reserve, so no submitted message is ever behind an unfilled slot.
      * Pairs with the compare-and-swap in queue_reserve. */
@@ -286,6 +287,7 @@ struct active_message *queue_await(struct queue *queue, uint64_t ticket)
 
 void queue_release(struct queue *queue, uint64_t ticket)
 {
+    ASSERT(load_relaxed(&slot_of(queue, ticket)->stamp) == stamp_for(ticket, ANSWERED));
     move_to(queue, ticket, PHASES); /* puts our reading of the answer before the slot's reuse */
 }
 

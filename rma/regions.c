@@ -54,6 +54,7 @@ bool regions_add(struct region_tree *tree, const struct region *region)
     node_at(added)->region = *region;
 
     spin_lock(&tree->lock);
+    ASSERT(region->bytes > 0 && !*search(tree, region->address, region->bytes));
     shared_offset *link = &tree->root;
     while (*link && priority(*link) > priority(added))
         link = link_towards(*link, region->address);

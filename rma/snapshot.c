@@ -39,6 +39,7 @@ static void list_spans(void)
         const struct snapshot_range *range = CONTAINER_OF(link, struct snapshot_range, link);
         spans[count++] = (struct span){range->start / page * page, ROUND_UP(range->end, page)};
     }
+    ASSERT(count == range_count);
     qsort(spans, count, sizeof *spans, compare_spans);
     span_count = copy_bytes = 0;
     for (size_t i = 0; i < count; i++) {

@@ -37,6 +37,7 @@ void window_barrier(struct window *window, enum barrier_kind kind)
     /* Puts all that we did before our arrival. Pairs with the others' updates, and with the acquire
      * in window_wait_is_over. It is also the fence that wake_after_fence needs. */
     uint64_t arrivals = fetch_add(&window->area->arrivals[kind], 1) + 1;
+    ASSERT(arrivals <= count * window->size); /* nobody has passed this barrier without us */
     if (arrivals < count * window->size)
         wait_until(WAIT_WINDOW, window_wait_is_over,
                    &(struct window_wait){window, FOR_BARRIER, .barrier = kind});
@@ -96,6 +97,7 @@ static void allocate_block(struct window *window, bool contiguous)
 static void share_memory(struct window *window, const struct window_plan *plan)
 {
     struct region *memory = &part_of(window, window->rank)->memory;
+    ASSERT(plan->alignment >= CACHE_LINE); /* allocate_block subtracts that much */
     *memory = (struct region){.bytes = plan->size, .offset = plan->alignment};
     if (plan->contiguous)
         store_release8(&window->area->contiguous, true);

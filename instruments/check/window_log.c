@@ -147,6 +147,7 @@ static bool extend(struct stripe *stripe, uint64_t start, uint64_t length)
 void log_add(const struct window *window, int rank, struct record record, const struct buffer *data,
              size_t bytes)
 {
+    ASSERT(load_relaxed(&log_of(window, rank)->lock));
     uint64_t known = horizon();
     record.site = current_site();
     record.process = self->index;
@@ -180,6 +181,7 @@ void log_complete(struct log *log, bool buffers, bool at_target_too)
 
 void log_prune(struct log *log, bool (*is_over)(const struct record *))
 {
+    ASSERT(load_relaxed(&log->lock));
     unsigned kept = 0;
     for (unsigned i = 0; i < log->count; i++)
         if (!is_over(&log->records[i]))

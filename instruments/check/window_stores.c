@@ -60,6 +60,7 @@ void stores_copy(struct window_watch *watch, uint64_t moment)
 {
     struct log *log = shared_at(watch->log);
     uint64_t address = memory_of(watch->window)->address;
+    ASSERT(load_relaxed(&log->lock));
     log->copied = 0;
     watch->credit += CREDIT_PER_EPOCH;
     if (!log->copy || watch->credit < log->copy_bytes || has_other_windows(watch->window) ||

@@ -58,6 +58,7 @@ void area_leave(struct area *area)
         retired_bytes -= retired_size(&area->member->retired[i]);
     if (area->retired_count)
         list_remove(&area->link);
+    ASSERT(list_is_empty(&areas_with_retired) == (retired_bytes == 0));
     /* The update puts each member's last use of the area before the last one frees it. */
     if (fetch_add(&area->shared->members_gone, 1) + 1 == (uint64_t)size) {
         for (int rank = 0; rank < size; rank++)
@@ -141,6 +142,7 @@ void area_all_arrived(struct area *area)
  * ended. */
 static void ask_members(struct area *area, uint64_t needed)
 {
+    ASSERT(needed < area->round); /* or this member would wait for itself */
     uint64_t slowest = UINT64_MAX;
     for (int rank = 0; rank < area->context->size; rank++) {
         struct member *member = &area->shared->members[rank];
@@ -151,6 +153,7 @@ static void ask_members(struct area *area, uint64_t needed)
         uint64_t ended = load_acquire(&member->rounds_ended);
         slowest = MIN(slowest, ended);
     }
+    ASSERT(slowest < area->round); /* so the cells of the rounds under way stay */
     /* Passes on what those acquires have shown. Pairs with the acquire in area_make_room. */
     store_release(&area->shared->oldest_round, slowest + 1);
     reclaim_before(area, slowest + 1);
@@ -210,6 +213,7 @@ static bool reclaim_idle_cells(void)
 
 void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, size_t bytes)
 {
+    ASSERT(!area->member->retired[round % RING_ROUNDS].cell); /* area_make_room has reclaimed it */
     area->member->retired[round % RING_ROUNDS] = (struct retired_cell){cell, bytes};
     if (area->retired_count++ == 0)
         list_append(&areas_with_retired, &area->link);

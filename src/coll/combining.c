@@ -206,6 +206,7 @@ int combining_tree_reduce(struct area *area, const struct reduction *reduction)
         batch = batch_pieces(area);
         size_t piece_bytes = MAX(ROUND_UP(span / batch + 1, CACHE_LINE), SMALLEST_PIECE);
         items = (MPI_Count)MIN(piece_bytes, LARGEST_CELL) / in->type->extent;
+        ASSERT(items > 0); /* no predefined type is larger than a piece */
     }
 
     int error = MPI_SUCCESS, start = reversed(area->context->rank, batch);

@@ -244,6 +244,7 @@ static void advance(struct schedule *schedule)
     }
     if (--schedule->unfinished > 0)
         return;
+    ASSERT(list_is_empty(&schedule->transfers)); /* every algorithm waits for its last round */
     pending_work--;
     if (schedule->running)
         --*schedule->running;
@@ -293,6 +294,7 @@ int schedule_result(const struct schedule *schedule)
 
 int schedule_end(struct schedule *schedule)
 {
+    ASSERT(list_is_empty(&schedule->transfers)); /* they point to it, and it is about to go */
     int error = schedule_result(schedule);
     schedule_destroy(schedule);
     return error;

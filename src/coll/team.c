@@ -13,6 +13,7 @@ void team_init(struct team *team, const struct context *context)
 void team_init_inter(struct team *team, const struct context *context, int local_size,
                      const int *local_processes)
 {
+    ASSERT(local_processes[context->rank] == self->index);
     team_init(team, context);
     struct context local = team->context;
     local.size = local_size;

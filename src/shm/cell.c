@@ -43,6 +43,7 @@ static shared_offset take_from_depot(int class)
     spin_lock(&depot->lock);
     shared_offset first = depot->batches;
     if (first) {
+        ASSERT(depot->cell_count >= (size_t)batch_cells[class]);
         depot->batches = batch_in(first)->next;
         depot->cell_count -= (size_t)batch_cells[class];
     }

@@ -49,7 +49,10 @@ void cleanup_remove(shared_offset entry)
     spin_lock(&job->lock);
     const struct cleanup_entry *gone = entry_at(entry);
     struct world *owner = shared_at(gone->world);
-    *(gone->previous ? &entry_at(gone->previous)->next : &owner->cleanup[gone->when]) = gone->next;
+    shared_offset *link =
+        gone->previous ? &entry_at(gone->previous)->next : &owner->cleanup[gone->when];
+    ASSERT(*link == entry); /* not removed twice */
+    *link = gone->next;
     if (gone->next)
         entry_at(gone->next)->previous = gone->previous;
     spin_unlock(&job->lock);

@@ -173,6 +173,8 @@ void *shared_map_or_die(shared_offset block)
 
 shared_offset extent_add(size_t bytes)
 {
+    ASSERT(load_relaxed(&heap->lock));
+    ASSERT(bytes % GRAIN == 0); /* or the next extent could not be mapped */
     if (heap->extent_count == MAX_EXTENTS)
         return heap_run_short(bytes, "a job can have 32768 blocks of over 1 MiB at most");
     if (!volumes_grow(&heap_volumes, heap->file_bytes + bytes))

@@ -101,6 +101,7 @@ static shared_offset take_from_slab(size_t block_bytes)
     struct page *page = page_of(slab);
     if (!page->used_blocks)
         page_list_push(open, slab);
+    ASSERT(!is_full(page, block_bytes)); /* a full slab leaves the open list */
     int place = __builtin_ctzl(~page->used_blocks);
     page->used_blocks |= UINT64_C(1) << place;
     if (is_full(page, block_bytes))
@@ -112,9 +113,11 @@ static void give_back_to_slab(shared_offset block, size_t block_bytes)
 {
     shared_offset slab = block - block % HEAP_PAGE;
     struct page *page = page_of(slab);
+    uint64_t bit = UINT64_C(1) << block % HEAP_PAGE / block_bytes;
+    ASSERT(page->used_blocks & bit); /* not freed twice */
     if (is_full(page, block_bytes))
         page_list_push(open_slabs(block_bytes), slab);
-    page->used_blocks &= ~(UINT64_C(1) << block % HEAP_PAGE / block_bytes);
+    page->used_blocks &= ~bit;
     if (!page->used_blocks) {
         page_list_remove(open_slabs(block_bytes), slab);
         pages_give_back(slab, 1);
@@ -137,6 +140,7 @@ static uint16_t *free_extents(size_t *bytes)
 static void free_extent(shared_offset block, size_t bytes)
 {
     uint16_t *list = free_extents(&bytes);
+    ASSERT((uint32_t)block == 0 && extent_of(block)->grains * GRAIN == bytes);
     extent_unmap(block);
     extent_of(block)->dirty = !volumes_release(&heap_volumes, place_in_file(block), bytes);
     spin_lock(&heap->lock);
@@ -151,6 +155,7 @@ static shared_offset allocate_extent(size_t bytes)
         return 0;
     size_t rounded = bytes;
     uint16_t *list = free_extents(&rounded);
+    ASSERT(list < heap->free_extents + EXTENT_CLASSES); /* promise refuses anything larger */
     spin_lock(&heap->lock);
     shared_offset block = (shared_offset)*list << EXTENT_SHIFT;
     if (block)

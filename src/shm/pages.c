@@ -126,6 +126,7 @@ shared_offset pages_take(size_t pages, bool *dirty)
     }
     if (!shared_map(run))
         return 0;
+    ASSERT(page_of(run)->state != PAGE_IN_USE && page_of(run)->run_pages >= pages);
     enum page_state state = page_of(run)->state;
     size_t rest = remove_run(run) - pages;
     tag_run(run, pages, PAGE_IN_USE);
@@ -137,6 +138,7 @@ shared_offset pages_take(size_t pages, bool *dirty)
 
 void pages_give_back(shared_offset run, size_t pages)
 {
+    ASSERT(page_of(run)->state == PAGE_IN_USE && page_of(run)->run_pages == pages);
     add_run(run, pages, PAGE_DIRTY);
     if (heap->dirty_pages > MOST_DIRTY_PAGES)
         clean_down_to(MOST_DIRTY_PAGES / 2);

@@ -84,6 +84,7 @@ struct volume_piece {
 static bool for_each_piece(const struct volumes *volumes, size_t from, size_t bytes, void *start,
                            bool (*act)(struct volume_piece))
 {
+    ASSERT(from + bytes <= volumes->bytes_each * (size_t)volumes->count);
     bool worked = true;
     for (size_t done = 0; worked && done < bytes;) {
         size_t index = (from + done) / volumes->bytes_each;

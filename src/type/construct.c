@@ -329,6 +329,10 @@ static int fill(struct type *type)
     if (builder.overflow)
         return fail(MPI_ERR_ARG, "the size or a bound of the new datatype does not fit in 64 bits");
     type->dense = type->size == 0 || (type->loop.kind == LOOP_RUN && type->extent == type->size);
+    /* The bounds and the program are worked out apart, and buffer_start relies on their agreeing.
+     */
+    ASSERT(type->size == 0 || type->loop.kind != LOOP_RUN ||
+           (type->loop.offset == type->true_lb && type->size == type->true_extent));
     return MPI_SUCCESS;
 }
 

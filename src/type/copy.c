@@ -277,6 +277,7 @@ static void traverse_buffer(const struct buffer *buffer, size_t from, size_t byt
     if (bytes == 0)
         return;
     struct loop loop = loop_repeat(&buffer->type->loop, buffer->count, buffer->type->extent);
+    ASSERT(from + bytes <= (size_t)loop.size); /* the program itself never looks for its end */
     traverse(&loop, (uintptr_t)buffer->base, (MPI_Count)from, (MPI_Count)bytes, pass);
 }
 

@@ -25,6 +25,7 @@ struct recipe *recipe_derived(int combiner, struct type *old)
 
 void recipe_add(struct recipe *recipe, enum field_kind kind, struct counts values, MPI_Count length)
 {
+    ASSERT(recipe->field_count < (int)LENGTH(recipe->fields));
     struct field *field = &recipe->fields[recipe->field_count++];
     *field = (struct field){kind, length, reallocate(NULL, length, sizeof *field->values)};
     for (MPI_Count i = 0; i < length; i++)

@@ -83,6 +83,7 @@ void type_sum_parts(struct type *type)
         type->external_size += count * part->external_size;
         extend(&all, part, count);
     }
+    ASSERT(all.bytes == type->size); /* the signature and the loop program describe the same data */
     type->elements = all.elements;
     type->signature = all.signature;
 }
