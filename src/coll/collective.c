@@ -4,22 +4,7 @@
 #include "src/p2p/status.h"
 #include "src/shm/wait.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-int refuse_amount(int sender, size_t sent, size_t expected)
-{
-    char who[32];
-    if (sender >= 0)
-        snprintf(who, sizeof who, "rank %d", sender);
-    else
-        snprintf(who, sizeof who, sender == MPI_PROC_NULL ? "this rank" : "another rank");
-    return fail_by(
-        MISTAKE_UNEQUAL_AMOUNTS, MPI_ERR_TRUNCATE,
-        "%s sends %zu bytes where this rank expects %zu; in a collective, the counts and "
-        "datatypes of both sides must describe the same amount, which is that of one rank",
-        who, sent, expected);
-}
 
 /* Only TAG_NUMBERS numbers fit in a tag. What follows keeps one from coming round while it is in
  * use. */
@@ -38,7 +23,8 @@ static bool none_is_running(void *count)
 static COLD int renew_context_ids(struct team *team)
 {
     uint64_t id = team_is_led_here(team) ? job_take_context_ids(1) : 0;
-    TRY(team_leader_bcast(team, &id, sizeof id));
+    TRY(collective_run(&(struct collective){team, LEADER_BCAST, .internal = true,
+                                            .receive.first = byte_buffer(&id, sizeof id)}));
     team->id_shift = id - context_id_for(team->context.id, TRAFFIC_USER);
     return MPI_SUCCESS;
 }

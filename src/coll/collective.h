@@ -97,7 +97,4 @@ static inline unsigned collective_identity(const struct collective *collective)
     return identity_bits(collective->kind, collective->internal, collective->team->local);
 }
 
-/* Fails with MPI_ERR_TRUNCATE. `sender` is a rank, or MPI_ANY_SOURCE if that is not known. */
-COLD int refuse_amount(int sender, size_t sent, size_t expected);
-
 #endif

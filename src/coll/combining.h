@@ -4,7 +4,7 @@
 #define CHALK_COLL_COMBINING_H
 
 #include "src/coll/area.h"
-#include "src/coll/collective.h"
+#include "src/coll/schedule.h"
 
 /* Of a predefined datatype. A member gets the items of the result that start at `wanted_from`, as
  * many as `out` holds. */

@@ -3,6 +3,7 @@
 
 #include "src/shm/wait.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum step_action {
@@ -277,6 +278,20 @@ void schedule_start(struct schedule *schedule)
     schedule->next_step = 0;
     schedule->mismatch.found = false;
     advance(schedule);
+}
+
+int refuse_amount(int sender, size_t sent, size_t expected)
+{
+    char who[32];
+    if (sender >= 0)
+        snprintf(who, sizeof who, "rank %d", sender);
+    else
+        snprintf(who, sizeof who, sender == MPI_PROC_NULL ? "this rank" : "another rank");
+    return fail_by(
+        MISTAKE_UNEQUAL_AMOUNTS, MPI_ERR_TRUNCATE,
+        "%s sends %zu bytes where this rank expects %zu; in a collective, the counts and "
+        "datatypes of both sides must describe the same amount, which is that of one rank",
+        who, sent, expected);
 }
 
 int schedule_result(const struct schedule *schedule)

@@ -69,4 +69,7 @@ int schedule_end(struct schedule *schedule);
 /* A transfer that the schedule cannot go on without, or null. */
 const struct transfer *schedule_awaited(const struct schedule *schedule);
 
+/* Fails with MPI_ERR_TRUNCATE. `sender` is a rank, or MPI_ANY_SOURCE if that is not known. */
+COLD int refuse_amount(int sender, size_t sent, size_t expected);
+
 #endif

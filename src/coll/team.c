@@ -39,12 +39,6 @@ void team_destroy(struct team *team)
     team->local = NULL;
 }
 
-bool team_is_led_here(const struct team *team)
-{
-    return team->context.rank == 0 &&
-           (!team->local || team->local->context.processes[0] < team->context.processes[0]);
-}
-
 /* Frees the description's lists. */
 static int run(struct collective collective)
 {

@@ -51,7 +51,11 @@ int team_allreduce(struct team *team, int64_t *values, int count, MPI_Op op);
 int team_scan(struct team *team, int64_t *values, int count, MPI_Op op);
 
 /* One member leads: rank 0, and on an intercommunicator rank 0 of one of the two groups. */
-bool team_is_led_here(const struct team *team);
+static inline bool team_is_led_here(const struct team *team)
+{
+    return team->context.rank == 0 &&
+           (!team->local || team->local->context.processes[0] < team->context.processes[0]);
+}
 
 /* A broadcast of the leader's `data` to every member, of both groups if there are two. */
 int team_leader_bcast(struct team *team, void *data, size_t bytes);
