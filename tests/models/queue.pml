@@ -197,7 +197,8 @@ active proctype service_thread() {
     :: thread_state == DISMISSED -> break
     :: else ->
         if
-        :: atomic { thread_state == WANTED -> thread_state = RESTS } STEP("serve when woken", drain())
+        :: atomic { thread_state == WANTED -> thread_state = RESTS }
+           STEP("serve when woken", drain())
         :: thread_state != WANTED
         fi;
         atomic { in_futex = thread_state == RESTS || removed("compare in the futex") }
