@@ -22,7 +22,8 @@ dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
-EXTRA_DIST = bindings/exports.map bootstrap CHANGELOG.md docs .clang-format .clang-tidy
+EXTRA_DIST = bindings/exports.map bootstrap CHANGELOG.md CONTRIBUTING.md docs \
+	.clang-format .clang-tidy
 
 # Phony targets that a folder adds to installing, uninstalling and cleaning.
 CLEAN_HOOKS =

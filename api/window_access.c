@@ -182,7 +182,7 @@ int api_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
     return make(window, &access, request);
 }
 
-/* The short cut for one dense type on both sides: where the target's bytes are, or else null.
+/* The fast path for one dense type on both sides: where the target's bytes are, or else null.
  * Whatever is unusual or wrong takes the long way, which explains it. */
 static inline char *reach(const void *local, MPI_Count count, const struct type *type, int rank,
                           MPI_Aint displacement, const struct window *window)

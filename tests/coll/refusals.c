@@ -78,7 +78,7 @@ int main(int argc, char **argv)
     MPI_Comm_size(WORLD, &size);
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     bad_arguments();
-    /* The first collectives are messages, and later ones take short cuts. */
+    /* The first collectives are messages, and later ones use the shared area. */
     for (int round = 0; size > 1 && round < 3; round++) {
         amounts_disagree(2, 1);
         amounts_disagree(1, 100);

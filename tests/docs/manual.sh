@@ -15,7 +15,7 @@ for tool in mpicc mpiexec; do
     grep -q "^.TH ${tool^^} " "$(dirname "$(command -v $tool)")/../man/man1/$tool.1"
 done
 
-for page in "$TOP_SRCDIR"/{README.md,docs/*.md,examples/README.md}; do
+for page in "$TOP_SRCDIR"/{README.md,CONTRIBUTING.md,docs/*.md,examples/README.md}; do
     for link in $(grep -oP '\]\(\K(?!http)[^)#]+' "$page" || true); do
         [ -e "$(dirname "$page")/$link" ] || fail "$page links to the missing $link"
     done

@@ -41,7 +41,7 @@ inline await_lock() {
 }
 
 inline acquire() {
-    /* The short cut of lock_acquire may fail even on an open lock. */
+    /* The fast path of lock_acquire may fail even on an open lock. */
     if
     :: atomic { is_open(word) -> word = word + share; taken = true }
     :: await_lock()

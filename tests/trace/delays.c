@@ -37,7 +37,7 @@ int main(int argc, char **argv)
         CHECK(rank == 0 || since_sent(0, bytes) >= rank * (LATENCY + bytes / 1e7) * 0.999);
     }
 
-    /* Repeated collectives must not find a short cut. */
+    /* Repeated collectives must not turn to the shared area. */
     for (int i = 0; i < 6; i++) {
         double start = MPI_Wtime();
         MPI_Bcast(&start, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
