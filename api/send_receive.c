@@ -124,7 +124,10 @@ static int prepare_send(const void *buf, MPI_Count count, MPI_Datatype datatype,
     struct message_arguments send;
     TRY(resolve_send(buf, count, datatype, dest, tag, comm, &send));
     struct request *prepared =
-        request_prepare(NULL, &send.buffer, dest, tag, &send.comm->context, true);
+        mode == SEND_BUFFERED
+            ? send_buffered_prepare(&send.buffer, dest, tag, &send.comm->context,
+                                    send.comm->session)
+            : request_prepare(NULL, &send.buffer, dest, tag, &send.comm->context, true);
     prepared->transfer.mode = mode;
     *request = prepared->object.handle;
     return MPI_SUCCESS;
@@ -151,12 +154,7 @@ int api_ssend_init(const void *buf, MPI_Count count, MPI_Datatype datatype, int 
 int api_bsend_init(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
                    MPI_Comm comm, MPI_Request *request)
 {
-    struct message_arguments send;
-    TRY(resolve_send(buf, count, datatype, dest, tag, comm, &send));
-    *request =
-        send_buffered_prepare(&send.buffer, dest, tag, &send.comm->context, send.comm->session)
-            ->object.handle;
-    return MPI_SUCCESS;
+    return prepare_send(buf, count, datatype, dest, tag, comm, SEND_BUFFERED, request);
 }
 
 int api_recv_init(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag,

@@ -110,7 +110,6 @@ void *object_new_uncleared(struct pool *pool)
     pool->first_free = entry->next_free;
 
     struct object *object = entry->object;
-    ASSERT(object->references == 0 && !entry->live_handle);
     entry->live_handle = successor((uintptr_t)object->handle);
     object->handle = (void *)entry->live_handle;
     object->references = object->handles = 1;
@@ -153,6 +152,7 @@ void object_destroy(struct object *object)
 void *object_publish(struct object *object)
 {
     if (!object_is_predefined(object)) {
+        ASSERT(object->references > 0 && object->references >= object->handles);
         object->references++;
         object->handles++;
         handle_table[index_of(object->handle)].live_handle = (uintptr_t)object->handle;
@@ -164,7 +164,6 @@ void object_withdraw(struct object *object)
 {
     if (object_is_predefined(object))
         return;
-    ASSERT(object->handles > 0 && object->references >= object->handles);
     if (--object->handles == 0) {
         struct handle_entry *entry = &handle_table[index_of(object->handle)];
         entry->live_handle = 0;

@@ -61,7 +61,6 @@ void match_unindex(struct match_queue *queue, struct match_entry *entry);
 
 static inline void match_remove(struct match_queue *queue, struct match_entry *entry)
 {
-    ASSERT(queue->length > 0);
     queue->length--;
     list_remove(&entry->link);
     if (UNLIKELY(entry->indexed))

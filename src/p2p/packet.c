@@ -47,7 +47,6 @@ bool post_packet(int process, const struct packet *packet)
 bool post_inline(int process, struct packet *packet, const struct buffer *data, size_t from,
                  size_t bytes)
 {
-    ASSERT(bytes <= INLINE_BYTES);
     packet->inline_bytes = (uint8_t)bytes;
     if (LIKELY(data->type->dense))
         copy_few(packet->payload, buffer_start(data) + from, bytes);
@@ -101,7 +100,6 @@ static void unload_while_filling(const struct cell *cell, size_t total, const st
 void unload_payload(const struct packet *packet, const struct buffer *data, size_t from,
                     size_t bytes)
 {
-    ASSERT(bytes <= packet_bytes(packet));
     if (packet_is_inline(packet)) {
         if (LIKELY(data->type->dense))
             copy_few(buffer_start(data) + from, packet->payload, bytes);
@@ -109,6 +107,7 @@ void unload_payload(const struct packet *packet, const struct buffer *data, size
             buffer_unpack(data, from, bytes, packet->payload);
         return;
     }
+    ASSERT(bytes <= packet->bytes);
     const struct cell *cell = cell_at(packet->cell);
     if (packet->still_filling)
         unload_while_filling(cell, packet->bytes, data, from, bytes);

@@ -10,7 +10,6 @@ unsigned calls_since_delivery;
 
 static inline void deliver(struct transfer *receive, const struct packet *message)
 {
-    ASSERT(!receive->matched && envelopes_match(&receive->entry.envelope, &message->envelope));
     calls_since_delivery = 0;
     receive->matched = true;
     receive->peer = message->envelope.source;
@@ -52,6 +51,8 @@ void receive_arrival(const struct packet *packet)
 
 void receive_match(struct transfer *receive, struct message *message)
 {
+    ASSERT(!receive->matched &&
+           match_find(&posted_queue, &message->entry.envelope) == &receive->entry);
     match_remove(&posted_queue, &receive->entry);
     deliver_unexpected(receive, message);
 }

@@ -151,6 +151,7 @@ static bool wants_single_copy(const struct transfer *receive, const struct packe
 
 void rendezvous_accept(struct transfer *receive, const struct packet *rts)
 {
+    ASSERT(receive->matched && !receive->done);
     size_t wanted = MIN(rts->bytes, buffer_bytes(&receive->buffer));
     receive->uncounted = rts->bytes;
     if (rts->cell) {

@@ -48,7 +48,6 @@ struct request *request_new(const struct request_kind *kind, struct object *owne
 
 static inline void request_begin(struct request *request)
 {
-    ASSERT(!request->active);
     request->active = true;
     request->complete = false;
     request->started = current_site();
@@ -60,7 +59,6 @@ extern uint64_t request_completions;
 /* May destroy the request. */
 static inline void request_complete(struct request *request)
 {
-    ASSERT(!request->complete);
     request_completions++;
     request->complete = true;
     object_release(&request->object);

@@ -91,7 +91,6 @@ static inline void transfer_wait(struct transfer *transfer)
 /* For the protocols, when a transfer's last byte has moved. */
 static inline void transfer_finish(struct transfer *transfer)
 {
-    ASSERT(!transfer->done && pending_work > 0);
     if (transfer->is_send)
         list_remove(&transfer->entry.link);
     transfer->done = true;

@@ -4,26 +4,17 @@
 #include "src/shm/inbox.h"
 
 size_t pending_work;
-
-static struct progress_hook *hooks;
+struct progress_hook *progress_hooks;
 
 void progress_add(struct progress_hook *hook)
 {
     if (hook->added)
         return;
     hook->added = true;
-    struct progress_hook **end = &hooks;
+    struct progress_hook **end = &progress_hooks;
     while (*end)
         end = &(*end)->next;
     *end = hook;
-}
-
-bool progress(void)
-{
-    bool advanced = false;
-    for (const struct progress_hook *hook = hooks; hook; hook = hook->next)
-        advanced |= hook->advance && hook->advance();
-    return advanced;
 }
 
 void progress_all(void)
@@ -35,7 +26,7 @@ void progress_all(void)
 bool progress_may_sleep(const struct progress_hook *except, uint64_t *alarm_ns)
 {
     *alarm_ns = 0;
-    for (const struct progress_hook *hook = hooks; hook; hook = hook->next) {
+    for (const struct progress_hook *hook = progress_hooks; hook; hook = hook->next) {
         if (hook == except)
             continue;
         if (hook->may_sleep && !hook->may_sleep())

@@ -17,6 +17,8 @@ struct progress_hook {
     bool added;
 };
 
+extern struct progress_hook *progress_hooks;
+
 /* Adding one again does nothing. Every poll runs it, so add it only once it has work. */
 void progress_add(struct progress_hook *hook);
 
@@ -24,7 +26,13 @@ void progress_add(struct progress_hook *hook);
 extern size_t pending_work;
 
 /* Runs each hook once. True if any got something done. */
-bool progress(void);
+static inline bool progress(void)
+{
+    bool advanced = false;
+    for (const struct progress_hook *hook = progress_hooks; hook; hook = hook->next)
+        advanced |= hook->advance && hook->advance();
+    return advanced;
+}
 
 /* Goes on while there is something to do, but not for ever under a flood of messages. */
 void progress_all(void);
