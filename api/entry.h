@@ -17,8 +17,7 @@
 
 #include "src/base/error.h"
 
-/* False in the common case: MPI is running, below MPI_THREAD_MULTIPLE, and no instrument listens.
- */
+/* False as a rule: MPI is running, below MPI_THREAD_MULTIPLE, and no instrument listens. */
 extern bool calls_need_care;
 
 int call_enter_carefully(struct call *call);

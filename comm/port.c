@@ -163,7 +163,7 @@ int port_close(const char *port)
 /* For waits that end with a time or a file, which ring no doorbell. `file` may be -1. */
 static bool nap_until_readable(int file)
 {
-    progress_all();
+    poll_once();
     threads_unlock();
     int ready = poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, 1);
     threads_lock();

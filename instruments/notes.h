@@ -20,6 +20,13 @@ struct job_note {
     atomic32 has_given_up;
 };
 
+/* What others know of a sleeping process, in order to give turns. */
+enum standing {
+    HAS_NO_CHOICE,
+    HAS_CHOICE,
+    HAS_LEFT, /* it has finished with MPI, or has ended */
+};
+
 struct process_note {
     /* See report/records.h. All but the question are shared_offsets. */
     atomic64 findings, modules;

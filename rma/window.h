@@ -49,7 +49,7 @@ enum barrier_kind {
     BARRIER_OTHER
 };
 
-/* The shared area. After the parts comes a row of `struct pair` for each origin. */
+/* What the ranks share. After the parts comes a row of `struct pair` for each origin. */
 struct window_area {
     OWN_LINES atomic64 arrivals[2]; /* at barriers of each kind, ever */
     OWN_LINES atomic64 departures;

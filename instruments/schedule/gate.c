@@ -22,6 +22,7 @@ struct chooser {
 
 static struct link choosers = EMPTY_LIST(choosers);
 static bool holds_a_receive; /* a wildcard that has a candidate */
+static bool may_have_others; /* receives that are no choice, in the posted queue */
 static bool is_choosing;
 
 static void choices_have_changed(void)
@@ -39,7 +40,7 @@ static struct transfer *receive_of(struct match_entry *entry)
 static bool is_a_choice(const struct transfer *receive)
 {
     const struct envelope *pattern = &receive->entry.envelope;
-    /* For --check, no later receive can be waiting behind a blocking one. */
+    /* For --check, its thread can have posted no later receive behind a blocking one. */
     return pattern->source == MPI_ANY_SOURCE && is_users_context(pattern->context) &&
            (is_seeded() || (settings.check && site_info(receive->site)->flags & CALL_NONBLOCKING));
 }
@@ -49,8 +50,10 @@ static bool try_match(struct transfer *receive, bool *has_turn)
 {
     const struct match_entry *entry = &receive->entry;
     struct message *message = first_candidate(&entry->envelope, entry, receive->context->size);
-    if (!message)
+    if (!message) {
+        may_have_others |= !is_a_choice(receive);
         return false;
+    }
     if (is_a_choice(receive) && !(message->note & NOTE_PROBED)) {
         if (!*has_turn && is_choosing && turns_are_worth_waiting_for()) {
             holds_a_receive = true;
@@ -64,14 +67,18 @@ static bool try_match(struct transfer *receive, bool *has_turn)
     return true;
 }
 
-/* Receives may have been waiting behind a held one. This goes on until the next that is held. */
+/* Receives may have been waiting behind a held one. Once another is held, later wildcards can only
+ * be held too, so the search goes on only if there may be receives of the other kind. */
 static void match_in_order(bool has_turn)
 {
-    holds_a_receive = false;
+    bool has_others = may_have_others;
+    holds_a_receive = may_have_others = false;
     for (struct match_entry *entry, *kept = NULL;
-         !holds_a_receive && (entry = match_next(&posted_queue, kept));)
-        if (!try_match(receive_of(entry), &has_turn))
+         (!holds_a_receive || has_others) && (entry = match_next(&posted_queue, kept));) {
+        struct transfer *receive = receive_of(entry);
+        if ((holds_a_receive && is_a_choice(receive)) || !try_match(receive, &has_turn))
             kept = entry;
+    }
     choices_have_changed();
 }
 

@@ -27,7 +27,7 @@ bool network_has_delivered(int sender, uint64_t due_ns);
 /* For the gate's holds_send. */
 bool network_holds_send(struct transfer *send);
 
-/* Finishes the sends and announces the messages whose time has come. True if any had. */
+/* Finishes the sends and announces the messages whose time has come. True if the alarm had. */
 bool network_advance(void (*has_arrived)(const struct envelope *envelope));
 
 /* When that will next be. 0 if this process's link is idle, in both directions. */

@@ -1,4 +1,5 @@
-/* Proves quiescence from the doorbells, as mpiexec proves a deadlock. turns.h has the rules. */
+/* Proves quiescence from the doorbells, as mpiexec proves a deadlock. turns.h has the rules, and
+ * tests/models/turns.pml checks them. */
 #include "instruments/schedule/turns.h"
 
 #include "instruments/notes.h"
@@ -11,13 +12,6 @@
 #define MS UINT64_C(1000000)
 #define EXACT_PATIENCE_NS (5000 * MS)
 #define HASTY_PATIENCE_NS (50 * MS)
-
-/* What others know of a process. It holds for as long as the process sleeps. */
-enum standing {
-    HAS_NO_CHOICE,
-    HAS_CHOICE,
-    HAS_LEFT,
-};
 
 static uint64_t wanted_since_ns; /* or 0 */
 static uint64_t budget_ns;       /* for all waits that are not exact */

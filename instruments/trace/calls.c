@@ -134,8 +134,7 @@ static void waking_begins(void)
     idle.waking_since = now_ticks();
 }
 
-/* The rank that is woken may take this one's core. Getting it back is waiting, not communicating.
- */
+/* The woken rank may take this one's core. Getting it back is waiting, not communicating. */
 static void waking_ends(void)
 {
     uint64_t time = now_ticks() - idle.waking_since;

@@ -1,7 +1,7 @@
 /* The seam's state. seam.h has the rules. */
 #include "src/base/seam.h"
 
-const struct events *listeners[8];
+const struct events *listeners[MAX_LISTENERS];
 int listener_count;
 struct policies policies;
 const struct gate *gate;
@@ -9,6 +9,7 @@ uint64_t (*program_clock)(void);
 
 void listen_to_events(const struct events *listener)
 {
-    ASSERT(listener_count < (int)LENGTH(listeners));
+    if (listener_count == MAX_LISTENERS)
+        die("more than %d instruments listen; raise MAX_LISTENERS", MAX_LISTENERS);
     listeners[listener_count++] = listener;
 }

@@ -1,9 +1,9 @@
 /* The seam: all that the engine knows of the instruments (reports, --check, --trace, --seed and
  * --network), which live in instruments/.
  *
- * In a plain run no instrument listens, no policy is set and there is no gate. So to read the
- * engine, skip every NOTIFY, and take every test of `policies` or `gate` as false. Instruments set
- * these up while MPI starts, and all of their functions run under the library's lock.
+ * To read the engine as a plain run goes through it, skip every NOTIFY, and take `gate` to be null
+ * and every policy to be false. Instruments set these up while MPI starts. Their functions run
+ * under the library's lock, but for the two events of waking.
  */
 #ifndef CHALK_BASE_SEAM_H
 #define CHALK_BASE_SEAM_H
@@ -29,7 +29,7 @@ struct note {
     _Alignas(8) char bytes[56];
 };
 
-/* ---- Events: the engine says what happens. A listener changes nothing but notes. ---- */
+/* ---- Events: the engine says what happens. A listener only reads, and writes notes. ---- */
 
 /* Any of the functions may be null. */
 struct events {
@@ -60,18 +60,20 @@ struct events {
     void (*rest_begins)(bool again);
     void (*rest_ends)(void);
 
-    /* This process counts as asleep from now on, until its doorbell changes. */
+    /* This process is asleep for as long as its doorbell reads so. A listener may wake anyone. */
     void (*fell_asleep)(uint32_t doorbell);
 
     /* Around the system call that wakes another process. */
     void (*waking_begins)(void);
     void (*waking_ends)(void);
 
-    /* MPI has been shut down, and the process is about to end. */
+    /* From the exit handler of reports: MPI has been shut down, and the process is about to end. */
     void (*process_exits)(void);
 };
 
-extern const struct events *listeners[8];
+#define MAX_LISTENERS 16
+
+extern const struct events *listeners[MAX_LISTENERS];
 extern int listener_count;
 
 void listen_to_events(const struct events *listener);

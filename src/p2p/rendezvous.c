@@ -2,9 +2,9 @@
  *
  * If the sender is waiting on a core of its own, the receiver clears it to send: the sender streams
  * the payload through cells, and the two cores copy at once. Otherwise the receiver reads it
- * straight from the sender's memory, if it can. It also clears the sender to write the second half,
- * and whoever gets to that half first copies it. Each side counts the bytes that are accounted for,
- * and is done when none are left.
+ * straight from the sender's memory, if it can. If the message is large and the sender has a core,
+ * the receiver also clears it to write the second half, and whoever gets to that half first copies
+ * it. Each side counts the bytes that are accounted for, and is done when none are left.
  */
 #include "src/p2p/rendezvous.h"
 

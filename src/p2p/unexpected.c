@@ -36,7 +36,7 @@ static void budget_refund(const struct packet *message)
         store_release32(&self->congested, false);
 }
 
-/* Each RTS of the queue is also in this search tree where a cancellation finds its own. */
+/* Each RTS of the queue is also in this search tree, where a cancellation finds its own. */
 static void *cancellable;
 
 static int compare_senders(const void *left, const void *right)

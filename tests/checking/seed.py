@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 subprocess.run(["mpicc", "-O2", os.environ["SRCDIR"] + "/seeded.c", "-o", "seeded"], check=True)
 
@@ -34,6 +35,12 @@ for way in ("recv", "test", "waitany"):
 assert any(order(seed, "late").startswith("3") for seed in range(40))
 
 assert {order(seed, "order") for seed in range(4)} == {"1234"}
+
+assert {order(seed, "behind") for seed in range(12)} == {"1", "2"}
+
+Path("broken").write_text("#!/no/such/interpreter\n")
+Path("broken").chmod(0o755)
+assert sorted(order(1, "processes")) == list("1123")
 
 deadlock = run(1, "deadlock")
 assert "mpiexec: deadlock" in deadlock.stderr and sorted(deadlock.stdout) == list("123"), deadlock

@@ -150,6 +150,49 @@ static void keep_order(void)
     printf("%d%d%d%d", values[0], values[1], values[2], values[3]);
 }
 
+/* The second wildcard can get rank 2's message, if the named receive behind it goes on first. */
+static void go_past_held_receive(void)
+{
+    MPI_Request requests[3];
+    MPI_Status status;
+    for (int i = 0; i < 3 && rank == 0; i++)
+        MPI_Irecv(NULL, 0, MPI_INT, i == 2 ? 1 : MPI_ANY_SOURCE, i == 1, WORLD, &requests[i]);
+    for (int i = 0; i < 3 && rank == 1; i++)
+        MPI_Send(NULL, 0, MPI_INT, 0, i == 2, WORLD);
+    if (rank == 0) {
+        MPI_Wait(&requests[2], &status);
+        MPI_Send(NULL, 0, MPI_INT, 2, 0, WORLD);
+        MPI_Wait(&requests[0], &status);
+        MPI_Wait(&requests[1], &status);
+        printf("%d", status.MPI_SOURCE);
+        MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 1, WORLD, &status);
+    } else if (rank == 2) {
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, &status);
+        MPI_Send(NULL, 0, MPI_INT, 0, 1, WORLD);
+    }
+}
+
+/* Neither processes that failed to start nor one that waits at a port hold a choice up. */
+static void choose_among_processes(void)
+{
+    char port[MPI_MAX_PORT_NAME] = "";
+    MPI_Comm other;
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    if (rank == 0) {
+        printf("%d", MPI_Comm_spawn("./broken", MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, MPI_COMM_SELF,
+                                    &other, MPI_ERRCODES_IGNORE) != MPI_SUCCESS);
+        MPI_Open_port(MPI_INFO_NULL, port);
+    }
+    MPI_Bcast(port, sizeof port, MPI_CHAR, 0, WORLD);
+    report_once();
+    if (rank == 0)
+        MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &other);
+    if (rank == 1)
+        MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &other);
+    if (rank < 2)
+        MPI_Comm_disconnect(&other);
+}
+
 int main(int argc, char **argv)
 {
     int provided;
@@ -160,6 +203,10 @@ int main(int argc, char **argv)
     way = argv[1];
     if (is("gossip"))
         gossip();
+    else if (is("behind"))
+        go_past_held_receive();
+    else if (is("processes"))
+        choose_among_processes();
     else if (is("order"))
         keep_order();
     else if (is("late") || is("outside") || is("deadlock"))

@@ -4,8 +4,8 @@ source "$TOP_SRCDIR/tests/check.sh"
 need clang
 [ -e "$(clang --print-runtime-dir)" ] || need libclang-rt-dev
 
-flags=(-g -O1 -D_GNU_SOURCE "-I$TOP_SRCDIR" "-fsanitize=fuzzer,address,undefined"
-    -fno-sanitize-recover=all)
+flags=(-g -O1 -D_GNU_SOURCE "-I$TOP_SRCDIR" "-I$TOP_BUILDDIR/generated"
+    "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 clang "${flags[@]}" -Dhosts_read_file=read_fuzzed_hosts -c "$TOP_SRCDIR/tools/mpiexec/launch/options.c"
 clang "${flags[@]}" options.o "$SRCDIR/fuzz.c" "$TOP_SRCDIR/src/base/support.c" \
     "$TOP_SRCDIR"/tools/mpiexec/{launch/hosts,launch/words,schedule/network_option}.c -o fuzz

@@ -208,12 +208,18 @@ static struct refusal start_in_debugger(const struct program *program, const str
     return refusal;
 }
 
+static void lose_process(const struct rank *rank)
+{
+    store_release32(&note_of_process(process_at((int)(rank - ranks)))->standing, HAS_LEFT);
+    job_lose_process();
+}
+
 static void note_end(struct rank *rank, int wait_status)
 {
     rank->running = false;
     rank->wait_status = wait_status;
     running_count--;
-    job_lose_process();
+    lose_process(rank);
 }
 
 /* Otherwise a program that spawns again and again would use up the open files and the memory. */
@@ -248,7 +254,7 @@ static void abandon_world(struct world *world)
     for (struct rank *rank = first; rank < first + world->size; rank++) {
         int wait_status;
         if (!rank->running)
-            job_lose_process();
+            lose_process(rank);
         else if (send_signal(rank->pid, SIGKILL) && waitpid(rank->pid, &wait_status, 0) > 0)
             note_end(rank, wait_status);
     }
