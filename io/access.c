@@ -97,10 +97,10 @@ static void prepare(struct file_operation *operation, struct file *file, int how
 {
     struct file_access *access = &operation->access;
     *operation = (struct file_operation){.access = {.file = file,
-                                               .view = view_copy(&file->view),
-                                               .writing = how & WRITING,
-                                               .memory = *data},
-                                    .data = *data};
+                                                    .view = view_copy(&file->view),
+                                                    .writing = how & WRITING,
+                                                    .memory = *data},
+                                         .data = *data};
     object_retain(&file->object);
     object_retain(&data->type->object);
     file->accesses++;

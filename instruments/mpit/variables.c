@@ -2,8 +2,8 @@
 #include "instruments/mpit/variables.h"
 
 #include "src/p2p/transfer.h"
-#include "src/shm/remote.h"
 #include "src/shm/job.h"
+#include "src/shm/remote.h"
 
 #include <string.h>
 

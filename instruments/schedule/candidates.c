@@ -85,6 +85,14 @@ struct message *choose_candidate(const struct envelope *pattern, const struct ma
     return chosen;
 }
 
+int choose_one_of(int count)
+{
+    if (!is_seeded() || count < 2)
+        return 0;
+    choices++;
+    return (int)(lot_of(-1) / 2 % (uint64_t)count);
+}
+
 int choose_request(const struct request_set *set)
 {
     int winner = 0;

@@ -19,6 +19,9 @@ struct message *first_candidate(const struct envelope *pattern, const struct mat
 struct message *choose_candidate(const struct envelope *pattern, const struct match_entry *receive,
                                  int senders);
 
+/* From 0 to count - 1 under --seed, and else 0. */
+int choose_one_of(int count);
+
 /* Under --seed: the index of one of the requests that are complete, or 0. */
 int choose_request(const struct request_set *set);
 

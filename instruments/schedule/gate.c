@@ -12,6 +12,8 @@
 #include "src/p2p/receive.h"
 #include "src/p2p/request.h"
 
+#define RECEIVES_CONSIDERED 16
+
 /* A thread that waits for its turn, or else for a condition that leaves it no choice. */
 struct chooser {
     struct link link;
@@ -45,38 +47,48 @@ static bool is_a_choice(const struct transfer *receive)
            (is_seeded() || (settings.check && site_info(receive->site)->flags & CALL_NONBLOCKING));
 }
 
-/* Matches a posted receive if it can. With `has_turn`, it may use that up to make a choice. */
-static bool try_match(struct transfer *receive, bool *has_turn)
+static struct message *candidate_for(const struct transfer *receive)
 {
-    const struct match_entry *entry = &receive->entry;
-    struct message *message = first_candidate(&entry->envelope, entry, receive->context->size);
+    return first_candidate(&receive->entry.envelope, &receive->entry, receive->context->size);
+}
+
+/* For a receive that has a candidate. */
+static void choose_and_match(struct transfer *receive)
+{
+    receive_match(receive, choose_candidate(&receive->entry.envelope, &receive->entry,
+                                            receive->context->size));
+}
+
+/* False if the receive stays posted: it has no candidate, or it is held. */
+static bool try_match(struct transfer *receive)
+{
+    struct message *message = candidate_for(receive);
     if (!message) {
         may_have_others |= !is_a_choice(receive);
         return false;
     }
-    if (is_a_choice(receive) && !(message->note & NOTE_PROBED)) {
-        if (!*has_turn && is_choosing && turns_are_worth_waiting_for()) {
-            holds_a_receive = true;
-            choices_have_changed();
-            return false;
-        }
-        *has_turn = false;
-        message = choose_candidate(&entry->envelope, entry, receive->context->size);
+    if (!is_a_choice(receive) || message->note & NOTE_PROBED) {
+        receive_match(receive, message);
+    } else if (is_choosing && turns_are_worth_waiting_for()) {
+        holds_a_receive = true;
+        choices_have_changed();
+        return false;
+    } else {
+        choose_and_match(receive);
     }
-    receive_match(receive, message);
     return true;
 }
 
 /* Receives may have been waiting behind a held one. Once another is held, later wildcards can only
  * be held too, so the search goes on only if there may be receives of the other kind. */
-static void match_in_order(bool has_turn)
+static void match_again(void)
 {
     bool has_others = may_have_others;
     holds_a_receive = may_have_others = false;
     for (struct match_entry *entry, *kept = NULL;
          (!holds_a_receive || has_others) && (entry = match_next(&posted_queue, kept));) {
         struct transfer *receive = receive_of(entry);
-        if ((holds_a_receive && is_a_choice(receive)) || !try_match(receive, &has_turn))
+        if ((holds_a_receive && is_a_choice(receive)) || !try_match(receive))
             kept = entry;
     }
     choices_have_changed();
@@ -84,14 +96,19 @@ static void match_in_order(bool has_turn)
 
 static void receive_posted(struct transfer *receive)
 {
-    try_match(receive, &(bool){false});
+    /* --check varies only the order of messages that come after their receive. */
+    struct message *message = is_seeded() ? NULL : candidate_for(receive);
+    if (message)
+        receive_match(receive, message);
+    else
+        try_match(receive);
 }
 
 static void message_has_arrived(const struct envelope *envelope)
 {
     struct match_entry *entry = match_find(&posted_queue, envelope);
     if (entry)
-        receive_posted(receive_of(entry));
+        try_match(receive_of(entry));
 }
 
 static void message_queued(struct message *message)
@@ -104,10 +121,10 @@ static void message_queued(struct message *message)
 static void entry_cancelled(void)
 {
     if (holds_a_receive)
-        match_in_order(false);
+        match_again();
 }
 
-/* ---- Probes, requests and polls: the thread itself waits ---- */
+/* ---- Probes, requests, cancelling and polls: the thread itself waits ---- */
 
 static bool chooser_may_go(void *argument)
 {
@@ -177,6 +194,16 @@ static int pick_request(struct request_set *set)
     return choose_request(set);
 }
 
+/* It is too late once a message is there, as it is without a gate. */
+static void prepare_cancel(struct transfer *transfer)
+{
+    await_turn(transfer_is_done, transfer);
+    if (!transfer->is_send && !transfer->matched && !transfer->done && candidate_for(transfer)) {
+        choose_and_match(transfer);
+        match_again();
+    }
+}
+
 /* A rank that polls would never fall asleep. So it sleeps here, and failing is its choice. */
 static bool prolong_poll(wait_condition *is_over, void *argument)
 {
@@ -185,12 +212,32 @@ static bool prolong_poll(wait_condition *is_over, void *argument)
 
 /* ---- Progress ---- */
 
+/* Lists the first few receives that are held. */
+static int list_held(struct transfer *held[RECEIVES_CONSIDERED])
+{
+    int count = 0;
+    struct match_entry *entry = NULL;
+    for (int seen = 0; holds_a_receive && seen < RECEIVES_CONSIDERED &&
+                       (entry = match_next(&posted_queue, entry));
+         seen += count > 0)
+        if (is_a_choice(receive_of(entry)) && candidate_for(receive_of(entry)))
+            held[count++] = receive_of(entry);
+    return count;
+}
+
+/* Which choice comes first is a choice too: a later one may bring an earlier one more candidates.
+ */
 static void use_turn(void)
 {
-    if (holds_a_receive) {
-        match_in_order(true);
+    struct transfer *held[RECEIVES_CONSIDERED];
+    int count = list_held(held);
+    int chosen = choose_one_of(count + !list_is_empty(&choosers));
+    if (chosen < count) {
+        choose_and_match(held[chosen]);
+        match_again();
         return;
     }
+    ASSERT(!list_is_empty(&choosers));
     struct chooser *chooser = CONTAINER_OF(choosers.next, struct chooser, link);
     chooser->has_turn = true;
     list_remove(&chooser->link);
@@ -224,9 +271,15 @@ static bool is_empty(void)
 
 void gate_start(void)
 {
-    static const struct gate functions = {
-        receive_posted, message_queued, entry_cancelled,    probe,
-        pick_request,   prolong_poll,   network_holds_send, is_empty};
+    static const struct gate functions = {.receive_posted = receive_posted,
+                                          .message_queued = message_queued,
+                                          .prepare_cancel = prepare_cancel,
+                                          .entry_cancelled = entry_cancelled,
+                                          .probe = probe,
+                                          .pick_request = pick_request,
+                                          .prolong_poll = prolong_poll,
+                                          .holds_send = network_holds_send,
+                                          .is_empty = is_empty};
     static struct progress_hook hook = {advance, may_sleep, .alarm_ns = alarm_ns};
     if (!is_seeded() && !settings.check && !network_is_slow())
         return;
@@ -250,5 +303,7 @@ void gate_stop_choosing(void)
 
 void gate_close(void)
 {
-    turns_leave();
+    /* After a mere session, the process may well open another. Then it leaves as it exits. */
+    if (!is_choosing)
+        turns_leave();
 }

@@ -1,10 +1,10 @@
 /* The gate (src/base/seam.h) of --seed, --check and --network.
  *
  * MPI leaves open which sender a wildcard receive or probe matches, which request MPI_Waitany
- * returns, and whether a poll succeeds yet. A rank with such a choice waits for its turn (turns.h),
- * by when all candidates have come. --seed then picks at random. --check holds only nonblocking
- * wildcard receives, and picks the unlucky sender. --network keeps a message from being a
- * candidate until it has arrived (network.h).
+ * returns, and whether a poll or a cancellation succeeds. A rank with such a choice waits for its
+ * turn (turns.h), by when all candidates have come. --seed then picks at random. --check holds only
+ * nonblocking wildcard receives, and picks the unlucky sender. --network keeps a message from being
+ * a candidate until it has arrived (network.h).
  */
 #ifndef CHALK_SCHEDULE_GATE_H
 #define CHALK_SCHEDULE_GATE_H

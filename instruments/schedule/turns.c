@@ -80,7 +80,7 @@ static void fell_asleep(uint32_t doorbell)
 
 void turns_start(void)
 {
-    static const struct events events = {.fell_asleep = fell_asleep};
+    static const struct events events = {.fell_asleep = fell_asleep, .process_exits = turns_leave};
     listen_to_events(&events);
     budget_ns = is_seeded() ? 1000 * MS : 100 * MS;
     /* Every choice waits until all ranks sleep. */

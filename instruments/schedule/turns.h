@@ -16,7 +16,7 @@
 
 void turns_start(void);
 
-/* Whether this process takes part: it does from when it opens MPI until it closes it. */
+/* A process takes part from its start until it leaves, or exits. It may join again. */
 void turns_join(void);
 void turns_leave(void);
 

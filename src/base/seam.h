@@ -106,7 +106,10 @@ extern struct policies policies;
 struct gate {
     void (*receive_posted)(struct transfer *receive);
     void (*message_queued)(struct message *message);
-    void (*entry_cancelled)(void); /* and has left its queue */
+
+    /* Before transfer_cancel tries; and whenever a receive or a message has left its queue so. */
+    void (*prepare_cancel)(struct transfer *transfer);
+    void (*entry_cancelled)(void);
 
     /* In place of message_probe. */
     struct message *(*probe)(int source, int tag, const struct context *context, bool wait);

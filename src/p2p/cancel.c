@@ -27,6 +27,8 @@ static bool attempt_answer(struct outgoing *outgoing)
 
 void transfer_cancel(struct transfer *transfer)
 {
+    if (gate)
+        gate->prepare_cancel(transfer);
     if (transfer->done || transfer->matched)
         return;
     if (!transfer->is_send) {

@@ -36,7 +36,13 @@ assert any(order(seed, "late").startswith("3") for seed in range(40))
 
 assert {order(seed, "order") for seed in range(4)} == {"1234"}
 
-assert {order(seed, "behind") for seed in range(12)} == {"1", "2"}
+for way in ("behind", "later"):
+    assert {order(seed, way) for seed in range(24)} == {"1", "2"}, way
+check_repeats("sessions")
+
+assert {order(seed, "cancel", options=["--check"]) for seed in range(4)} == {"0"}
+checked = subprocess.run("mpiexec --check -n 2 ./seeded cancel".split(), capture_output=True)
+assert (checked.returncode, checked.stdout) == (0, b"0"), checked
 
 Path("broken").write_text("#!/no/such/interpreter\n")
 Path("broken").chmod(0o755)

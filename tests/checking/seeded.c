@@ -172,6 +172,71 @@ static void go_past_held_receive(void)
     }
 }
 
+/* The first wildcard can get rank 2's message only if the second one chooses before it. */
+static void choose_later_first(void)
+{
+    MPI_Request request;
+    MPI_Status status;
+    if (rank == 2)
+        MPI_Ssend(NULL, 0, MPI_INT, 0, 1, WORLD);
+    if (rank == 1 || rank == 2)
+        MPI_Send(NULL, 0, MPI_INT, 0, 0, WORLD);
+    if (rank > 0)
+        return;
+    MPI_Irecv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, &request);
+    MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 1, WORLD, &status);
+    MPI_Wait(&request, &status);
+    printf("%d", status.MPI_SOURCE);
+    MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, &status);
+}
+
+/* The ready send's message has come by the time that its receive is cancelled. */
+static void cancel_too_late(void)
+{
+    MPI_Request request;
+    MPI_Status status;
+    int cancelled;
+    if (rank == 0)
+        MPI_Irecv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, &request);
+    MPI_Barrier(WORLD);
+    if (rank == 1) {
+        MPI_Irsend(NULL, 0, MPI_INT, 0, 0, WORLD, &request);
+        MPI_Send(NULL, 0, MPI_INT, 0, 1, WORLD);
+        MPI_Wait(&request, &status);
+    } else if (rank == 0) {
+        MPI_Recv(NULL, 0, MPI_INT, 1, 1, WORLD, &status);
+        MPI_Cancel(&request);
+        MPI_Wait(&request, &status);
+        MPI_Test_cancelled(&status, &cancelled);
+        printf("%d", cancelled);
+    }
+}
+
+/* Between two sessions, a rank has not finished with MPI. */
+static void use_two_sessions(void)
+{
+    for (int round = 0; round < 2; round++) {
+        MPI_Session session;
+        MPI_Group group;
+        MPI_Comm comm;
+        MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+        MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+        MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+        MPI_Comm_rank(comm, &rank);
+        MPI_Comm_size(comm, &size);
+        if (rank > 0)
+            MPI_Send(&rank, 1, MPI_INT, 0, 0, comm);
+        for (int i = 1, value; rank == 0 && i < size; i++) {
+            MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, comm, MPI_STATUS_IGNORE);
+            printf("%d", value);
+        }
+        MPI_Group_free(&group);
+        MPI_Comm_free(&comm);
+        MPI_Session_finalize(&session);
+        usleep(rank ? (unsigned)(rand() % 30000) : 0);
+    }
+}
+
 /* Neither processes that failed to start nor one that waits at a port hold a choice up. */
 static void choose_among_processes(void)
 {
@@ -196,13 +261,21 @@ static void choose_among_processes(void)
 int main(int argc, char **argv)
 {
     int provided;
+    srand((unsigned)getpid());
+    way = argv[1];
+    if (is("sessions")) {
+        use_two_sessions();
+        return 0;
+    }
     MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
-    srand((unsigned)getpid());
-    way = argv[1];
     if (is("gossip"))
         gossip();
+    else if (is("later"))
+        choose_later_first();
+    else if (is("cancel"))
+        cancel_too_late();
     else if (is("behind"))
         go_past_held_receive();
     else if (is("processes"))
