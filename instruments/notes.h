@@ -32,7 +32,8 @@ struct process_note {
     atomic64 findings, modules;
     shared_offset statement;
     atomic32 question;
-    bool debugged; /* by mpiexec --gdb */
+    bool is_routine; /* the question: an answer that leaves doubt will not be printed */
+    bool debugged;   /* by mpiexec --gdb */
 
     shared_offset trace_log; /* see trace/log.h; or 0 */
     atomic32 standing, turn; /* see schedule/turns.c */

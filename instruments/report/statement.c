@@ -276,7 +276,10 @@ static void mention_waiter(struct finding *account, const struct waiter *waiter,
 static void fill_in_waits(struct statement *statement, bool in_doubt)
 {
     static uint32_t questions;
-    struct python_stacks *stacks = python_read_stacks_while_waiting(in_doubt);
+    /* Reading them starts a thread, and so changes this one's signal mask for a moment. It may then
+     * take a signal from the main thread, which alone runs Python's handlers. */
+    bool is_unread = in_doubt && note_of_process(self)->is_routine;
+    struct python_stacks *stacks = is_unread ? NULL : python_read_stacks_while_waiting(in_doubt);
     uint32_t sleeps = load_acquire32(&self->doorbell) / DOORBELL_STATES;
     statement->doorbell = sleeps * DOORBELL_STATES + ASLEEP;
     statement->wake_ups = sleeps - ++questions;

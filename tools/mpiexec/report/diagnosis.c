@@ -98,9 +98,10 @@ static struct report *explain_deadlock(void)
     return report;
 }
 
+static struct report *warning;
+
 static void warn_once(void)
 {
-    static struct report *warning;
     if (warning)
         return;
     warning = explain_deadlock();
@@ -119,13 +120,17 @@ static void end_in_deadlock(void)
 void diagnosis_look_for_deadlock(void)
 {
     static uint64_t looks, stuck_since_ns, last_moves;
+    static bool could_warn;
     if (!all_ranks_sleep())
         return;
-    bool recount = ++looks % LOOKS_PER_RECOUNT == 0;
+    bool may_warn = !warning && stuck_since_ns && now_ns() - stuck_since_ns > DOUBT_NS;
+    /* The answers to routine questions are not fit for a warning. */
+    bool recount = ++looks % LOOKS_PER_RECOUNT == 0 || (may_warn && !could_warn);
+    could_warn = may_warn;
     for (int index = 0; index < rank_count; index++)
         if (ranks[index].running &&
             (!sleeps_as_stated(index) || (recount && statement_of(index)->in_doubt)))
-            question(index);
+            question(index, !may_warn);
     if (!await_answers(ANSWER_MS))
         return;
     /* The last to answer needs a moment to fall asleep. */
@@ -142,7 +147,8 @@ void diagnosis_look_for_deadlock(void)
     last_moves = moves;
 
     struct process_set doubtful = ranks_in_doubt();
-    if (count_ranks(&doubtful) ? now_ns() - stuck_since_ns > DOUBT_NS : options.debugged >= 0)
+    if (count_ranks(&doubtful) ? may_warn && now_ns() - stuck_since_ns > DOUBT_NS
+                               : options.debugged >= 0)
         warn_once();
     else if (!count_ranks(&doubtful))
         end_in_deadlock();
