@@ -10,9 +10,9 @@ bin_mpiexec_SOURCES += src/base/seam.c src/base/support.c src/base/threads.c \
 	src/shm/memcheck.c src/shm/outsider.c src/shm/pages.c src/shm/procfs.c src/shm/volumes.c
 
 # Tells apart two builds of one version whose shared records may differ.
-SHARED_RECORDS = $(sort $(wildcard $(srcdir)/src/shm/*.h)) $(addprefix $(srcdir)/,src/p2p/packet.h \
-	src/coll/area.h rma/window.h rma/queue.h instruments/notes.h instruments/report/records.h \
-	instruments/trace/log.h)
+SHARED_RECORDS = $(sort $(wildcard $(srcdir)/src/shm/*.h)) $(addprefix $(srcdir)/,src/base/seam.h \
+	src/p2p/packet.h src/coll/area.h src/coll/team.h rma/window.h rma/queue.h instruments/notes.h \
+	instruments/report/records.h instruments/trace/log.h)
 layout.h: $(SHARED_RECORDS)
 	$(AM_V_GEN)cat $(SHARED_RECORDS) | cksum | sed 's/ .*/"/; s/^/#define LAYOUT_CHECKSUM "/' >$@
 
