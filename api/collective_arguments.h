@@ -12,10 +12,6 @@
 
 #include <stdlib.h>
 
-/* For the body that a few collectives share: in each, the tests of its kind and shapes fold away.
- */
-#define INLINE static inline __attribute__((always_inline))
-
 /* One side of a collective, as the user gave it. */
 struct side {
     enum {

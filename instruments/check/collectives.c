@@ -45,11 +45,6 @@ static size_t size_of(const struct claim *claim)
 
 /* ---- This rank's own arguments ---- */
 
-static bool is_neighborly(int kind)
-{
-    return kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLTOALL;
-}
-
 static bool has_root(int kind)
 {
     return kind == BCAST || kind == GATHER || kind == SCATTER || kind == REDUCE;

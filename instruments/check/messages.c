@@ -38,10 +38,9 @@ static void refuse_early_ready_send(const struct transfer *receive)
 /* The other collectives are compared as a whole, by their claims. */
 static bool is_checked(const struct envelope *envelope)
 {
-    unsigned kind = kind_in_tag(envelope->tag);
     return is_users_context(envelope->context) ||
            (traffic_of(envelope->context) == TRAFFIC_COLLECTIVE &&
-            (kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLTOALL));
+            is_neighborly(kind_in_tag(envelope->tag)));
 }
 
 static void note_signature(struct transfer *send)

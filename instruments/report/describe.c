@@ -23,7 +23,8 @@ static const struct {
     [PARAMETER_WIN] = {KIND_WIN, MPI_WIN_NULL, "MPI_WIN_NULL"},
 };
 
-enum object_kind parameter_object_kind(const struct parameter *parameter)
+/* KIND_NONE unless the parameter is a handle. */
+static enum object_kind parameter_object_kind(const struct parameter *parameter)
 {
     return handle_parameters[parameter->kind].kind;
 }

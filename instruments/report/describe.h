@@ -39,9 +39,6 @@ const union argument *argument_named(const struct call *call, enum parameter_id 
 /* The valid object in the call's first argument of this kind, or null. */
 void *argument_of_kind(const struct call *call, enum parameter_kind kind);
 
-/* KIND_NONE unless the parameter is a handle. */
-enum object_kind parameter_object_kind(const struct parameter *parameter);
-
 static inline enum object_kind kind_of_object(const struct object *object)
 {
     return handle_table[(uintptr_t)object->handle & HANDLE_INDEX_MASK].kind;

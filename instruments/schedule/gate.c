@@ -96,12 +96,14 @@ static void match_again(void)
 
 static void receive_posted(struct transfer *receive)
 {
+    if (is_seeded() || !is_a_choice(receive)) {
+        try_match(receive);
+        return;
+    }
     /* --check varies only the order of messages that come after their receive. */
-    struct message *message = is_seeded() ? NULL : candidate_for(receive);
+    struct message *message = candidate_for(receive);
     if (message)
         receive_match(receive, message);
-    else
-        try_match(receive);
 }
 
 static void message_has_arrived(const struct envelope *envelope)

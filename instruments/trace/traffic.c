@@ -137,8 +137,7 @@ static void collective_begins(const struct collective *collective, bool persiste
         send = receive, receive = &nothing;
     else if ((kind == ALLTOALL || kind == ALLTOALLV) && collective->in_place)
         send = receive;
-    const struct neighbors *neighbors =
-        kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLTOALL ? collective->neighbors : NULL;
+    const struct neighbors *neighbors = is_neighborly(kind) ? collective->neighbors : NULL;
     const struct team *team = collective->team;
     int sources = neighbors ? neighbors->source_count : team->context.size;
     int destinations = neighbors ? neighbors->destination_count : team->context.size;

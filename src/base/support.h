@@ -13,6 +13,9 @@
 #define PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 #define EXPORT __attribute__((visibility("default")))
 
+/* For a body that several callers share: in each, the tests of its constant arguments fold away. */
+#define INLINE static inline __attribute__((always_inline))
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))

@@ -31,6 +31,11 @@ enum collective_kind {
     LEADER_BCAST, /* the library's own; see team.h */
 };
 
+static inline bool is_neighborly(enum collective_kind kind)
+{
+    return kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLTOALL;
+}
+
 /* A buffer for each peer: listed, or evenly spaced. With a stride of 0, all are `first`. */
 struct blocks {
     struct buffer first;

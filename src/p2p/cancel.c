@@ -20,11 +20,6 @@ static bool attempt_question(struct outgoing *outgoing)
     return posted;
 }
 
-static bool attempt_answer(struct outgoing *outgoing)
-{
-    return post_packet(outgoing->process, &outgoing->packet);
-}
-
 void transfer_cancel(struct transfer *transfer)
 {
     if (gate)
@@ -51,10 +46,8 @@ void cancel_handle(const struct packet *packet)
     if (packet->kind == PACKET_CANCELLED) {
         finish_cancelled(packet->sender);
     } else if (unexpected_cancel(packet)) {
-        outbox_run(
-            &(struct outgoing){.attempt = attempt_answer,
-                               .process = packet->process,
-                               .packet = {.kind = PACKET_CANCELLED, .sender = packet->sender}});
+        outbox_post(packet->process,
+                    (struct packet){.kind = PACKET_CANCELLED, .sender = packet->sender});
         if (gate)
             gate->entry_cancelled();
     }

@@ -42,11 +42,6 @@ static inline bool envelopes_match(const struct envelope *receive, const struct 
            (receive->tag == message->tag || receive->tag == MPI_ANY_TAG);
 }
 
-static inline bool match_queue_is_empty(const struct match_queue *queue)
-{
-    return list_is_empty(&queue->recent) && !queue->bin_count;
-}
-
 static inline void match_append(struct match_queue *queue, struct match_entry *entry)
 {
     entry->indexed = NULL;

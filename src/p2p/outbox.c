@@ -127,6 +127,16 @@ struct outgoing *outbox_run(struct outgoing *outgoing)
     return copy;
 }
 
+static bool attempt_packet(struct outgoing *outgoing)
+{
+    return post_packet(outgoing->process, &outgoing->packet);
+}
+
+void outbox_post(int process, struct packet packet)
+{
+    outbox_run(&(struct outgoing){.attempt = attempt_packet, .process = process, .packet = packet});
+}
+
 void outbox_withdraw(struct transfer *send)
 {
     ASSERT(send->queued->transfer == send);

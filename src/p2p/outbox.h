@@ -21,6 +21,9 @@ struct outgoing {
  * copy that the outbox keeps. */
 struct outgoing *outbox_run(struct outgoing *outgoing);
 
+/* The same for one packet that is complete, and needs nothing done once it has left. */
+void outbox_post(int process, struct packet packet);
+
 bool outbox_is_clear_for(int process);
 bool outbox_is_empty(void);
 

@@ -31,8 +31,7 @@ static bool attempt_notice(struct outgoing *outgoing)
 {
     if (!post_packet(outgoing->process, &outgoing->packet))
         return false;
-    if (outgoing->transfer)
-        count_bytes(outgoing->transfer, outgoing->packet.bytes);
+    count_bytes(outgoing->transfer, outgoing->packet.bytes);
     return true;
 }
 
@@ -91,15 +90,14 @@ static void post_read(struct transfer *receive, const struct packet *rts, size_t
 static void post_cts(struct transfer *receive, const struct packet *rts, size_t from, size_t bytes,
                      shared_offset claim)
 {
-    post_notice(rts->process,
+    outbox_post(rts->process,
                 (struct packet){.kind = PACKET_CTS,
                                 .receiver = receive,
                                 .sender = rts->sender,
                                 .from = from,
                                 .bytes = bytes,
                                 .cell = claim,
-                                .address = claim ? (uintptr_t)buffer_start(&receive->buffer) : 0},
-                NULL);
+                                .address = claim ? (uintptr_t)buffer_start(&receive->buffer) : 0});
 }
 
 static void read_range(struct transfer *receive, const struct packet *rts, size_t from,

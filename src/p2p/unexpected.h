@@ -19,7 +19,7 @@ struct message *unexpected_add(const struct packet *packet);
 /* The oldest that matches, or null. It stays in the queue. */
 static inline struct message *unexpected_find(const struct envelope *pattern)
 {
-    if (match_queue_is_empty(&unexpected_queue))
+    if (unexpected_queue.length == 0)
         return NULL;
     struct match_entry *entry = match_find(&unexpected_queue, pattern);
     return entry ? CONTAINER_OF(entry, struct message, entry) : NULL;

@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
 #define STAGING_BYTES 8192
 #define BAND_ITEMS 64
 

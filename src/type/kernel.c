@@ -9,7 +9,6 @@
 
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
 #define BLOCK 64
 
 /* `out` is `a`, or `b`, or apart from both, so no element depends on another. */
