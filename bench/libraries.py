@@ -26,19 +26,26 @@ class Library:
 
     def build(self, program: str, folder: Path) -> Path:
         binary = folder / f"{program}-{self.name.replace(' ', '')}"
-        sources = [SOURCES / f"{program}.c", SOURCES / "timing.h"]
+        sources = [SOURCES / f"{program}.c", *SOURCES.rglob("*.h")]
         if not binary.exists() or binary.stat().st_mtime < max(s.stat().st_mtime for s in sources):
-            subprocess.run([*self.compiler, "-O2", "-w", str(sources[0]), "-o", str(binary),
-                            *self.link_flags], env={**os.environ, **self.environment}, check=True)
+            subprocess.run([*self.compiler, "-O2", "-w", "-pthread", str(sources[0]),
+                            "-o", str(binary), *self.link_flags],
+                           env={**os.environ, **self.environment}, check=True)
         return binary
+
+    def start(self, binary: Path, ranks: int, *arguments: str) -> subprocess.Popen[str]:
+        command = [*self.launcher, *(self.two_rank_flags if ranks == 2 else []),
+                   "-n", str(ranks), str(binary), *arguments]
+        return subprocess.Popen(command, env={**os.environ, **self.environment},
+                                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
 
     def run(self, binary: Path, ranks: int, *arguments: str) -> dict[str, float]:
         """The program's results by name, and the nanoseconds of the whole job under ""."""
-        command = [*self.launcher, *(self.two_rank_flags if ranks == 2 else []),
-                   "-n", str(ranks), str(binary), *arguments]
         start = time.perf_counter_ns()
-        output = subprocess.run(command, env={**os.environ, **self.environment}, check=True,
-                                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True).stdout
+        job = self.start(binary, ranks, *arguments)
+        output = job.communicate()[0]
+        if job.returncode:
+            raise subprocess.CalledProcessError(job.returncode, job.args)
         results = {"": float(time.perf_counter_ns() - start)}
         for line in output.splitlines():
             name, tab, value = line.partition("\t")
