@@ -71,7 +71,7 @@ void library_close(void)
         return;
     /* The rest of the job goes on without a spawned world. */
     if (world_of(self)->number) {
-        comms_leave_areas();
+        leave_all_areas();
         cell_free_stacks();
     }
     lifetime.finalized = current_site();

@@ -92,15 +92,6 @@ void comms_finalize(void)
     end_predefined(&comm_world);
 }
 
-void comms_leave_areas(void)
-{
-    for (uint32_t index = 0; index < handle_count; index++) {
-        struct object *object = handle_table[index].object;
-        if (object && object->pool == &comm_pool && object->references)
-            team_leave_areas(&((struct comm *)object)->team);
-    }
-}
-
 static uint64_t id_to_bcast(const struct comm *parent)
 {
     return team_is_led_here(&parent->team) ? job_take_context_ids(1) : 0;

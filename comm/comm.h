@@ -36,9 +36,6 @@ void comms_init(void);
 /* For MPI_Finalize, once MPI_COMM_SELF's attributes are gone and all ranks have arrived. */
 void comms_finalize(void);
 
-/* When MPI ends: gives back the shared memory of communicators that the program has not freed. */
-void comms_leave_areas(void);
-
 /* Retains the groups; `remote` may be null. `id` is the first of the communicator's CONTEXT_IDS. */
 struct comm *comm_new(struct group *group, struct group *remote, uint64_t id);
 

@@ -46,6 +46,11 @@ static inline struct blocks same_block(struct buffer buffer)
     return (struct blocks){.first = buffer};
 }
 
+/* True if it must wait for every rank, and would not do that by itself. */
+bool needs_barrier(const struct collective *collective);
+
+void plan_collective(struct schedule *schedule, const struct collective *collective);
+
 /* In movement.c. */
 void plan_bcast(struct schedule *schedule, struct team *team, struct buffer data, int root);
 void plan_leader_bcast(struct schedule *schedule, struct team *team, struct buffer data);

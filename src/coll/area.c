@@ -1,4 +1,4 @@
-/* An area's life, its flow control, and waiting on it. */
+/* An area's life, its flow control, and pausing on it. */
 #include "src/coll/area.h"
 
 #include "src/p2p/transfer.h"
@@ -9,8 +9,6 @@
  * progress asks the members how far they are. */
 #define RETIRED_WITHOUT_ASKING (2 * RING_ROUNDS * LARGEST_CELL)
 
-unsigned areas_joined;
-
 static struct link areas_with_retired = EMPTY_LIST(areas_with_retired);
 static size_t retired_bytes;
 static bool is_asking;
@@ -18,7 +16,8 @@ static bool is_asking;
 static size_t area_bytes(int size)
 {
     /* From a page up, a block is aligned as OWN_LINES needs. */
-    return sizeof(struct shared_area) + (size_t)size * sizeof(struct member);
+    return sizeof(struct shared_area) + (size_t)size * sizeof(struct member) +
+           RING_ROUNDS * (size_t)(size + 1) * sizeof(struct mailbox);
 }
 
 shared_offset area_create(int size)
@@ -33,9 +32,13 @@ struct area *area_join(shared_offset offset, const struct context *context)
 {
     struct shared_area *shared = shared_at(offset);
     /* Round 0 is never used, so that no stamp is 0. */
-    struct area area = {
-        shared, &shared->members[context->rank], context, offset, .round = 1, .oldest_round = 1};
-    areas_joined++;
+    struct area area = {shared,
+                        &shared->members[context->rank],
+                        (struct mailbox *)&shared->members[context->size],
+                        context,
+                        offset,
+                        .round = 1,
+                        .oldest_round = 1};
     return duplicate(&area, 1, sizeof area);
 }
 
@@ -66,32 +69,28 @@ void area_leave(struct area *area)
                 reclaim(&area->shared->members[rank].retired[i]);
         shared_free(area->offset, area_bytes(size));
     }
-    areas_joined--;
     free(area);
 }
 
-/* A wait for a word to reach a value from `least` to `most`. */
-struct word_wait {
-    const atomic64 *word;
-    uint64_t least, most;
-    atomic64 *sleepers;
-    int rank;
-};
+/* ---- Pausing and waking ---- */
 
-static bool word_is_reached(void *argument)
+bool area_can_go_on(void *argument)
 {
-    const struct word_wait *wait = argument;
+    const struct area *area = argument;
     /* On the last look before sleeping, ask to be woken. The compare-and-swap puts our bit before
-     * our load of the word. It pairs with the fence in mailbox_wake and the fetch_add in
-     * area_end_rounds: either the writer sees our bit, or we see its word. */
+     * our load of the word. It pairs with the fence before each wake_sleepers: either the writer
+     * sees our bit, or we see its word. */
     if (UNLIKELY(doorbell_state(load_acquire32(&self->doorbell)) != AWAKE)) {
+        int writer = area->awaited.writer;
+        atomic64 *sleepers =
+            writer == RESULTS ? &area->shared->sleepers : &area->shared->members[writer].sleepers;
         uint64_t bits;
         do
-            bits = load_relaxed(wait->sleepers);
-        while (!compare_swap(wait->sleepers, bits, bits | UINT64_C(1) << wait->rank % 64));
+            bits = load_relaxed(sleepers);
+        while (!compare_swap(sleepers, bits, bits | UINT64_C(1) << area->context->rank % 64));
     }
-    uint64_t value = load_acquire(wait->word);
-    return value >= wait->least && value <= wait->most;
+    uint64_t value = load_acquire(area->awaited.word);
+    return value >= area->awaited.least && value <= area->awaited.most;
 }
 
 /* The caller has made a fence since it wrote the word. */
@@ -106,20 +105,24 @@ static void wake_sleepers(const struct area *area, atomic64 *sleepers)
             wake_after_fence(process_at(area->context->processes[rank]));
 }
 
-void mailbox_wake(const struct area *area, struct mailbox *mailbox)
+static bool pause_for(struct area *area, int writer, const atomic64 *word, uint64_t least,
+                      uint64_t most)
 {
-    full_fence(); /* between the stamp and the look at the bits; pairs with word_is_reached */
-    wake_sleepers(area, &mailbox->sleepers);
+    area->awaited.word = word;
+    area->awaited.least = least;
+    area->awaited.most = most;
+    area->awaited.writer = writer;
+    full_fence(); /* between our stamp and the look at the bits; pairs with area_can_go_on */
+    wake_sleepers(area, &area->member->sleepers);
+    return false;
 }
 
-void mailbox_await(const struct area *area, struct mailbox *mailbox, uint64_t round)
+bool area_pause_for_ever(struct area *area)
 {
-    uint64_t stamp = area_stamp(area, round);
-    if (load_acquire(&mailbox->stamp) != stamp)
-        wait_until(WAIT_OTHER, word_is_reached,
-                   &(struct word_wait){&mailbox->stamp, stamp, stamp, &mailbox->sleepers,
-                                       area->context->rank});
+    return pause_for(area, RESULTS, &area->member->rounds_ended, 1, 0);
 }
+
+/* ---- Flow control ---- */
 
 static void reclaim_before(struct area *area, uint64_t round)
 {
@@ -138,47 +141,46 @@ void area_all_arrived(struct area *area)
     reclaim_before(area, area->round);
 }
 
-/* Waits until all members have ended `needed` rounds, and reclaims the cells of all that they have
- * ended. */
-static void ask_members(struct area *area, uint64_t needed)
+/* Once all members have ended `needed` rounds, reclaims the cells of all that they have ended. */
+static bool ask_members(struct area *area, uint64_t needed)
 {
     ASSERT(needed < area->round); /* or this member would wait for itself */
     uint64_t slowest = UINT64_MAX;
     for (int rank = 0; rank < area->context->size; rank++) {
-        struct member *member = &area->shared->members[rank];
-        if (load_acquire(&member->rounds_ended) < needed)
-            wait_until(WAIT_OTHER, word_is_reached,
-                       &(struct word_wait){&member->rounds_ended, needed, UINT64_MAX,
-                                           &member->sleepers, area->context->rank});
-        uint64_t ended = load_acquire(&member->rounds_ended);
+        const atomic64 *rounds_ended = &area->shared->members[rank].rounds_ended;
+        uint64_t ended = load_acquire(rounds_ended);
+        if (ended < needed)
+            return pause_for(area, rank, rounds_ended, needed, UINT64_MAX);
         slowest = MIN(slowest, ended);
     }
     ASSERT(slowest < area->round); /* so the cells of the rounds under way stay */
-    /* Passes on what those acquires have shown. Pairs with the acquire in area_make_room. */
+    /* Passes on what those acquires have shown. Pairs with the acquire in area_has_room. */
     store_release(&area->shared->oldest_round, slowest + 1);
     reclaim_before(area, slowest + 1);
+    return true;
 }
 
-void area_make_room(struct area *area, int rounds)
+bool area_has_room(struct area *area, int rounds)
 {
     uint64_t end = area->round + rounds;
     if (LIKELY(end <= area->oldest_round + RING_ROUNDS))
-        return;
+        return true;
     reclaim_before(area, load_acquire(&area->shared->oldest_round));
-    /* Wait for half the ring, so as not to ask again in the very next round. */
-    if (end > area->oldest_round + RING_ROUNDS)
-        ask_members(area, end - MOST_ROUNDS_AT_ONCE - 1);
+    /* Ask for half the ring, so as not to ask again in the very next round. */
+    return end <= area->oldest_round + RING_ROUNDS ||
+           ask_members(area, end - MOST_ROUNDS_AT_ONCE - 1);
 }
 
-void area_limit_lead(struct area *area)
+bool area_lead_is_bounded(struct area *area)
 {
-    if (UNLIKELY(retired_bytes > MAX(unexpected_budget, RETIRED_WITHOUT_ASKING)))
-        ask_members(area, area->round - 1);
+    return LIKELY(retired_bytes <= MAX(unexpected_budget, RETIRED_WITHOUT_ASKING)) ||
+           !area->retired_count || ask_members(area, area->round - 1);
 }
 
 void area_end_rounds(struct area *area, int rounds)
 {
     area->round += rounds;
+    area->stamps_seen = 0;
     /* Puts our reads of these rounds, and our clearing of their tree nodes, before their reuse.
      * Pairs with the acquires in ask_members. It is also the fence that wake_sleepers needs. */
     fetch_add(&area->member->rounds_ended, rounds);
@@ -213,7 +215,7 @@ static bool reclaim_idle_cells(void)
 
 void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, size_t bytes)
 {
-    ASSERT(!area->member->retired[round % RING_ROUNDS].cell); /* area_make_room has reclaimed it */
+    ASSERT(!area->member->retired[round % RING_ROUNDS].cell); /* area_has_room has reclaimed it */
     area->member->retired[round % RING_ROUNDS] = (struct retired_cell){cell, bytes};
     if (area->retired_count++ == 0)
         list_append(&areas_with_retired, &area->link);
@@ -226,13 +228,54 @@ void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, siz
     }
 }
 
-char *mailbox_prepare(struct area *area, struct mailbox *mailbox, size_t bytes)
+/* ---- Mailboxes ---- */
+
+char *mailbox_prepare(struct area *area, size_t bytes)
 {
+    struct mailbox *mailbox = mailbox_of(area, area->context->rank);
     if (bytes <= MAILBOX_BYTES) {
         mailbox->cell = 0;
         return mailbox->payload;
     }
-    mailbox->cell = area_take_cell(bytes);
-    area_retire_cell(area, area->round, mailbox->cell, bytes);
-    return cell_at(mailbox->cell)->payload;
+    shared_offset cell = area_take_cell(bytes);
+    area_retire_cell(area, area->round, cell, bytes);
+    mailbox->cell = cell;
+    return cell_at(cell)->payload;
+}
+
+static void stamp(struct area *area, uint64_t round, int writer, struct amounts amounts)
+{
+    struct mailbox *mailbox = mailbox_in(area, round, writer);
+    mailbox->amounts = amounts;
+    /* Puts the payload, or its cell, before the stamp. Pairs with the readers' acquires. */
+    store_release(&mailbox->stamp, area_stamp(area, round));
+}
+
+void mailbox_stamp(struct area *area, struct amounts amounts)
+{
+    stamp(area, area->round, area->context->rank, amounts);
+}
+
+void mailbox_stamp_result(struct area *area, uint64_t round, struct amounts amounts)
+{
+    stamp(area, round, RESULTS, amounts);
+    full_fence(); /* between the stamp and the look at the bits; pairs with area_can_go_on */
+    wake_sleepers(area, &area->shared->sleepers);
+}
+
+bool mailbox_is_stamped(struct area *area, uint64_t round, int writer)
+{
+    const atomic64 *word = &mailbox_in(area, round, writer)->stamp;
+    uint64_t expected = area_stamp(area, round);
+    return load_acquire(word) == expected || pause_for(area, writer, word, expected, expected);
+}
+
+bool area_has_stamps(struct area *area, int first, int end)
+{
+    for (int rank = first + area->stamps_seen; rank < end; rank++, area->stamps_seen++)
+        if (rank != area->context->rank && !mailbox_is_stamped(area, area->round, rank))
+            return false;
+    if (end - first == area->context->size)
+        area_all_arrived(area);
+    return true;
 }

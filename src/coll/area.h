@@ -1,8 +1,8 @@
-/* A team's area: shared memory where members leave data for each other in mailboxes, in numbered
+/* A shared area: memory where a team's members leave data for each other in mailboxes, in numbered
  * rounds.
  *
- * Every member takes part in every round: it begins it, writes and reads mailboxes, and ends it.
- * The mailboxes of the ring are reused after RING_ROUNDS rounds, so a writer can run that far ahead
+ * Every member takes part in every round: it may write its own mailbox and read the others', and
+ * then ends the round. Each has a ring of RING_ROUNDS mailboxes, so a writer can run that far ahead
  * of the slowest member.
  *
  * A payload that is too large for its mailbox lies in a cell. Its writer cannot know when the last
@@ -11,6 +11,9 @@
  *
  * A mailbox's stamp names its round and its operation. Members in different operations therefore
  * wait for each other in vain, and the job reports the deadlock.
+ *
+ * Nothing here waits. A function that needs another member returns false, and is to be called again
+ * once area_can_go_on holds. That is what lets a collective pause and resume.
  *
  * Three models in tests/models/ check this: sleepers.pml that no wake-up is lost, mailboxes.pml
  * that nothing is reused too soon, and combining.pml the tree.
@@ -25,18 +28,24 @@
 #define MOST_ROUNDS_AT_ONCE (RING_ROUNDS / 2)
 #define MAILBOX_BYTES 96
 
+/* In place of a rank: the ring for results, which whoever has finished one writes. */
+#define RESULTS (-1)
+
 /* What each member brought to an operation, in bytes. They should all agree. */
 struct amounts {
     size_t least, most;
 };
+
+static inline struct amounts exactly(size_t bytes)
+{
+    return (struct amounts){bytes, bytes};
+}
 
 struct mailbox {
     OWN_LINES atomic64 stamp;
     struct amounts amounts;
     shared_offset cell; /* holds the payload, unless that fits here */
     _Alignas(16) char payload[MAILBOX_BYTES];
-    /* Bit r % 64 is set if rank r may be asleep until the next stamp. */
-    OWN_LINES atomic64 sleepers;
 };
 
 /* A cell that others may still be reading. */
@@ -46,18 +55,19 @@ struct retired_cell {
 };
 
 struct member {
-    struct mailbox mailboxes[2]; /* for exchanges, in turn */
     OWN_LINES atomic64 rounds_ended;
-    OWN_LINES atomic64 sleepers;           /* as in a mailbox, for those who wait on rounds_ended */
+    /* Bit r % 64 is set if rank r may be asleep until this member stamps, or ends a round. */
+    OWN_LINES atomic64 sleepers;
     OWN_LINES atomic64 nodes[RING_ROUNDS]; /* of the combining tree; see combining.c */
     OWN_LINES struct retired_cell retired[RING_ROUNDS];
 };
 
+/* The mailboxes follow the members. Those of one round lie together, on few pages. */
 struct shared_area {
     atomic64 members_gone;
     bool crowded;                    /* as the job was when the area was made */
     OWN_LINES atomic64 oldest_round; /* as a member last found it, to save the others asking */
-    struct mailbox ring[RING_ROUNDS];
+    OWN_LINES atomic64 sleepers;     /* as a member's, for those who wait for a result */
     struct member members[];
 };
 
@@ -65,14 +75,22 @@ struct shared_area {
 struct area {
     struct shared_area *shared;
     struct member *member;
+    struct mailbox *mailboxes;
     const struct context *context;
     shared_offset offset;
     uint64_t round;        /* the next one to begin, or the first of those under way */
     uint64_t oldest_round; /* every member has ended the rounds before this one */
-    unsigned exchanges;
+    uint32_t operation;    /* the current one's kind and root */
+    int stamps_seen;       /* by area_has_stamps, in this round */
     int retired_count;
-    struct link link;   /* among this process's areas with retired cells */
-    uint32_t operation; /* the current one's kind and root */
+    struct link link; /* among this process's areas with retired cells */
+
+    /* What it has paused for: that a word of `writer` is from `least` to `most`. */
+    struct {
+        const atomic64 *word;
+        uint64_t least, most;
+        int writer;
+    } awaited;
 };
 
 /* One member makes the area, or gets 0 if memory is short. All join it; the last to leave frees
@@ -81,25 +99,18 @@ shared_offset area_create(int size);
 struct area *area_join(shared_offset offset, const struct context *context);
 void area_leave(struct area *area);
 
-/* How many this process has joined and not left. */
-extern unsigned areas_joined;
+/* The wait_condition of a member that has paused. */
+bool area_can_go_on(void *area);
 
-static inline uint64_t area_stamp(const struct area *area, uint64_t round)
-{
-    return round << 24 | area->operation;
-}
+/* Always false. For a member that has found another in a different operation. */
+bool area_pause_for_ever(struct area *area);
 
-static inline struct mailbox *ring_mailbox(const struct area *area, uint64_t round)
-{
-    return &area->shared->ring[round % RING_ROUNDS];
-}
+/* Needed before writing in the next `rounds` rounds, at most MOST_ROUNDS_AT_ONCE. */
+bool area_has_room(struct area *area, int rounds);
 
-/* Before writing in the next `rounds` rounds, at most MOST_ROUNDS_AT_ONCE. Readers need not. */
-void area_make_room(struct area *area, int rounds);
-
-/* For a root that has written all its rounds. Waits for the readers if this process has run too far
- * ahead of them, on all its areas together. */
-void area_limit_lead(struct area *area);
+/* For a member that has ended its operation. False while this process is too far ahead of the
+ * readers, on all its areas together. */
+bool area_lead_is_bounded(struct area *area);
 
 /* For a member that has seen proof that all the others have begun the current round. */
 void area_all_arrived(struct area *area);
@@ -113,24 +124,40 @@ shared_offset area_take_cell(size_t bytes);
 /* The cell goes back to this process's stack once everyone has ended the round. */
 void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, size_t bytes);
 
-/* Room for a payload of at most LARGEST_CELL bytes. */
-char *mailbox_prepare(struct area *area, struct mailbox *mailbox, size_t bytes);
+static inline uint64_t area_stamp(const struct area *area, uint64_t round)
+{
+    return round << 24 | area->operation;
+}
+
+static inline struct mailbox *mailbox_in(const struct area *area, uint64_t round, int writer)
+{
+    return &area->mailboxes[round % RING_ROUNDS * (area->context->size + 1) + (writer + 1)];
+}
+
+/* In the current round. */
+static inline struct mailbox *mailbox_of(const struct area *area, int writer)
+{
+    return mailbox_in(area, area->round, writer);
+}
+
+/* Room for a payload of at most LARGEST_CELL bytes, in this member's mailbox. */
+char *mailbox_prepare(struct area *area, size_t bytes);
 
 static inline char *mailbox_payload(struct mailbox *mailbox)
 {
     return mailbox->cell ? cell_at(mailbox->cell)->payload : mailbox->payload;
 }
 
-/* Publishes a mailbox. Call mailbox_wake before waiting for anything that needs its readers. */
-static inline void mailbox_stamp(const struct area *area, struct mailbox *mailbox, uint64_t round,
-                                 struct amounts amounts)
-{
-    mailbox->amounts = amounts;
-    /* Puts the payload, or its cell, before the stamp. Pairs with the acquire in mailbox_await. */
-    store_release(&mailbox->stamp, area_stamp(area, round));
-}
+/* Publishes this member's mailbox. Its readers are woken when it pauses or ends the round: the
+ * fence that waking needs would hold up its own reads. */
+void mailbox_stamp(struct area *area, struct amounts amounts);
 
-void mailbox_wake(const struct area *area, struct mailbox *mailbox);
-void mailbox_await(const struct area *area, struct mailbox *mailbox, uint64_t round);
+/* Publishes a mailbox of RESULTS, and wakes its readers. */
+void mailbox_stamp_result(struct area *area, uint64_t round, struct amounts amounts);
+
+bool mailbox_is_stamped(struct area *area, uint64_t round, int writer);
+
+/* The same for the other members from rank `first` up to `end`, in the current round. */
+bool area_has_stamps(struct area *area, int first, int end);
 
 #endif

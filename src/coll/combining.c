@@ -3,13 +3,13 @@
  *
  * The first rank to arrive at a node leaves its subtree's partial result there, in a cell, and is
  * done. The second combines the two and goes on to the parent. The one that comes second to the
- * root puts the result in the ring. So a rank runs once however few cores there are, no word has
+ * root publishes the result. So a rank runs once however few cores there are, no word has
  * more than two writers, and the order of combining does not depend on who came first.
  *
  * Large data is pipelined in pieces, a round each. The two sides of a node take the pieces in
  * different orders, so each comes second with half of them, and the work is shared.
  */
-#include "src/coll/combining.h"
+#include "src/coll/shared_memory.h"
 
 #include <string.h>
 
@@ -48,25 +48,26 @@ static bool filler_keeps_cell(const struct area *area, struct cell_label label)
 
 static void publish(struct area *area, uint64_t round, shared_offset cell)
 {
-    struct mailbox *mailbox = ring_mailbox(area, round);
+    struct mailbox *mailbox = mailbox_in(area, round, RESULTS);
     struct cell_label label = *label_of(cell);
     if (label.bytes <= MAILBOX_BYTES) {
-        memcpy(mailbox_prepare(area, mailbox, label.bytes), cell_at(cell)->payload, label.bytes);
+        mailbox->cell = 0;
+        memcpy(mailbox->payload, cell_at(cell)->payload, label.bytes);
         cell_give_back(cell, label.bytes);
     } else {
         mailbox->cell = cell;
         if (!filler_keeps_cell(area, label))
             area_retire_cell(area, round, cell, label.bytes);
     }
-    mailbox_stamp(area, mailbox, round, label.amounts);
-    mailbox_wake(area, mailbox);
+    mailbox_stamp_result(area, round, label.amounts);
 }
 
 /* `total` is the size of the whole of which this is a piece. Gives the cell with the result to
  * whoever comes second to the root, and 0 to the others. */
-static shared_offset combine_upward(struct area *area, uint64_t round, struct buffer piece,
-                                    size_t total, const struct op *op)
+static shared_offset combine_upward(struct area_work *work, uint64_t round, struct buffer piece,
+                                    size_t total)
 {
+    struct area *area = work->area;
     struct cell_label label = {
         area_stamp(area, round), {total, total}, (size_t)(piece.count * piece.type->extent)};
     shared_offset held = 0; /* has the partial result, once that has left the user's buffer */
@@ -89,31 +90,24 @@ static shared_offset combine_upward(struct area *area, uint64_t round, struct bu
         store_relaxed(node, 0); /* area_end_rounds puts this before the node's next use */
 
         struct cell_label *other = label_of(found);
-        /* The other side is in another operation. Sleep, so that the job sees the deadlock. */
-        if (UNLIKELY(other->stamp != label.stamp))
-            wait_until(WAIT_OTHER, never, NULL);
+        if (UNLIKELY(other->stamp != label.stamp)) {
+            work->has_met_stranger = true;
+            return 0;
+        }
         label.amounts.least = MIN(label.amounts.least, other->amounts.least);
         label.amounts.most = MAX(label.amounts.most, other->amounts.most);
         char *result = cell_at(found)->payload;
         if (UNLIKELY(label.amounts.least != label.amounts.most || other->bytes != label.bytes))
             other->amounts = label.amounts;
         else if (piece.count)
-            op_combine(op, ours < theirs ? piece.base : result, ours < theirs ? result : piece.base,
-                       result, piece.count, piece.type);
+            op_combine(work->collective->op, ours < theirs ? piece.base : result,
+                       ours < theirs ? result : piece.base, result, piece.count, piece.type);
         if (held)
             cell_give_back(held, label_of(held)->bytes);
         held = found;
         piece.base = result;
     }
     return held;
-}
-
-void combining_tree_barrier(struct area *area)
-{
-    shared_offset result = combine_upward(area, area->round, byte_buffer(NULL, 0), 0, NULL);
-    if (result)
-        publish(area, area->round, result);
-    mailbox_await(area, ring_mailbox(area, area->round), area->round);
 }
 
 /* The items of the whole that go up the tree together. */
@@ -146,12 +140,13 @@ static void take_result(const struct reduction *reduction, struct item_range pie
 
 /* True if this member came second to the root, and has its copy of the result already. It takes
  * that before it publishes, so that the lines can then move on to their readers whole. */
-static bool contribute(struct area *area, uint64_t round, const struct reduction *reduction,
+static bool contribute(struct area_work *work, uint64_t round, const struct reduction *reduction,
                        struct item_range piece)
 {
+    struct area *area = work->area;
     shared_offset result =
-        combine_upward(area, round, buffer_slice(&reduction->in, piece.from, piece.count),
-                       buffer_bytes(&reduction->in), reduction->op);
+        combine_upward(work, round, buffer_slice(&reduction->in, piece.from, piece.count),
+                       buffer_bytes(&reduction->in));
     if (!result)
         return false;
     struct amounts amounts = label_of(result)->amounts;
@@ -164,17 +159,20 @@ static bool contribute(struct area *area, uint64_t round, const struct reduction
     return takes;
 }
 
-static int collect(struct area *area, uint64_t round, const struct reduction *reduction,
-                   struct item_range piece)
+/* False while the result is wanted and not there. */
+static bool collect(struct area_work *work, uint64_t round, const struct reduction *reduction,
+                    struct item_range piece)
 {
+    struct area *area = work->area;
     if (!reduction->out.type || (piece.count && !wanted_part(reduction, piece).count))
-        return MPI_SUCCESS;
-    struct mailbox *mailbox = ring_mailbox(area, round);
-    mailbox_await(area, mailbox, round);
+        return true;
+    if (!mailbox_is_stamped(area, round, RESULTS))
+        return false;
     area_all_arrived(area);
-    TRY(check_amounts(mailbox->amounts, MPI_ANY_SOURCE, buffer_bytes(&reduction->in)));
-    take_result(reduction, piece, mailbox_payload(mailbox));
-    return MPI_SUCCESS;
+    struct mailbox *mailbox = mailbox_in(area, round, RESULTS);
+    if (amounts_agree(work, mailbox->amounts, MPI_ANY_SOURCE, buffer_bytes(&reduction->in)))
+        take_result(reduction, piece, mailbox_payload(mailbox));
+    return true;
 }
 
 /* The low bits of a rank, backwards, as a number below `limit`, which is a power of two. */
@@ -196,37 +194,51 @@ static int batch_pieces(const struct area *area)
     return pieces;
 }
 
-int combining_tree_reduce(struct area *area, const struct reduction *reduction)
+static struct item_range piece_at(const struct buffer *whole, size_t from, MPI_Count items)
 {
-    const struct buffer *in = &reduction->in;
+    return (struct item_range){(MPI_Count)from, MIN(items, whole->count - (MPI_Count)from)};
+}
+
+/* `work->done` counts items here. */
+bool combining_tree_reduce(struct area_work *work)
+{
+    struct area *area = work->area;
+    struct reduction reduction = reduction_of(work->collective);
+    const struct buffer *in = &reduction.in;
     size_t span = (size_t)(in->count * in->type->extent);
     int batch = 1;
     MPI_Count items = in->count; /* of a piece */
     if (span > SMALLEST_PIECE) {
         batch = batch_pieces(area);
-        size_t piece_bytes = MAX(ROUND_UP(span / batch + 1, CACHE_LINE), SMALLEST_PIECE);
-        items = (MPI_Count)MIN(piece_bytes, LARGEST_CELL) / in->type->extent;
+        size_t bytes = MAX(ROUND_UP(span / batch + 1, CACHE_LINE), SMALLEST_PIECE);
+        items = (MPI_Count)MIN(bytes, LARGEST_CELL) / in->type->extent;
         ASSERT(items > 0); /* no predefined type is larger than a piece */
     }
 
-    int error = MPI_SUCCESS, start = reversed(area->context->rank, batch);
-    MPI_Count done = 0;
     do {
-        int pieces = batch == 1 ? 1 : (int)MIN(batch, (in->count - done + items - 1) / items);
-        area_make_room(area, pieces);
-        struct item_range ranges[MOST_ROUNDS_AT_ONCE];
-        bool has_result[MOST_ROUNDS_AT_ONCE] = {false};
-        for (int i = 0; i < pieces; done += ranges[i++].count)
-            ranges[i] = (struct item_range){done, MIN(items, in->count - done)};
-        for (int turn = 0; turn < batch; turn++) {
-            int i = turn ^ start;
-            if (i < pieces)
-                has_result[i] = contribute(area, area->round + i, reduction, ranges[i]);
+        MPI_Count left = in->count - (MPI_Count)work->done;
+        int pieces = batch == 1 ? 1 : (int)MIN(batch, (left + items - 1) / items);
+        if (!work->has_written) {
+            if (!area_has_room(area, pieces))
+                return false;
+            work->has_written = true;
+            for (int turn = 0, start = reversed(area->context->rank, batch); turn < batch; turn++) {
+                int i = turn ^ start;
+                if (i < pieces && !contribute(work, area->round + i, &reduction,
+                                              piece_at(in, work->done + i * items, items)))
+                    work->uncollected |= 1U << i;
+            }
         }
-        for (int i = 0; i < pieces && !error; i++)
-            if (!has_result[i])
-                error = collect(area, area->round + i, reduction, ranges[i]);
-        area_end_rounds(area, pieces);
-    } while (done < in->count && !error);
-    return error;
+        if (UNLIKELY(work->has_met_stranger))
+            return area_pause_for_ever(area);
+        for (; work->uncollected && !work->mismatch.found;
+             work->uncollected &= work->uncollected - 1) {
+            int i = __builtin_ctz(work->uncollected);
+            if (!collect(work, area->round + i, &reduction,
+                         piece_at(in, work->done + i * items, items)))
+                return false;
+        }
+        finish_rounds(work, pieces, (size_t)(pieces * items));
+    } while (work->done < (size_t)in->count && !work->mismatch.found);
+    return true;
 }

@@ -44,12 +44,6 @@ struct scratch {
 /* Recorded schedules whose round has ended. */
 static struct link ready = EMPTY_LIST(ready);
 
-static void note_mismatch(struct schedule *schedule, struct mismatch mismatch)
-{
-    if (!schedule->mismatch.found)
-        schedule->mismatch = mismatch;
-}
-
 static void count_finished(struct transfer *transfer)
 {
     struct schedule *schedule = CONTAINER_OF(transfer, struct pending, transfer)->schedule;
@@ -82,10 +76,10 @@ static void end_round(struct schedule *schedule)
         struct pending *pending = CONTAINER_OF(link, struct pending, link);
         const struct transfer *transfer = &pending->transfer;
         size_t expected = buffer_bytes(&transfer->buffer);
-        if (!transfer->is_send && transfer->message_bytes != expected)
-            note_mismatch(schedule, (struct mismatch){true, transfer->peer, transfer->process,
-                                                      transfer->message_bytes, expected,
-                                                      transfer->sender_site});
+        if (!transfer->is_send && transfer->message_bytes != expected && !schedule->mismatch.found)
+            schedule->mismatch =
+                (struct mismatch){true,     transfer->peer,    transfer->message_bytes,
+                                  expected, transfer->process, transfer->sender_site};
         free(pending);
     }
     list_init(&schedule->transfers);
@@ -94,8 +88,7 @@ static void end_round(struct schedule *schedule)
 static void copy(struct schedule *schedule, const struct buffer *to, const struct buffer *from)
 {
     size_t sent = buffer_bytes(from), expected = buffer_bytes(to);
-    if (sent != expected)
-        note_mismatch(schedule, (struct mismatch){true, MPI_PROC_NULL, 0, sent, expected, 0});
+    check_amount(&schedule->mismatch, MPI_PROC_NULL, sent, expected);
     if (to->base != from->base || to->type != from->type)
         RUN_ASIDE(sent, buffer_copy(to, from, MIN(sent, expected)));
 }
@@ -156,14 +149,14 @@ static inline void add(struct schedule *schedule, const struct step *step)
 void schedule_send(struct schedule *schedule, struct buffer data, int dest,
                    const struct context *context)
 {
-    if (dest != MPI_PROC_NULL)
+    if (dest != MPI_PROC_NULL && data.type)
         add(schedule, &(struct step){SEND, dest, data, .context = context});
 }
 
 void schedule_receive(struct schedule *schedule, struct buffer data, int source,
                       const struct context *context)
 {
-    if (source != MPI_PROC_NULL)
+    if (source != MPI_PROC_NULL && data.type)
         add(schedule, &(struct step){RECEIVE, source, data, .context = context});
 }
 
@@ -181,7 +174,8 @@ void schedule_wait(struct schedule *schedule)
 
 void schedule_copy(struct schedule *schedule, struct buffer to, struct buffer from)
 {
-    add(schedule, &(struct step){COPY, .data = to, .from = from});
+    if (to.type)
+        add(schedule, &(struct step){COPY, .data = to, .from = from});
 }
 
 void schedule_combine(struct schedule *schedule, struct op *op, char *left, char *right,
@@ -210,7 +204,6 @@ void schedule_init(struct schedule *schedule, int tag, bool recorded)
 {
     schedule->tag = tag;
     schedule->id_shift = 0;
-    schedule->running = NULL;
     schedule->recorded = recorded;
     schedule->out_of_memory = schedule->mismatch.found = false;
     list_init(&schedule->transfers);
@@ -247,8 +240,6 @@ static void advance(struct schedule *schedule)
         return;
     ASSERT(list_is_empty(&schedule->transfers)); /* every algorithm waits for its last round */
     pending_work--;
-    if (schedule->running)
-        --*schedule->running;
     schedule->done(schedule->argument);
 }
 
@@ -268,43 +259,40 @@ static bool nothing_is_ready(void)
     return list_is_empty(&ready);
 }
 
-void schedule_start(struct schedule *schedule)
+void schedule_start(struct schedule *schedule, void (*done)(void *argument), void *argument)
 {
     static struct progress_hook hook = {.advance = advance_ready, .may_sleep = nothing_is_ready};
     progress_add(&hook);
     pending_work++;
-    if (schedule->running)
-        ++*schedule->running;
+    schedule->done = done;
+    schedule->argument = argument;
     schedule->next_step = 0;
     schedule->mismatch.found = false;
     advance(schedule);
 }
 
-int refuse_amount(int sender, size_t sent, size_t expected)
+int refuse_mismatch(const struct mismatch *mismatch)
 {
     char who[32];
-    if (sender >= 0)
-        snprintf(who, sizeof who, "rank %d", sender);
+    if (mismatch->sender >= 0)
+        snprintf(who, sizeof who, "rank %d", mismatch->sender);
     else
-        snprintf(who, sizeof who, sender == MPI_PROC_NULL ? "this rank" : "another rank");
-    return fail_by(
-        MISTAKE_UNEQUAL_AMOUNTS, MPI_ERR_TRUNCATE,
-        "%s sends %zu bytes where this rank expects %zu; in a collective, the counts and "
-        "datatypes of both sides must describe the same amount, which is that of one rank",
-        who, sent, expected);
+        snprintf(who, sizeof who, mismatch->sender == MPI_PROC_NULL ? "this rank" : "another rank");
+    int error =
+        fail_by(MISTAKE_UNEQUAL_AMOUNTS, MPI_ERR_TRUNCATE,
+                "%s sends %zu bytes where this rank expects %zu; in a collective, the counts and "
+                "datatypes of both sides must describe the same amount, which is that of one rank",
+                who, mismatch->sent, mismatch->expected);
+    if (mismatch->sender_site)
+        error_relate("the data was sent by", mismatch->process, mismatch->sender_site);
+    return error;
 }
 
 int schedule_result(const struct schedule *schedule)
 {
-    const struct mismatch *mismatch = &schedule->mismatch;
     if (UNLIKELY(schedule->out_of_memory))
         return fail(MPI_ERR_NO_MEM, "there is no memory for a temporary copy of the data");
-    if (LIKELY(!mismatch->found))
-        return MPI_SUCCESS;
-    int error = refuse_amount(mismatch->sender, mismatch->sent, mismatch->expected);
-    if (mismatch->sender_site)
-        error_relate("the data was sent by", mismatch->process, mismatch->sender_site);
-    return error;
+    return UNLIKELY(schedule->mismatch.found) ? refuse_mismatch(&schedule->mismatch) : MPI_SUCCESS;
 }
 
 int schedule_end(struct schedule *schedule)

@@ -11,13 +11,25 @@
 
 #include "src/coll/collective.h"
 
-/* The first transfer whose two sides disagreed about its size. */
+/* The first block whose two sides disagreed about its size. */
 struct mismatch {
     bool found;
-    int sender, process;
+    int sender; /* MPI_PROC_NULL for this rank itself, or MPI_ANY_SOURCE if it is not known */
     size_t sent, expected;
-    call_site sender_site;
+    int process;
+    call_site sender_site; /* or 0 */
 };
+
+/* True if the two amounts agree. */
+static inline bool check_amount(struct mismatch *first, int sender, size_t sent, size_t expected)
+{
+    if (UNLIKELY(sent != expected) && !first->found)
+        *first = (struct mismatch){true, sender, sent, .expected = expected};
+    return sent == expected;
+}
+
+/* Fails with MPI_ERR_TRUNCATE. */
+COLD int refuse_mismatch(const struct mismatch *mismatch);
 
 struct schedule {
     int tag;
@@ -34,7 +46,6 @@ struct schedule {
     struct step *steps;
     int step_count, step_capacity, next_step;
     struct link ready; /* while it waits for its turn to go on */
-    uint32_t *running; /* a count that includes it while it runs, or null */
     void (*done)(void *argument);
     void *argument;
 };
@@ -42,14 +53,14 @@ struct schedule {
 void schedule_init(struct schedule *schedule, int tag, bool recorded);
 void schedule_destroy(struct schedule *schedule);
 
+/* These three do nothing with a buffer that has no type. */
 void schedule_send(struct schedule *schedule, struct buffer data, int dest,
                    const struct context *context);
 void schedule_receive(struct schedule *schedule, struct buffer data, int source,
                       const struct context *context);
-void schedule_wait(struct schedule *schedule);
-
-/* Does nothing if the two are the same buffer. */
 void schedule_copy(struct schedule *schedule, struct buffer to, struct buffer from);
+
+void schedule_wait(struct schedule *schedule);
 
 /* out = left op right, where all three have the count and type of `out`. */
 void schedule_combine(struct schedule *schedule, struct op *op, char *left, char *right,
@@ -58,8 +69,8 @@ void schedule_combine(struct schedule *schedule, struct op *op, char *left, char
 /* Memory that lives as long as the schedule. */
 struct buffer schedule_scratch(struct schedule *schedule, MPI_Count count, struct type *type);
 
-/* Runs a recorded schedule, and then its `done`, which may destroy it. */
-void schedule_start(struct schedule *schedule);
+/* Runs a recorded schedule, and then `done`, which may destroy it. */
+void schedule_start(struct schedule *schedule, void (*done)(void *argument), void *argument);
 
 int schedule_result(const struct schedule *schedule);
 
@@ -68,8 +79,5 @@ int schedule_end(struct schedule *schedule);
 
 /* A transfer that the schedule cannot go on without, or null. */
 const struct transfer *schedule_awaited(const struct schedule *schedule);
-
-/* Fails with MPI_ERR_TRUNCATE. `sender` is a rank, or MPI_ANY_SOURCE if that is not known. */
-COLD int refuse_amount(int sender, size_t sent, size_t expected);
 
 #endif

@@ -1,13 +1,89 @@
-/* Blocking collectives through a team's shared area, which is quicker than messages. */
+/* The algorithms that use a shared area. algorithms.h has the table of which is used when.
+ *
+ * Each is resumable, which is how one copy serves the blocking, nonblocking and persistent forms.
+ * It does all that it can, and returns false where it would have to wait. Called again, it goes on
+ * from there. So whatever must outlast a pause is in its `struct area_work`.
+ */
 #ifndef CHALK_COLL_SHARED_MEMORY_H
 #define CHALK_COLL_SHARED_MEMORY_H
 
-#include "src/coll/collective.h"
+#include "src/coll/algorithms.h"
+#include "src/coll/area.h"
 
-/* What shared_memory_run gives if messages should do the job. Every member gets the same answer. */
-#define USE_MESSAGES (-1)
+/* Up to this size, each of a few ranks does the whole of a reduction for itself. */
+#define SMALL_REDUCTION 2048
 
-/* `tag` is for whatever messages it needs. */
-int shared_memory_run(const struct collective *collective, int tag);
+/* It starts zeroed, but for the first two. */
+struct area_work {
+    const struct collective *collective;
+    struct area *area;
+    size_t done;      /* of the data, in the rounds that have ended */
+    bool has_written; /* in the rounds under way */
+    bool is_over;     /* the algorithm has returned true */
+    struct mismatch mismatch;
+
+    /* Of the combining tree. */
+    bool has_met_stranger; /* a member that is in another operation */
+    unsigned uncollected;  /* a bit for each round under way whose result is still to be read */
+
+    /* Null, or the blocks that must follow as messages: one to send for each rank, and then one to
+     * receive. Those that need not have no type. */
+    struct buffer *left_over;
+};
+
+/* True once this member has done its part. */
+typedef bool area_algorithm(struct area_work *work);
+
+/* Null if the collective is better off as messages. */
+area_algorithm *shared_memory_algorithm(const struct collective *collective);
+
+area_algorithm pipelined_bcast, flat_allgather, flat_personalized; /* shared_movement.c */
+area_algorithm flat_reduce, pipelined_scan;                        /* shared_reductions.c */
+area_algorithm combining_tree_reduce;                              /* combining.c */
+
+/* The largest block that flat_personalized carries itself, from one member to so many readers. */
+size_t largest_slot(int readers);
+
+/* Of a predefined datatype. A member gets the items of the result that start at `wanted_from`, as
+ * many as `out` holds; if `out` has no type, it does not even wait for them. */
+struct reduction {
+    struct buffer in, out;
+    MPI_Count wanted_from;
+};
+
+/* A barrier is a reduction of nothing. */
+static inline struct reduction reduction_of(const struct collective *collective)
+{
+    if (collective->kind == BARRIER)
+        return (struct reduction){byte_buffer(NULL, 0), byte_buffer(NULL, 0), 0};
+    const struct context *context = &collective->team->context;
+    struct reduction reduction = {block_at(&collective->send, 0), collective->receive.first, 0};
+    for (int peer = 1; collective->kind == REDUCE_SCATTER && peer < context->size; peer++) {
+        if (peer == context->rank)
+            reduction.wanted_from = reduction.in.count;
+        reduction.in.count += block_at(&collective->send, peer).count;
+    }
+    return reduction;
+}
+
+/* For a pipeline: in pieces, reading overlaps with writing. */
+static inline size_t piece_bytes(size_t total)
+{
+    return MIN(MAX(ROUND_UP(total / 4, 4096), 4096), LARGEST_CELL);
+}
+
+static inline bool amounts_agree(struct area_work *work, struct amounts amounts, int sender,
+                                 size_t expected)
+{
+    size_t sent = amounts.most != expected ? amounts.most : amounts.least;
+    return check_amount(&work->mismatch, sender, sent, expected);
+}
+
+static inline void finish_rounds(struct area_work *work, int rounds, size_t amount)
+{
+    work->done += amount;
+    work->has_written = false;
+    area_end_rounds(work->area, rounds);
+}
 
 #endif

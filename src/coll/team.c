@@ -1,6 +1,5 @@
 /* Setting teams up, and the collectives that the library makes for itself. */
-#include "src/coll/area.h"
-#include "src/coll/collective.h"
+#include "src/coll/operation.h"
 
 #include <stdlib.h>
 
@@ -23,18 +22,11 @@ void team_init_inter(struct team *team, const struct context *context, int local
     team->local->context = local;
 }
 
-void team_leave_areas(struct team *team)
-{
-    for (; team; team = team->local) {
-        if (team->area)
-            area_leave(team->area);
-        team->area = NULL;
-    }
-}
-
 void team_destroy(struct team *team)
 {
-    team_leave_areas(team);
+    area_queue_close(&team->queue);
+    if (team->local)
+        area_queue_close(&team->local->queue);
     free(team->local);
     team->local = NULL;
 }

@@ -11,6 +11,14 @@
 
 #define RECENT_COLLECTIVES 8
 
+/* A shared area, and the operations that wait their turn on it. See operation.c. */
+struct area_queue {
+    struct area *area; /* or null */
+    uint32_t runs;     /* operations that could have used one, until there is one */
+    struct operation *first, *last;
+    struct link link; /* among those that have an area */
+};
+
 struct team {
     struct context context; /* of an intercommunicator: towards the remote group */
     struct team *local;     /* an intercommunicator's own group; null otherwise */
@@ -18,8 +26,7 @@ struct team {
     uint64_t prepared;      /* persistent operations so far */
     uint64_t id_shift;      /* from its context ids to those of the next persistent operation */
     uint32_t running[2];    /* nonblocking operations, by the half of the tags that they use */
-    uint32_t blocking_runs; /* counted until the team gets an area */
-    struct area *area;      /* its shared area, or null */
+    struct area_queue queue;
     call_site recent[RECENT_COLLECTIVES]; /* for reports: who began each, by number, in a ring */
     uint64_t note;                        /* see seam.h */
 };
@@ -33,8 +40,8 @@ void team_init_inter(struct team *team, const struct context *context, int local
 /* Waits for nobody. Accepts a zeroed team. */
 void team_destroy(struct team *team);
 
-/* The part of that which gives shared memory back. No collective may follow. */
-void team_leave_areas(struct team *team);
+/* Gives back the shared memory of all teams and persistent collectives. None may run again. */
+void leave_all_areas(void);
 
 /* On an intercommunicator, these mean what the MPI calls mean there: a barrier spans both groups,
  * and what arrives is the remote group's data. Use `team->local` to stay in one's own group.

@@ -1,0 +1,118 @@
+/* Small reductions and scans through a shared area. The rest use the tree of combining.c.
+ *
+ * A mailbox holds items as memory does, so that operators can work on it.
+ */
+#include "src/coll/shared_memory.h"
+
+static void copy_items(char *to, const char *from, const struct buffer *like)
+{
+    size_t bytes = buffer_bytes(like);
+    if (like->type->dense && bytes)
+        cell_copy(to, from, bytes);
+    else
+        buffer_copy(&(struct buffer){to, like->count, like->type},
+                    &(struct buffer){(char *)from, like->count, like->type}, bytes);
+}
+
+static char *prepare_items(struct area *area, const struct buffer *items)
+{
+    return mailbox_prepare(area, (size_t)(items->count * items->type->extent));
+}
+
+/* In the order of collective.h. */
+static void combine_operands(struct area_work *work, const struct reduction *reduction)
+{
+    const struct context *context = work->area->context;
+    const struct buffer *out = &reduction->out;
+    /* In place, a share of the result may overlap this rank's operand without being the same. */
+    bool is_overwritten = work->collective->in_place && reduction->wanted_from;
+    char *operands[FEW_RANKS] = {0};
+    for (int peer = 0; peer < context->size; peer++) {
+        struct mailbox *mailbox = mailbox_of(work->area, peer);
+        bool mine = peer == context->rank;
+        if (!mine && !amounts_agree(work, mailbox->amounts, peer, buffer_bytes(&reduction->in)))
+            return;
+        char *whole = mine && !is_overwritten ? reduction->in.base : mailbox_payload(mailbox);
+        operands[peer] = address_plus(whole, reduction->wanted_from * out->type->extent);
+    }
+    if (!out->count)
+        return;
+    const struct op *op = work->collective->op;
+    _Alignas(CACHE_LINE) char pairs[FEW_RANKS / 2][SMALL_REDUCTION];
+    for (int left = 0; context->size > 2 && left + 1 < context->size; left += 2) {
+        op_combine(op, operands[left], operands[left + 1], pairs[left / 2], out->count, out->type);
+        operands[left] = pairs[left / 2];
+    }
+    op_combine(op, operands[0], operands[context->size > 2 ? 2 : 1], out->base, out->count,
+               out->type);
+}
+
+/* Each rank that wants a result reads all the operands, and combines them for itself. */
+bool flat_reduce(struct area_work *work)
+{
+    struct area *area = work->area;
+    struct reduction reduction = reduction_of(work->collective);
+    const struct buffer *in = &reduction.in;
+    bool is_only_reader = work->collective->kind == REDUCE && reduction.out.type;
+    if (!is_only_reader && !work->has_written) {
+        if (!area_has_room(area, 1))
+            return false;
+        work->has_written = true;
+        copy_items(prepare_items(area, in), in->base, in);
+        mailbox_stamp(area, exactly(buffer_bytes(in)));
+    }
+    if (reduction.out.type) {
+        if (!area_has_stamps(area, 0, area->context->size))
+            return false;
+        combine_operands(work, &reduction);
+    }
+    finish_rounds(work, 1, 0);
+    return true;
+}
+
+/* `below` is the result of the lower ranks, or null on rank 0. `above` is where the next rank will
+ * look, or null on the last. In place, `mine` is read before `out` is written. */
+static void scan_piece(const struct collective *collective, const struct buffer *mine, char *out,
+                       const char *below, char *above)
+{
+    bool inclusive = collective->kind == SCAN;
+    char *result = inclusive ? out : above;
+    if (below && result)
+        op_combine(collective->op, below, mine->base, result, mine->count, mine->type);
+    else if (result && result != mine->base)
+        copy_items(result, mine->base, mine);
+    if (inclusive && above)
+        copy_items(above, out, mine);
+    else if (!inclusive && below)
+        copy_items(out, below, mine);
+}
+
+/* A chain: each rank adds its operand to the result of the rank below, a piece at a time. So each
+ * does one combining, where recursive doubling has log p. `work->done` counts items here. */
+bool pipelined_scan(struct area_work *work)
+{
+    struct area *area = work->area;
+    const struct collective *collective = work->collective;
+    const struct buffer *in = &collective->send.first;
+    int rank = area->context->rank;
+    bool is_last = rank == area->context->size - 1;
+    size_t total = buffer_bytes(in), items = piece_bytes(total) / (size_t)in->type->extent;
+    do {
+        if ((!is_last && !area_has_room(area, 1)) ||
+            (rank > 0 && !mailbox_is_stamped(area, area->round, rank - 1)))
+            return false;
+        MPI_Count from = (MPI_Count)work->done;
+        struct buffer mine = buffer_slice(in, from, MIN((MPI_Count)items, in->count - from));
+        struct mailbox *below = rank > 0 ? mailbox_of(area, rank - 1) : NULL;
+        struct amounts amounts = below ? below->amounts : exactly(total);
+        if (amounts_agree(work, amounts, MPI_ANY_SOURCE, total))
+            scan_piece(collective, &mine, buffer_slice(&collective->receive.first, from, 0).base,
+                       below ? mailbox_payload(below) : NULL,
+                       is_last ? NULL : prepare_items(area, &mine));
+        if (!is_last)
+            mailbox_stamp(area,
+                          (struct amounts){MIN(amounts.least, total), MAX(amounts.most, total)});
+        finish_rounds(work, 1, items);
+    } while (work->done < (size_t)in->count && !work->mismatch.found);
+    return true;
+}
