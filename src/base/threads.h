@@ -6,6 +6,8 @@
 #ifndef CHALK_BASE_THREADS_H
 #define CHALK_BASE_THREADS_H
 
+#include "src/base/atomic.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -14,6 +16,10 @@ extern bool threads_multiple;
 /* Whatever the level. A thread that has the lock may take it again. */
 void library_lock_take(void);
 void library_lock_release(void);
+
+/* The threads that are waiting for the lock. library_lock_pass gives them a chance at it. */
+extern atomic64 lock_contenders;
+void library_lock_pass(void);
 
 /* True if another thread has waited long for the lock. It gets it at the next release. */
 bool a_thread_starves(void);

@@ -112,6 +112,7 @@ static bool pause_for(struct area *area, int writer, const atomic64 *word, uint6
     area->awaited.least = least;
     area->awaited.most = most;
     area->awaited.writer = writer;
+    expect_rank(area->context, writer);
     full_fence(); /* between our stamp and the look at the bits; pairs with area_can_go_on */
     wake_sleepers(area, &area->member->sleepers);
     return false;

@@ -90,6 +90,7 @@ void receive_start(struct transfer *receive, const struct buffer *buffer, int so
         return;
     }
     struct message *message = unexpected_find(&receive->entry.envelope);
+    expect_rank(context, source);
     if (message)
         deliver_unexpected(receive, message);
     else
@@ -157,6 +158,7 @@ struct message *message_probe(int source, int tag, const struct context *context
     if (UNLIKELY(gate))
         return gate->probe(source, tag, context, wait);
     struct envelope pattern = {context->id, source, tag};
+    expect_rank(context, source);
     struct message *message = unexpected_find(&pattern);
     if (!message && !wait)
         return poll_for(probe_finds_message, &pattern) ? unexpected_find(&pattern) : NULL;

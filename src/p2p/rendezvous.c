@@ -130,7 +130,7 @@ static void single_copy(struct transfer *receive, const struct packet *rts, size
 static bool sender_is_waiting(const struct process *sender)
 {
     if (job_is_crowded())
-        return false;
+        return load_acquire32(&sender->is_waiting);
     for (uint64_t deadline = 0; !load_acquire32(&sender->is_waiting); cpu_relax()) {
         deadline = deadline ? deadline : now_ns() + SENDER_PATIENCE_NS;
         if (now_ns() > deadline)

@@ -63,7 +63,7 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
     if (send->done)
         return;
 
-    send->process = context->processes[dest];
+    send->process = expected_process = context->processes[dest];
     send->entry.envelope = (struct envelope){context->id, context->rank, tag};
     NOTIFY(transfer_begins, send);
     list_append(&pending_sends, &send->entry.link);

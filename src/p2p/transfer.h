@@ -63,6 +63,12 @@ static inline void unpack_payload(const struct buffer *data, size_t from, size_t
         buffer_unpack(data, from, bytes, payload);
 }
 
+/* Sets expected_process. A negative rank is any. */
+static inline void expect_rank(const struct context *context, int rank)
+{
+    expected_process = rank >= 0 ? context->processes[rank] : -1;
+}
+
 /* CHALK_UNMATCHED_BUDGET, or less if memory is scarce. */
 extern size_t unexpected_budget;
 

@@ -6,4 +6,4 @@ libmpi_abi_la_SOURCES += src/shm/cell.c src/shm/cell.h src/shm/cleanup.c src/shm
 	src/shm/outsider.h src/shm/pages.c src/shm/pages.h src/shm/procfs.c src/shm/procfs.h \
 	src/shm/progress.c src/shm/progress.h src/shm/remote.c src/shm/remote.h src/shm/spawn.c \
 	src/shm/spawn.h src/shm/topology.h src/shm/volumes.c src/shm/volumes.h src/shm/wait.c \
-	src/shm/wait.h
+	src/shm/wait.h src/shm/waiters.c src/shm/waiters.h

@@ -72,6 +72,7 @@ void doorbell_sleep(uint64_t alarm_ns)
         return;
     fetch_add(&job->sleepers, 1);
     NOTIFY(fell_asleep, asleep);
+    store_release32(&self->is_off_core, true);
     threads_unlock();
     if (alarm_ns) {
         struct timespec alarm = {(time_t)(alarm_ns / 1000000000), (long)(alarm_ns % 1000000000)};
@@ -81,4 +82,5 @@ void doorbell_sleep(uint64_t alarm_ns)
     while (load_acquire32(&self->doorbell) == asleep)
         futex_wait(&self->doorbell, asleep);
     threads_lock();
+    store_release32(&self->is_off_core, false);
 }

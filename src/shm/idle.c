@@ -25,6 +25,11 @@
 #define TURN_ON_CORE_NS 20000
 #define LONGEST_WITHOUT_YIELDS_NS 1000000000
 
+/* In a crowded job, a rank spins for about as long as a switch to another would take. */
+#define CROWDED_POLLS 128
+
+int expected_process = -1;
+
 static unsigned ranks_per_core(void)
 {
     return MAX(load_acquire32(&job->live_count) / (unsigned)job->cores, 1);
@@ -45,9 +50,11 @@ static void note_slow_yield(uint64_t start, uint64_t took)
 void yield_core(void)
 {
     uint64_t start = now_ns();
+    store_release32(&self->is_off_core, true);
     threads_unlock();
     sched_yield();
     threads_lock();
+    store_release32(&self->is_off_core, false);
     uint64_t took = now_ns() - start;
     if (took > TIME_SLICE_NS + (uint64_t)ranks_per_core() * TURN_ON_CORE_NS)
         note_slow_yield(start, took);
@@ -85,19 +92,36 @@ static bool others_need_the_cores(void)
     return (int64_t)(load_acquire32(&job->live_count) - load_relaxed(&job->sleepers)) > job->cores;
 }
 
-static bool spin(struct idleness *idle)
+static bool expected_process_runs(void)
 {
-    if (idle->yields || job_is_crowded() || threads_multiple)
+    return expected_process >= 0 && expected_process != self->index &&
+           !load_acquire32(&process_at(expected_process)->is_off_core);
+}
+
+static bool should_spin(struct idleness *idle)
+{
+    if (job_is_crowded())
+        return idle->polls < CROWDED_POLLS && expected_process_runs() && ++idle->polls;
+    if (idle->yields)
         return false;
-    if (++idle->polls <= HOT_POLLS)
-        return true;
-    if (idle->polls == HOT_POLLS + 1 && another_rank_waited_here()) {
+    if (++idle->polls == HOT_POLLS + 1 && another_rank_waited_here()) {
         static unsigned meetings;
         idle->moves_away = ++meetings % MEETINGS_PER_MOVE == 0;
         return false;
     }
-    cpu_relax();
-    return idle->polls % POLLS_PER_CLOCK_READ || (int64_t)idle_us(idle) < settings.spin_us;
+    return idle->polls <= HOT_POLLS || idle->polls % POLLS_PER_CLOCK_READ ||
+           (int64_t)idle_us(idle) < settings.spin_us;
+}
+
+bool spin(struct idleness *idle)
+{
+    if (!should_spin(idle))
+        return false;
+    if (UNLIKELY(threads_multiple) && load_relaxed(&lock_contenders))
+        library_lock_pass();
+    else if (idle->polls > HOT_POLLS)
+        cpu_relax();
+    return true;
 }
 
 static bool should_yield(struct idleness *idle)

@@ -12,6 +12,12 @@ struct idleness {
     uint64_t since_ns;
 };
 
+/* A hint: the process that the latest operation needs, or -1 if it may be any. */
+extern int expected_process;
+
+/* Lets a moment pass on the core. False if it is time to give the core up instead. */
+bool spin(struct idleness *idle);
+
 /* Lets a moment pass. False if it is time to sleep instead. */
 bool spin_or_yield(struct idleness *idle);
 

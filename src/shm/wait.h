@@ -52,14 +52,21 @@ struct waiter {
     void *argument;
     const struct call *call;
     bool over;
-    bool busy;     /* with long work that it found while it waited; see step_aside */
-    sem_t *parked; /* while it sleeps, and another thread watches for it */
+
+    /* Under MPI_THREAD_MULTIPLE; see waiters.c. */
+    bool busy;            /* with long work that it found while it waited; see step_aside */
+    struct waiter *outer; /* the same thread's, if this one is in a callback of that */
+    sem_t *bell;          /* while it is parked */
+    struct link parked;
 };
 
 extern struct link waiters;
 
 /* Under MPI_THREAD_MULTIPLE: what this thread has done may have ended another thread's wait. */
 void wake_other_threads(void);
+
+/* The same for a thread that has run the progress engine outside a wait. */
+void note_poll(void);
 
 /* Lets go of the library's lock, and of the duty to watch for the other threads. The call's
  * communicator, datatypes and operator stay alive. threads_lock ends it. */
