@@ -37,12 +37,6 @@ static bool is_internal(uint64_t context, call_site site)
     return !is_users_context(context) || site_info(site)->flags & CALL_COLLECTIVE;
 }
 
-/* Collectives are counted by what they mean, but starting a persistent one does not say that. */
-static bool is_counted(uint64_t context, int tag, call_site site)
-{
-    return !is_internal(context, site) || is_of_persistent_collective(context, tag);
-}
-
 /* A collective's steps depend on the way that it takes, and teach something only on a slow network.
  */
 static void log_message(struct lane *lane, enum record_kind kind, int peer, uint64_t context,
@@ -62,10 +56,9 @@ static void sent(int process, const struct envelope *envelope, size_t bytes)
 {
     struct lane *lane = this_lane();
     call_site site = current_site();
-    if (is_counted(envelope->context, envelope->tag, site)) {
+    if (!is_internal(envelope->context, site)) {
         totals_at(lane, site)->sent += bytes;
-        count_flow(lane, is_users_context(envelope->context) ? FLOW_MESSAGES : FLOW_COLLECTIVES,
-                   process, bytes);
+        count_flow(lane, FLOW_MESSAGES, process, bytes);
     }
     log_message(lane, RECORD_SEND, process, envelope->context, envelope->tag, bytes, site);
 }
@@ -81,7 +74,7 @@ static void matched(const struct transfer *receive, const struct packet *message
     (void)message;
     struct lane *lane = this_lane();
     uint64_t context = receive->context->id;
-    if (is_counted(context, receive->tag, receive->site))
+    if (!is_internal(context, receive->site))
         totals_at(lane, receive->site)->received += receive->message_bytes;
     log_message(lane, RECORD_RECEIVE, receive->process, context, receive->tag,
                 receive->message_bytes, receive->site);
@@ -94,16 +87,6 @@ static void withdrawn(const struct transfer *send)
 }
 
 /* ---- Collectives ---- */
-
-static size_t side_bytes(const struct blocks *side, int count)
-{
-    if (!side->list)
-        return side->first.type ? block_bytes(side, 0) * (size_t)count : 0;
-    size_t bytes = 0;
-    for (int i = 0; i < count; i++)
-        bytes += block_bytes(side, i);
-    return bytes;
-}
 
 /* To the ranks that the data is meant for, whichever way it goes. */
 static void count_collective_flows(struct lane *lane, const struct collective *collective,
@@ -122,14 +105,15 @@ static void count_collective_flows(struct lane *lane, const struct collective *c
     }
 }
 
-static void collective_begins(const struct collective *collective, bool persistent)
+/* By what it means, whichever way its data goes. */
+static void count_collective(const struct collective *collective)
 {
     const unsigned with_all = 1 << ALLTOALL | 1 << ALLTOALLV | 1 << NEIGHBOR_ALLTOALL;
     const unsigned sends_blocks = with_all | 1 << SCATTER | 1 << REDUCE_SCATTER;
     const unsigned gets_blocks = with_all | 1 << GATHER | 1 << ALLGATHER | 1 << NEIGHBOR_ALLGATHER;
     static const struct blocks nothing;
     unsigned kind = collective->kind;
-    if (persistent || collective->internal || kind == BARRIER)
+    if (collective->internal || kind == BARRIER)
         return;
 
     const struct blocks *send = &collective->send, *receive = &collective->receive;
@@ -138,20 +122,22 @@ static void collective_begins(const struct collective *collective, bool persiste
     else if ((kind == ALLTOALL || kind == ALLTOALLV) && collective->in_place)
         send = receive;
     const struct neighbors *neighbors = is_neighborly(kind) ? collective->neighbors : NULL;
-    const struct team *team = collective->team;
-    int sources = neighbors ? neighbors->source_count : team->context.size;
-    int destinations = neighbors ? neighbors->destination_count : team->context.size;
-    /* On an intercommunicator, the blocks of a reduction go by the size of the own group. */
-    bool is_uneven = kind == REDUCE_SCATTER && team->local;
-    destinations = is_uneven ? team->local->context.size : destinations;
+    bool is_uneven = kind == REDUCE_SCATTER && collective->team->local;
 
     struct lane *lane = this_lane();
     struct totals *totals = totals_at(lane, current_site());
-    size_t bytes = side_bytes(send, sends_blocks >> kind & 1 ? destinations : 1);
+    size_t bytes = side_bytes(send, sends_blocks >> kind & 1 ? send_peers(collective) : 1);
     totals->sent += bytes;
-    totals->received += side_bytes(receive, gets_blocks >> kind & 1 ? sources : 1);
+    totals->received +=
+        side_bytes(receive, gets_blocks >> kind & 1 ? receive_peers(collective) : 1);
     if (bytes && trace->keeps_logs && !is_uneven)
         count_collective_flows(lane, collective, send, neighbors);
+}
+
+static void collective_begins(const struct collective *collective, bool persistent)
+{
+    if (!persistent)
+        count_collective(collective);
 }
 
 /* ---- Windows and files ---- */
@@ -188,7 +174,8 @@ void traffic_listen(void)
                                          .sent_at_once = sent,
                                          .message_matched = matched,
                                          .send_cancelled = withdrawn,
-                                         .collective_begins = collective_begins};
+                                         .collective_begins = collective_begins,
+                                         .collective_restarted = count_collective};
     ranks_per_cell = matrix_ranks_per_cell();
     listen_to_events(&events);
 }

@@ -47,6 +47,16 @@ static inline void cpu_relax(void)
 #endif
 }
 
+/* Asks for a cache line ahead of a store, which would otherwise wait for the core that has it. */
+static inline void prefetch_for_writing(const void *line)
+{
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw %0" : : "m"(*(const char *)line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 static inline uint64_t load_relaxed(const atomic64 *word)
 {
     return AO_load(&word->value);

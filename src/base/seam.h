@@ -48,8 +48,10 @@ struct events {
     void (*message_matched)(const struct transfer *receive, const struct packet *message);
     void (*send_cancelled)(const struct transfer *send);
 
-    /* A persistent collective tells this once, when it is made. */
+    /* A persistent collective tells the first once, when it is made, and the second at each start.
+     */
     void (*collective_begins)(const struct collective *collective, bool persistent);
+    void (*collective_restarted)(const struct collective *collective);
 
     /* Around a put, a get or an accumulate that its epoch admits. */
     void (*access_begins)(struct window *window, struct access *access);

@@ -12,6 +12,7 @@ void plan_collective(struct schedule *schedule, const struct collective *collect
 {
     struct team *team = collective->team;
     const struct blocks *send = &collective->send, *receive = &collective->receive;
+    schedule->footprint = collective_footprint(collective);
     if (UNLIKELY(needs_barrier(collective))) {
         plan_allreduce(schedule, team, byte_buffer(NULL, 0), byte_buffer(NULL, 0), NULL);
         schedule_wait(schedule);

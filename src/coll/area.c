@@ -1,13 +1,13 @@
 /* An area's life, its flow control, and pausing on it. */
 #include "src/coll/area.h"
 
-#include "src/p2p/transfer.h"
+#include "src/coll/algorithms.h"
 
 #include <stdlib.h>
 
 /* An area reclaims its cells in its next rounds, which may never come. So past this many bytes,
  * progress asks the members how far they are. */
-#define RETIRED_WITHOUT_ASKING (2 * RING_ROUNDS * LARGEST_CELL)
+#define RETIRED_WITHOUT_ASKING (2 * RING_ROUNDS * LARGE_CELL)
 
 static struct link areas_with_retired = EMPTY_LIST(areas_with_retired);
 static size_t retired_bytes;
@@ -172,8 +172,9 @@ bool area_has_room(struct area *area, int rounds)
            ask_members(area, end - MOST_ROUNDS_AT_ONCE - 1);
 }
 
-bool area_lead_is_bounded(struct area *area)
+bool area_end_operation(struct area *area)
 {
+    wake_sleepers(area, &area->member->sleepers); /* area_end_rounds has made the fence */
     return LIKELY(retired_bytes <= MAX(unexpected_budget, RETIRED_WITHOUT_ASKING)) ||
            !area->retired_count || ask_members(area, area->round - 1);
 }
@@ -185,7 +186,9 @@ void area_end_rounds(struct area *area, int rounds)
     /* Puts our reads of these rounds, and our clearing of their tree nodes, before their reuse.
      * Pairs with the acquires in ask_members. It is also the fence that wake_sleepers needs. */
     fetch_add(&area->member->rounds_ended, rounds);
-    wake_sleepers(area, &area->member->sleepers);
+    /* Without a core of its own, a sleeper had better find many rounds when it gets one. */
+    if (!area->shared->crowded)
+        wake_sleepers(area, &area->member->sleepers);
     take_turns();
 }
 
@@ -271,6 +274,21 @@ bool mailbox_is_stamped(struct area *area, uint64_t round, int writer)
     return load_acquire(word) == expected || pause_for(area, writer, word, expected, expected);
 }
 
+/* A counting barrier. Waiting for each of many stamps in turn could mean a sleep for each. */
+static bool all_have_arrived(struct area *area)
+{
+    atomic64 *arrivals = &area->shared->arrivals;
+    if (area->arrived_in != area->round) {
+        area->arrived_in = area->round;
+        area->arrivals_due += (uint64_t)area->context->size;
+        /* The update is also the fence that wake_sleepers needs. */
+        if (fetch_add(arrivals, 1) + 1 == area->arrivals_due)
+            wake_sleepers(area, &area->shared->sleepers);
+    }
+    return load_acquire(arrivals) >= area->arrivals_due ||
+           pause_for(area, RESULTS, arrivals, area->arrivals_due, UINT64_MAX);
+}
+
 bool area_has_stamps(struct area *area, int first, int end)
 {
     for (int rank = first + area->stamps_seen; rank < end; rank++, area->stamps_seen++)
@@ -279,4 +297,10 @@ bool area_has_stamps(struct area *area, int first, int end)
     if (end - first == area->context->size)
         area_all_arrived(area);
     return true;
+}
+
+bool area_has_exchanged(struct area *area)
+{
+    int size = area->context->size;
+    return (size <= FEW_RANKS || all_have_arrived(area)) && area_has_stamps(area, 0, size);
 }

@@ -67,7 +67,8 @@ struct shared_area {
     atomic64 members_gone;
     bool crowded;                    /* as the job was when the area was made */
     OWN_LINES atomic64 oldest_round; /* as a member last found it, to save the others asking */
-    OWN_LINES atomic64 sleepers;     /* as a member's, for those who wait for a result */
+    OWN_LINES atomic64 sleepers;     /* as a member's, for those who wait for RESULTS */
+    OWN_LINES atomic64 arrivals;     /* see all_have_arrived */
     struct member members[];
 };
 
@@ -81,7 +82,9 @@ struct area {
     uint64_t round;        /* the next one to begin, or the first of those under way */
     uint64_t oldest_round; /* every member has ended the rounds before this one */
     uint32_t operation;    /* the current one's kind and root */
-    int stamps_seen;       /* by area_has_stamps, in this round */
+    uint64_t arrivals_due,
+        arrived_in;  /* its count after the latest round that used it; that round */
+    int stamps_seen; /* by area_has_stamps, in this round */
     int retired_count;
     struct link link; /* among this process's areas with retired cells */
 
@@ -108,9 +111,9 @@ bool area_pause_for_ever(struct area *area);
 /* Needed before writing in the next `rounds` rounds, at most MOST_ROUNDS_AT_ONCE. */
 bool area_has_room(struct area *area, int rounds);
 
-/* For a member that has ended its operation. False while this process is too far ahead of the
+/* For a member that has ended its last round. False while this process is too far ahead of the
  * readers, on all its areas together. */
-bool area_lead_is_bounded(struct area *area);
+bool area_end_operation(struct area *area);
 
 /* For a member that has seen proof that all the others have begun the current round. */
 void area_all_arrived(struct area *area);
@@ -148,7 +151,7 @@ static inline char *mailbox_payload(struct mailbox *mailbox)
     return mailbox->cell ? cell_at(mailbox->cell)->payload : mailbox->payload;
 }
 
-/* Publishes this member's mailbox. Its readers are woken when it pauses or ends the round: the
+/* Publishes this member's mailbox. Its readers are woken when it pauses or ends its operation: the
  * fence that waking needs would hold up its own reads. */
 void mailbox_stamp(struct area *area, struct amounts amounts);
 
@@ -159,5 +162,8 @@ bool mailbox_is_stamped(struct area *area, uint64_t round, int writer);
 
 /* The same for the other members from rank `first` up to `end`, in the current round. */
 bool area_has_stamps(struct area *area, int first, int end);
+
+/* The same for all of them, in a round in which every member stamps and then calls this. */
+bool area_has_exchanged(struct area *area);
 
 #endif

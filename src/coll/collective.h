@@ -86,6 +86,43 @@ struct collective {
     };
 };
 
+/* How many blocks a side has, if it has one for each peer. */
+static inline int send_peers(const struct collective *collective)
+{
+    const struct team *team = collective->team;
+    if (collective->kind == REDUCE_SCATTER && team->local)
+        team = team->local;
+    return is_neighborly(collective->kind) ? collective->neighbors->destination_count
+                                           : team->context.size;
+}
+
+static inline int receive_peers(const struct collective *collective)
+{
+    return is_neighborly(collective->kind) ? collective->neighbors->source_count
+                                           : collective->team->context.size;
+}
+
+/* Of all the blocks of a side. */
+static inline size_t side_bytes(const struct blocks *side, int count)
+{
+    if (!side->list)
+        return side->first.type ? block_bytes(side, 0) * (size_t)count : 0;
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += block_bytes(side, i);
+    return bytes;
+}
+
+/* All that this rank receives and keeps as it is; see unpack_payload. */
+static inline size_t collective_footprint(const struct collective *collective)
+{
+    const struct blocks *receive = &collective->receive;
+    return collective->kind >= REDUCE
+               ? 0
+               : side_bytes(receive,
+                            receive->list || receive->stride ? receive_peers(collective) : 1);
+}
+
 /* The description, with its lists, is not needed once these have returned. */
 int collective_run(const struct collective *collective);
 int collective_request(const struct collective *collective, bool persistent,

@@ -133,7 +133,8 @@ static void take_result(const struct reduction *reduction, struct item_range pie
         buffer_slice(&reduction->out, part.from - reduction->wanted_from, part.count);
     size_t bytes = buffer_bytes(&source);
     if (source.type->dense)
-        RUN_ASIDE(bytes, unpack_payload(&target, 0, bytes, buffer_start(&source)));
+        RUN_ASIDE(bytes, unpack_payload(&target, 0, bytes, buffer_start(&source),
+                                        buffer_bytes(&reduction->out)));
     else
         buffer_copy(&target, &source, bytes);
 }
@@ -211,7 +212,7 @@ bool combining_tree_reduce(struct area_work *work)
     if (span > SMALLEST_PIECE) {
         batch = batch_pieces(area);
         size_t bytes = MAX(ROUND_UP(span / batch + 1, CACHE_LINE), SMALLEST_PIECE);
-        items = (MPI_Count)MIN(bytes, LARGEST_CELL) / in->type->extent;
+        items = (MPI_Count)MIN(bytes, LARGE_CELL) / in->type->extent;
         ASSERT(items > 0); /* no predefined type is larger than a piece */
     }
 

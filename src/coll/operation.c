@@ -30,9 +30,11 @@ struct operation {
     struct schedule schedule;
     bool is_planned; /* the schedule holds the whole collective */
 
-    /* The rest is set only if there is an algorithm. */
-    area_algorithm *algorithm;
+    area_algorithm *algorithm; /* or null */
+
+    /* The rest is set only if keeps_description says so. */
     struct collective collective;
+    struct neighbors neighbors;
     struct area_queue *queue, own_queue;
     struct operation *next; /* in the queue */
     struct link link;       /* in `paused` */
@@ -98,7 +100,7 @@ static void begin_work(struct area_work *work, const struct collective *collecti
     area->operation = (uint32_t)collective->root << IDENTITY_BITS | collective_identity(collective);
     work->collective = collective;
     work->area = area;
-    work->done = work->uncollected = 0;
+    work->done = work->total = work->uncollected = 0;
     work->has_written = work->has_met_stranger = work->is_over = work->mismatch.found = false;
     work->left_over = NULL;
 }
@@ -107,12 +109,13 @@ static bool resume_work(struct area_work *work, area_algorithm *algorithm)
 {
     if (!work->is_over)
         work->is_over = algorithm(work);
-    return work->is_over && area_lead_is_bounded(work->area);
+    return work->is_over && area_end_operation(work->area);
 }
 
 static void plan_left_over(struct schedule *schedule, struct area_work *work)
 {
     struct team *team = work->collective->team;
+    schedule->footprint = collective_footprint(work->collective);
     scattered_alltoall(schedule, team, &(struct blocks){.list = work->left_over},
                        &(struct blocks){.list = work->left_over + team->context.size});
     free(work->left_over);
@@ -294,6 +297,8 @@ void operation_start(struct operation *operation, void (*done)(void *argument), 
     operation->argument = argument;
     if (operation->running)
         ++*operation->running;
+    else
+        NOTIFY(collective_restarted, &operation->collective);
     if (!operation->algorithm) {
         schedule_start(&operation->schedule, finish, operation);
         return;
@@ -325,45 +330,58 @@ static void for_each_type(const struct blocks *blocks, int count, void (*visit)(
 
 static void for_each_object(const struct collective *collective, void (*visit)(struct object *))
 {
-    for_each_type(&collective->send, collective->team->context.size, visit);
-    for_each_type(&collective->receive, collective->team->context.size, visit);
-    if (collective->op)
+    for_each_type(&collective->send, send_peers(collective), visit);
+    for_each_type(&collective->receive, receive_peers(collective), visit);
+    if (!is_neighborly(collective->kind) && collective->op)
         visit(&collective->op->object);
 }
 
 static void copy_list(struct blocks *blocks, int count)
 {
     if (blocks->list)
-        blocks->list = duplicate(blocks->list, count, sizeof *blocks->list);
+        blocks->list = count ? duplicate(blocks->list, count, sizeof *blocks->list) : NULL;
+}
+
+/* A nonblocking one that is all messages has no more use for it once they are recorded. */
+static bool keeps_description(const struct operation *operation)
+{
+    return operation->algorithm || !operation->running;
+}
+
+static void keep_description(struct operation *operation, const struct collective *collective)
+{
+    operation->collective = *collective;
+    if (is_neighborly(collective->kind)) {
+        operation->neighbors = *collective->neighbors;
+        operation->collective.neighbors = &operation->neighbors;
+    }
+    copy_list(&operation->collective.send, send_peers(collective));
+    copy_list(&operation->collective.receive, receive_peers(collective));
+    for_each_object(collective, object_retain);
+    operation->own_queue = (struct area_queue){0};
+    operation->queue = operation->running ? &collective->team->queue : &operation->own_queue;
 }
 
 struct operation *operation_new(const struct collective *collective, int tag, uint32_t *running)
 {
-    struct team *team = collective->team;
     struct operation *operation = reallocate(NULL, 1, sizeof *operation);
     operation->stage = AS_MESSAGES;
     operation->tag = tag;
-    operation->id_shift = running ? 0 : team->id_shift;
+    operation->id_shift = running ? 0 : collective->team->id_shift;
     operation->running = running;
     operation->is_planned = operation->work.mismatch.found = false;
     schedule_init(&operation->schedule, tag, true);
-    if (!(operation->algorithm = shared_memory_algorithm(collective))) {
+    if (!(operation->algorithm = shared_memory_algorithm(collective)))
         plan_whole(operation, collective);
-        return operation;
-    }
-    operation->own_queue = (struct area_queue){0};
-    operation->queue = running ? &team->queue : &operation->own_queue;
-    operation->collective = *collective;
-    copy_list(&operation->collective.send, team->context.size);
-    copy_list(&operation->collective.receive, team->context.size);
-    for_each_object(collective, object_retain);
+    if (keeps_description(operation))
+        keep_description(operation, collective);
     return operation;
 }
 
 void operation_free(struct operation *operation)
 {
     schedule_destroy(&operation->schedule);
-    if (operation->algorithm) {
+    if (keeps_description(operation)) {
         area_queue_close(&operation->own_queue);
         for_each_object(&operation->collective, object_release);
         free(operation->collective.send.list);

@@ -63,7 +63,8 @@ static void start_transfer(struct schedule *schedule, const struct step *step)
         send_start(transfer, &step->data, step->peer, schedule->tag, &pending->context,
                    SEND_STANDARD);
     else
-        receive_start(transfer, &step->data, step->peer, schedule->tag, &pending->context);
+        receive_block_start(transfer, &step->data, step->peer, schedule->tag, &pending->context,
+                            schedule->footprint);
     if (!transfer->done) {
         transfer->when_done = count_finished;
         schedule->unfinished++;
@@ -90,7 +91,7 @@ static void copy(struct schedule *schedule, const struct buffer *to, const struc
     size_t sent = buffer_bytes(from), expected = buffer_bytes(to);
     check_amount(&schedule->mismatch, MPI_PROC_NULL, sent, expected);
     if (to->base != from->base || to->type != from->type)
-        RUN_ASIDE(sent, buffer_copy(to, from, MIN(sent, expected)));
+        RUN_ASIDE(sent, copy_locally(to, from, 0, MIN(sent, expected), schedule->footprint));
 }
 
 static inline void perform(struct schedule *schedule, const struct step *step)
@@ -203,7 +204,7 @@ struct buffer schedule_scratch(struct schedule *schedule, MPI_Count count, struc
 void schedule_init(struct schedule *schedule, int tag, bool recorded)
 {
     schedule->tag = tag;
-    schedule->id_shift = 0;
+    schedule->id_shift = schedule->footprint = 0;
     schedule->recorded = recorded;
     schedule->out_of_memory = schedule->mismatch.found = false;
     list_init(&schedule->transfers);

@@ -34,6 +34,7 @@ COLD int refuse_mismatch(const struct mismatch *mismatch);
 struct schedule {
     int tag;
     uint64_t id_shift; /* added to the id of each step's context */
+    size_t footprint;  /* see unpack_payload */
     bool recorded;
     bool out_of_memory; /* further steps are dropped */
     struct mismatch mismatch;

@@ -18,7 +18,6 @@ static bool is_just_a_message(const struct collective *collective)
 
 static area_algorithm *movement_algorithm(const struct collective *collective)
 {
-    int size = collective->team->context.size;
     if (is_just_a_message(collective))
         return NULL;
     if (collective->kind == BCAST || collective->kind == LEADER_BCAST)
@@ -26,10 +25,7 @@ static area_algorithm *movement_algorithm(const struct collective *collective)
     if (collective->kind == ALLGATHER)
         return flat_allgather;
     /* In place, no block may be left over: it would be overwritten before it is sent. */
-    bool suits = collective->kind == ALLTOALL
-                     ? block_bytes(&collective->receive, 0) <= largest_slot(size - 1)
-                     : !collective->in_place && largest_slot(size - 1) > 0;
-    return suits ? flat_personalized : NULL;
+    return collective->kind == ALLTOALLV && collective->in_place ? NULL : flat_personalized;
 }
 
 static area_algorithm *reduction_algorithm(const struct collective *collective)

@@ -17,9 +17,10 @@
 struct area_work {
     const struct collective *collective;
     struct area *area;
-    size_t done;      /* of the data, in the rounds that have ended */
-    bool has_written; /* in the rounds under way */
-    bool is_over;     /* the algorithm has returned true */
+    size_t done;         /* of the data, in the rounds that have ended */
+    size_t piece, total; /* of a block in each round; of the longest block seen so far */
+    bool has_written;    /* in the rounds under way */
+    bool is_over;        /* the algorithm has returned true */
     struct mismatch mismatch;
 
     /* Of the combining tree. */
@@ -40,9 +41,6 @@ area_algorithm *shared_memory_algorithm(const struct collective *collective);
 area_algorithm pipelined_bcast, flat_allgather, flat_personalized; /* shared_movement.c */
 area_algorithm flat_reduce, pipelined_scan;                        /* shared_reductions.c */
 area_algorithm combining_tree_reduce;                              /* combining.c */
-
-/* The largest block that flat_personalized carries itself, from one member to so many readers. */
-size_t largest_slot(int readers);
 
 /* Of a predefined datatype. A member gets the items of the result that start at `wanted_from`, as
  * many as `out` holds; if `out` has no type, it does not even wait for them. */
@@ -69,7 +67,7 @@ static inline struct reduction reduction_of(const struct collective *collective)
 /* For a pipeline: in pieces, reading overlaps with writing. */
 static inline size_t piece_bytes(size_t total)
 {
-    return MIN(MAX(ROUND_UP(total / 4, 4096), 4096), LARGEST_CELL);
+    return MIN(MAX(ROUND_UP(total / 4, 4096), 4096), LARGE_CELL);
 }
 
 static inline bool amounts_agree(struct area_work *work, struct amounts amounts, int sender,

@@ -26,23 +26,25 @@ bool pipelined_bcast(struct area_work *work)
             check_amount(&work->mismatch, root, total, room);
             if (from < room)
                 unpack_payload(data, from, MIN(MIN(total, room) - from, piece_bytes(total)),
-                               mailbox_payload(mailbox));
+                               mailbox_payload(mailbox), room);
         }
         finish_rounds(work, 1, piece_bytes(total));
     } while (work->done < total);
     return true;
 }
 
-static size_t bytes_from(size_t total, size_t from)
+/* The bytes of a block that the current round carries. */
+static size_t next_piece(const struct area_work *work, size_t block_bytes)
 {
-    return from < total ? MIN(total - from, LARGEST_CELL) : 0;
+    return work->done < block_bytes ? MIN(block_bytes - work->done, work->piece) : 0;
 }
 
-static void copy_own(struct area_work *work, struct buffer to, struct buffer from, size_t bytes)
+static void copy_own(struct area_work *work, struct buffer to, struct buffer from, size_t start,
+                     size_t bytes, size_t footprint)
 {
     if (check_amount(&work->mismatch, MPI_PROC_NULL, buffer_bytes(&from), buffer_bytes(&to)) &&
         (to.base != from.base || to.type != from.type))
-        buffer_copy_part(&to, work->done, &from, work->done, bytes);
+        RUN_ASIDE(bytes, copy_locally(&to, &from, start, bytes, footprint));
 }
 
 /* Each round carries the next piece of every block. */
@@ -52,42 +54,43 @@ bool flat_allgather(struct area_work *work)
     const struct buffer *mine = &work->collective->send.first;
     const struct blocks *all = &work->collective->receive;
     int rank = area->context->rank, size = area->context->size;
-    size_t largest = 0;
+    size_t footprint = collective_footprint(work->collective);
+    work->piece = LARGEST_CELL;
     do {
         if (!work->has_written) {
             if (!area_has_room(area, 1))
                 return false;
             work->has_written = true;
-            size_t bytes = bytes_from(buffer_bytes(mine), work->done);
+            size_t bytes = next_piece(work, buffer_bytes(mine));
             pack_payload(mine, work->done, bytes, mailbox_prepare(area, bytes));
             mailbox_stamp(area, exactly(buffer_bytes(mine)));
-            copy_own(work, block_at(all, rank), *mine, bytes);
+            copy_own(work, block_at(all, rank), *mine, work->done, bytes, footprint);
         }
-        if (!area_has_stamps(area, 0, size))
+        if (!area_has_exchanged(area))
             return false;
         for (int peer = 0; peer < size; peer++) {
             struct mailbox *mailbox = mailbox_of(area, peer);
             struct buffer block = block_at(all, peer);
             size_t sent = peer == rank ? buffer_bytes(mine) : mailbox->amounts.most;
-            largest = MAX(largest, sent);
+            work->total = MAX(work->total, sent);
             if (peer != rank && check_amount(&work->mismatch, peer, sent, buffer_bytes(&block)))
-                unpack_payload(&block, work->done, bytes_from(sent, work->done),
-                               mailbox_payload(mailbox));
+                unpack_payload(&block, work->done, next_piece(work, sent), mailbox_payload(mailbox),
+                               footprint);
         }
-        finish_rounds(work, 1, LARGEST_CELL);
-    } while (work->done < largest);
+        finish_rounds(work, 1, work->piece);
+    } while (work->done < work->total);
     return true;
 }
 
 /* ---- Gather, scatter and all-to-all, where each block has one reader ----
  *
- * A writer's payload is a row of equal slots, one for each of its readers. A block that is too
- * large for its slot follows as a message. The slot says so, and so the two sides cannot disagree.
- */
+ * A writer's payload is a row of equal slots, one for each of its readers, and each round carries
+ * the next piece of every block. That also works in place. Its mailbox's amounts are the room in a
+ * slot, and its longest block that goes this way. Any longer one follows as a message. */
 
 struct block_slot {
-    size_t bytes;
-    char data[];
+    size_t block_bytes;
+    char piece[];
 };
 
 /* The ranks from `first` up to `end`. */
@@ -95,10 +98,15 @@ struct ranks {
     int first, end;
 };
 
-size_t largest_slot(int readers)
+static size_t largest_piece(const struct collective *collective)
 {
-    size_t each = LARGEST_CELL / (size_t)readers & -sizeof(size_t);
-    return each > sizeof(size_t) ? MIN(each - sizeof(size_t), LARGE_BLOCK) : 0;
+    if (collective->kind == GATHER)
+        return LARGE_BLOCK;
+    size_t slots = (size_t)collective->team->context.size - 1;
+    /* A root runs many rounds ahead, and all of those should stay in the cache. */
+    bool takes_less = collective->kind == SCATTER && LARGE_CELL / slots >= HEAP_PAGE;
+    size_t each = (takes_less ? LARGE_CELL : LARGEST_CELL) / slots;
+    return (each & -sizeof(size_t)) - sizeof(struct block_slot);
 }
 
 /* Those whom a rank writes to, if `all` is SCATTER, or reads from, if it is GATHER. The range may
@@ -129,56 +137,72 @@ static void leave_over(struct area_work *work, bool is_send, int peer, struct bu
     work->left_over[is_send ? peer : size + peer] = block;
 }
 
+/* More rounds hold up every member, which a few long blocks among short ones do not repay. And the
+ * writers of a gather never learn how many rounds the others need. */
+static size_t longest_to_carry(const struct area_work *work, const struct blocks *send, int slots)
+{
+    const struct context *context = work->area->context;
+    size_t piece = work->piece, longest = block_bytes(send, 0);
+    if (!send->list)
+        return longest <= piece || work->collective->kind != GATHER ? longest : 0;
+    size_t longest_short = 0, total = longest = 0;
+    for (int peer = 0; peer < context->size; peer++) {
+        size_t bytes = peer == context->rank ? 0 : block_bytes(send, peer);
+        total += bytes;
+        longest = MAX(longest, bytes);
+        longest_short = MAX(longest_short, bytes <= piece ? bytes : 0);
+    }
+    return total >= longest / 4 * (size_t)slots ? longest : longest_short;
+}
+
 static void write_slots(struct area_work *work, struct ranks readers, int slots)
 {
-    const struct blocks *send = &work->collective->send;
-    if (work->collective->in_place)
-        send = &work->collective->receive;
+    const struct collective *collective = work->collective;
+    const struct blocks *send = collective->in_place ? &collective->receive : &collective->send;
     int rank = work->area->context->rank;
-    size_t room = 0, most = largest_slot(slots);
-    for (int peer = readers.first; peer < (send->list ? readers.end : readers.first + 1); peer++)
-        if (block_bytes(send, peer) <= most)
-            room = MAX(room, ROUND_UP(block_bytes(send, peer), sizeof(size_t)));
-
+    size_t longest = work->total = longest_to_carry(work, send, slots);
+    size_t room = ROUND_UP(next_piece(work, longest), sizeof(size_t));
     char *payload = mailbox_prepare(work->area, slots * (sizeof(struct block_slot) + room));
     for (int peer = readers.first; peer < readers.end; peer++) {
         if (peer == rank)
             continue;
         struct buffer block = block_at(send, peer);
         struct block_slot *slot = slot_for(work, payload, room, rank, peer);
-        size_t bytes = slot->bytes = buffer_bytes(&block);
-        if (bytes <= room)
-            pack_payload(&block, 0, bytes, slot->data);
+        size_t bytes = slot->block_bytes = buffer_bytes(&block);
+        if (bytes <= longest)
+            pack_payload(&block, work->done, next_piece(work, bytes), slot->piece);
         else
             leave_over(work, true, peer, block);
     }
-    mailbox_stamp(work->area, exactly(room));
+    mailbox_stamp(work->area, (struct amounts){room, longest});
 }
 
-static void read_slot(struct area_work *work, int peer)
+static void read_slot(struct area_work *work, int peer, size_t footprint)
 {
     struct mailbox *mailbox = mailbox_of(work->area, peer);
     struct buffer block = block_at(&work->collective->receive, peer);
-    size_t room = mailbox->amounts.most;
+    size_t room = mailbox->amounts.least, longest = mailbox->amounts.most;
     const struct block_slot *slot =
         slot_for(work, mailbox_payload(mailbox), room, peer, work->area->context->rank);
-    if (slot->bytes > room)
+    work->total = MAX(work->total, longest);
+    if (slot->block_bytes > longest)
         leave_over(work, false, peer, block);
-    else if (check_amount(&work->mismatch, peer, slot->bytes, buffer_bytes(&block)))
-        unpack_payload(&block, 0, slot->bytes, slot->data);
+    else if (check_amount(&work->mismatch, peer, slot->block_bytes, buffer_bytes(&block)))
+        unpack_payload(&block, work->done, next_piece(work, slot->block_bytes), slot->piece,
+                       footprint);
 }
 
 /* Beside messages, it is copied while they are under way. */
-static void move_own_block(struct area_work *work)
+static void move_own_block(struct area_work *work, size_t footprint)
 {
     int rank = work->area->context->rank;
     struct buffer to = block_at(&work->collective->receive, rank);
     struct buffer from = block_at(&work->collective->send, rank);
-    if (work->left_over || buffer_bytes(&from) > LARGE_BLOCK) {
+    if (work->left_over) {
         leave_over(work, true, rank, from);
         leave_over(work, false, rank, to);
     } else {
-        copy_own(work, to, from, buffer_bytes(&from));
+        copy_own(work, to, from, 0, buffer_bytes(&from), footprint);
     }
 }
 
@@ -189,20 +213,26 @@ bool flat_personalized(struct area_work *work)
     int rank = area->context->rank;
     struct ranks readers = peers_of(collective, SCATTER), writers = peers_of(collective, GATHER);
     bool has_own_block = rank >= readers.first && rank < readers.end;
+    bool is_rooted = collective->kind == GATHER || collective->kind == SCATTER;
     int slots = readers.end - readers.first - has_own_block;
-    if (slots && !work->has_written) {
-        if (!area_has_room(area, 1))
+    size_t footprint = collective_footprint(collective);
+    work->piece = largest_piece(collective);
+    do {
+        if (slots && !work->has_written) {
+            if (!area_has_room(area, 1))
+                return false;
+            work->has_written = true;
+            write_slots(work, readers, slots);
+        }
+        if (!(is_rooted ? area_has_stamps(area, writers.first, writers.end)
+                        : area_has_exchanged(area)))
             return false;
-        work->has_written = true;
-        write_slots(work, readers, slots);
-    }
-    if (!area_has_stamps(area, writers.first, writers.end))
-        return false;
-    for (int peer = writers.first; peer < writers.end; peer++)
-        if (peer != rank)
-            read_slot(work, peer);
+        for (int peer = writers.first; peer < writers.end; peer++)
+            if (peer != rank)
+                read_slot(work, peer, footprint);
+        finish_rounds(work, 1, work->piece);
+    } while (work->done < work->total);
     if (has_own_block && !collective->in_place)
-        move_own_block(work);
-    finish_rounds(work, 1, 0);
+        move_own_block(work, footprint);
     return true;
 }

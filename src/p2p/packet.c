@@ -61,12 +61,14 @@ bool post_inline(int process, struct packet *packet, const struct buffer *data, 
 bool post_cell(int process, struct packet *packet, const struct buffer *data, size_t from)
 {
     struct cell *cell = cell_at(packet->cell);
-    size_t bytes = packet->bytes;
-    packet->still_filling = bytes > SMALLEST_PIECE && !job_is_crowded();
-    size_t piece =
-        packet->still_filling ? MAX(SMALLEST_PIECE, bytes / PIECES_PER_CELL & -4096UL) : bytes;
+    size_t bytes = bytes_in_cell(packet), piece = bytes;
+    /* A receiver that we wake may take our core, and would then wait for the rest in our way. */
+    if (bytes > SMALLEST_PIECE &&
+        (!job_is_crowded() ||
+         doorbell_state(load_acquire32(&process_at(process)->doorbell)) == AWAKE))
+        piece = MAX(SMALLEST_PIECE, MIN(bytes, LARGE_CELL) / PIECES_PER_CELL & -4096UL);
     pack_payload(data, from, piece, cell->payload);
-    if (packet->still_filling)
+    if (bytes > SMALLEST_PIECE)
         store_relaxed(&cell->progress, piece);
     if (UNLIKELY(!post_packet(process, packet))) {
         cell_give_back(packet->cell, bytes);
@@ -84,7 +86,7 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
 
 /* Follows the sender to the payload's end, wanted or not: only then is the cell ours. */
 static void unload_while_filling(const struct cell *cell, size_t total, const struct buffer *data,
-                                 size_t from, size_t wanted)
+                                 size_t from, size_t wanted, size_t footprint)
 {
     unsigned tries = 0;
     for (size_t seen = 0; seen < total;) {
@@ -92,13 +94,14 @@ static void unload_while_filling(const struct cell *cell, size_t total, const st
         if (filled == seen)
             wait_briefly(&tries);
         else if (seen < wanted)
-            unpack_payload(data, from + seen, MIN(filled, wanted) - seen, cell->payload + seen);
+            unpack_payload(data, from + seen, MIN(filled, wanted) - seen, cell->payload + seen,
+                           footprint);
         seen = filled;
     }
 }
 
 void unload_payload(const struct packet *packet, const struct buffer *data, size_t from,
-                    size_t bytes)
+                    size_t bytes, size_t footprint)
 {
     if (packet_is_inline(packet)) {
         if (LIKELY(data->type->dense))
@@ -107,11 +110,12 @@ void unload_payload(const struct packet *packet, const struct buffer *data, size
             buffer_unpack(data, from, bytes, packet->payload);
         return;
     }
-    ASSERT(bytes <= packet->bytes);
+    size_t total = bytes_in_cell(packet);
+    ASSERT(bytes <= total);
     const struct cell *cell = cell_at(packet->cell);
-    if (packet->still_filling)
-        unload_while_filling(cell, packet->bytes, data, from, bytes);
+    if (total > SMALLEST_PIECE)
+        unload_while_filling(cell, total, data, from, bytes, footprint);
     else
-        unpack_payload(data, from, bytes, cell->payload);
-    cell_give_back(packet->cell, packet->bytes);
+        unpack_payload(data, from, bytes, cell->payload, footprint);
+    cell_give_back(packet->cell, total);
 }

@@ -56,7 +56,7 @@ struct packet {
     uint8_t kind;
     union {
         uint8_t inline_bytes;
-        bool still_filling; /* the cell's `progress` tells how much of the payload is there */
+        bool sends_ahead; /* an RTS's cell has the start of the payload, and not just a note */
     };
     uint32_t slot_flag; /* the inbox's; never copy over it */
 };
@@ -84,10 +84,12 @@ static inline const struct note *message_note(const struct packet *message)
     return !packet_is_inline(message) && message->cell ? &cell_at(message->cell)->note : NULL;
 }
 
-/* An RTS has a cell only to carry a note. A payload that fits then rides along. */
-static inline size_t rts_cell_bytes(size_t message_bytes)
+/* Of a packet that has a cell: the bytes of payload in it. */
+static inline size_t bytes_in_cell(const struct packet *packet)
 {
-    return message_bytes <= 4096 ? message_bytes : 0;
+    return packet->kind != PACKET_RTS ? packet->bytes
+           : packet->sends_ahead      ? MIN(packet->bytes, LARGEST_CELL)
+                                      : 0;
 }
 
 /* Each returns false if the inbox was full. `packet` is complete but for its payload, which is the
@@ -99,6 +101,6 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
 
 /* Unpacks the first `bytes` of a packet's payload, and gives its cell back. */
 void unload_payload(const struct packet *packet, const struct buffer *data, size_t from,
-                    size_t bytes);
+                    size_t bytes, size_t footprint);
 
 #endif

@@ -7,6 +7,8 @@
 #include "src/p2p/receive.h"
 #include "src/p2p/rendezvous.h"
 
+#include <string.h>
+
 /* Senders that sleep for room are woken a batch of slots at a time. */
 #define SLOTS_PER_WAKE_UP (INBOX_SLOTS / 4)
 
@@ -17,17 +19,20 @@
  * slows a sender that runs ahead. */
 static bool read_inbox(void)
 {
-    const struct packet *packet = (const struct packet *)inbox_peek(&self->inbox);
-    if (!packet)
+    const struct slot *slot = inbox_peek(&self->inbox);
+    if (!slot)
         return false;
-    if (LIKELY(packet_starts_message(packet)))
-        receive_arrival(packet);
-    else if (packet->kind == PACKET_CANCEL || packet->kind == PACKET_CANCELLED)
-        cancel_handle(packet);
-    else
-        rendezvous_handle(packet);
+    /* Out of the inbox first: a long copy lets other threads in, which read on. */
+    struct packet packet;
+    memcpy(&packet, slot, SLOT_BYTES);
     if (UNLIKELY(inbox_consume(&self->inbox) % SLOTS_PER_WAKE_UP == 0))
         outbox_wake_senders();
+    if (LIKELY(packet_starts_message(&packet)))
+        receive_arrival(&packet);
+    else if (packet.kind == PACKET_CANCEL || packet.kind == PACKET_CANCELLED)
+        cancel_handle(&packet);
+    else
+        rendezvous_handle(&packet);
     return true;
 }
 

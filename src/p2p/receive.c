@@ -14,7 +14,7 @@ static inline void deliver(struct transfer *receive, const struct packet *messag
     receive->matched = true;
     receive->peer = message->envelope.source;
     receive->tag = message->envelope.tag;
-    receive->process = message->process;
+    receive->process = expected_process = message->process;
     receive->sender_site = message->site;
     receive->message_bytes = packet_bytes(message);
     NOTIFY(message_matched, receive, message);
@@ -23,7 +23,8 @@ static inline void deliver(struct transfer *receive, const struct packet *messag
         return;
     }
     size_t room = buffer_bytes(&receive->buffer);
-    unload_payload(message, &receive->buffer, 0, MIN(receive->message_bytes, room));
+    unload_payload(message, &receive->buffer, 0, MIN(receive->message_bytes, room),
+                   receive->footprint);
     transfer_finish(receive);
 }
 
@@ -68,16 +69,17 @@ static inline void prepare(struct transfer *receive, const struct buffer *buffer
     receive->peer = source;
     receive->tag = tag;
     receive->is_send = receive->matched = receive->cancelled = receive->done = false;
-    receive->message_bytes = 0;
+    receive->message_bytes = receive->footprint = 0;
     receive->site = current_site();
     receive->when_done = NULL;
     NOTIFY(transfer_begins, receive);
 }
 
-void receive_start(struct transfer *receive, const struct buffer *buffer, int source, int tag,
-                   const struct context *context)
+void receive_block_start(struct transfer *receive, const struct buffer *buffer, int source, int tag,
+                         const struct context *context, size_t footprint)
 {
     prepare(receive, buffer, source, tag, context);
+    receive->footprint = footprint;
     if (UNLIKELY(source == MPI_PROC_NULL)) {
         receive->tag = MPI_ANY_TAG;
         receive->done = true;
@@ -90,7 +92,8 @@ void receive_start(struct transfer *receive, const struct buffer *buffer, int so
         return;
     }
     struct message *message = unexpected_find(&receive->entry.envelope);
-    expect_rank(context, source);
+    if (source >= 0)
+        expect_rank(context, source);
     if (message)
         deliver_unexpected(receive, message);
     else

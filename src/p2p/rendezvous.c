@@ -18,6 +18,8 @@
 /* From MPI_Isend to the wait that often follows at once. */
 #define SENDER_PATIENCE_NS 1500
 
+#define SENDS_AHEAD 4
+
 static void count_bytes(struct transfer *transfer, size_t bytes)
 {
     ASSERT(bytes <= transfer->uncounted);
@@ -52,6 +54,15 @@ static bool claim_range(shared_offset claim)
 
 /* ---- The request to send ---- */
 
+/* So that what a process has sent ahead stays in the cache, and takes little memory. */
+static bool is_among_oldest(const struct transfer *send)
+{
+    const struct link *link = pending_sends.next;
+    for (int place = 1; place < SENDS_AHEAD && link != &send->entry.link; place++)
+        link = link->next;
+    return link == &send->entry.link;
+}
+
 bool rendezvous_post_rts(struct transfer *send)
 {
     const struct buffer *data = &send->buffer;
@@ -61,19 +72,14 @@ bool rendezvous_post_rts(struct transfer *send)
                          .bytes = send->message_bytes,
                          .sender = send,
                          .address = data->type->dense ? (uintptr_t)buffer_start(data) : 0};
-    size_t riding = 0;
-    if (policies.messages_carry_notes && (rts.cell = cell_take(rts_cell_bytes(rts.bytes)))) {
+    rts.sends_ahead = send->process != self->index && is_among_oldest(send);
+    if (rts.sends_ahead || policies.messages_carry_notes)
+        rts.cell = cell_take(bytes_in_cell(&rts));
+    if (rts.cell && policies.messages_carry_notes)
         cell_at(rts.cell)->note = send->note;
-        if ((riding = rts_cell_bytes(rts.bytes)))
-            buffer_pack(data, 0, riding, cell_at(rts.cell)->payload);
-    }
-    if (!post_packet(send->process, &rts)) {
-        if (rts.cell)
-            cell_give_back(rts.cell, riding);
+    if (!(rts.cell ? post_cell(send->process, &rts, data, 0) : post_packet(send->process, &rts)))
         return false;
-    }
     send->queued = NULL;
-    p2p_counters.cell_bytes += riding;
     return true;
 }
 
@@ -100,17 +106,23 @@ static void post_cts(struct transfer *receive, const struct packet *rts, size_t 
                                 .address = claim ? (uintptr_t)buffer_start(&receive->buffer) : 0});
 }
 
+/* A gate may be in the middle of a search, which other threads must not disturb. */
+#define COPY_ASIDE(bytes, statement) RUN_ASIDE(gate ? 0 : (bytes), statement)
+
 static void read_range(struct transfer *receive, const struct packet *rts, size_t from,
                        size_t bytes)
 {
-    if (remote_read(rts->process, buffer_start(&receive->buffer) + from, rts->address + from,
-                    bytes))
+    bool is_read;
+    COPY_ASIDE(bytes, is_read = remote_read(rts->process, buffer_start(&receive->buffer) + from,
+                                            rts->address + from, bytes));
+    if (is_read)
         post_read(receive, rts, bytes);
     else
         post_cts(receive, rts, from, bytes, 0);
 }
 
-static void single_copy(struct transfer *receive, const struct packet *rts, size_t bytes)
+static void single_copy(struct transfer *receive, const struct packet *rts, size_t from,
+                        size_t bytes)
 {
     bool worth_sharing =
         bytes >= SMALLEST_SHARED_COPY && !job_is_crowded() && !policies.receiver_writes_buffer;
@@ -118,11 +130,28 @@ static void single_copy(struct transfer *receive, const struct packet *rts, size
     size_t half = claim ? ROUND_UP(bytes / 2, CACHE_LINE) : bytes;
     if (claim) {
         store_relaxed(&cell_at(claim)->progress, 0);
-        post_cts(receive, rts, half, bytes - half, claim);
+        post_cts(receive, rts, from + half, bytes - half, claim);
     }
-    read_range(receive, rts, 0, half);
+    read_range(receive, rts, from, half);
     if (claim && claim_range(claim))
-        read_range(receive, rts, half, bytes - half);
+        read_range(receive, rts, from + half, bytes - half);
+}
+
+/* A stream has a window: its sender may be this far ahead, so that the cells stay in the cache. */
+static size_t window_bytes(void)
+{
+    return MAX(cache_share() / 4, 4 * LARGE_CELL);
+}
+
+static void clear_more(struct transfer *receive, size_t most)
+{
+    size_t from = receive->uncleared.from, bytes = MIN(receive->uncleared.bytes, most);
+    receive->uncleared.from += bytes;
+    receive->uncleared.bytes -= bytes;
+    post_cts(receive,
+             &(struct packet){.process = (uint16_t)receive->process,
+                              .sender = receive->uncleared.sender},
+             from, bytes, 0);
 }
 
 /* True if it has a core, and nothing better to do. Two copies through cells then beat the kernel's
@@ -139,40 +168,56 @@ static bool sender_is_waiting(const struct process *sender)
     return doorbell_state(load_acquire32(&sender->doorbell)) == AWAKE;
 }
 
-static bool wants_single_copy(const struct transfer *receive, const struct packet *rts,
-                              size_t bytes)
+static bool may_copy_once(const struct transfer *receive, const struct packet *rts)
 {
-    return rts->address && receive->buffer.type->dense && remote_may_work(rts->process) &&
-           (bytes >= (size_t)settings.single_copy_from ||
-            !sender_is_waiting(process_at(rts->process)));
+    return rts->address && receive->buffer.type->dense && remote_may_work(rts->process);
+}
+
+static void take_rest(struct transfer *receive, const struct packet *rts, size_t from, size_t bytes)
+{
+    if (rts->process == self->index) {
+        COPY_ASIDE(bytes, copy_locally(&receive->buffer, &rts->sender->buffer, from, bytes,
+                                       receive->footprint));
+        post_read(receive, rts, bytes);
+    } else if (may_copy_once(receive, rts) && (from + bytes >= (size_t)settings.single_copy_from ||
+                                               !sender_is_waiting(process_at(rts->process)))) {
+        single_copy(receive, rts, from, bytes);
+    } else {
+        receive->uncleared.sender = rts->sender;
+        receive->uncleared.from = from;
+        receive->uncleared.bytes = bytes;
+        clear_more(receive, window_bytes());
+    }
 }
 
 void rendezvous_accept(struct transfer *receive, const struct packet *rts)
 {
     ASSERT(receive->matched && !receive->done);
     size_t wanted = MIN(rts->bytes, buffer_bytes(&receive->buffer));
+    size_t ahead = rts->cell ? MIN(wanted, bytes_in_cell(rts)) : 0, rest = wanted - ahead;
     receive->uncounted = rts->bytes;
-    if (rts->cell) {
-        size_t riding = rts_cell_bytes(rts->bytes);
-        if (riding) {
-            buffer_unpack(&receive->buffer, 0, wanted, cell_at(rts->cell)->payload);
-            wanted = 0;
-        }
-        cell_give_back(rts->cell, riding);
-    }
-    if (wanted < rts->bytes || wanted == 0)
-        post_read(receive, rts, rts->bytes - wanted);
-    if (wanted == 0)
-        return;
+    receive->uncleared.bytes = 0;
+    receive->footprint = MAX(receive->footprint, wanted);
+    /* A sender that is still filling the cell has not shown yet whether it will wait. */
+    bool is_waiting = ahead && rest && load_acquire32(&process_at(rts->process)->is_waiting);
+    if (is_waiting)
+        take_rest(receive, rts, ahead, rest);
+    if (rts->cell)
+        unload_payload(rts, &receive->buffer, 0, ahead, receive->footprint);
+    if (rest < rts->bytes || !rest)
+        post_read(receive, rts, rts->bytes - rest);
+    if (rest && !is_waiting)
+        take_rest(receive, rts, ahead, rest);
+}
 
-    if (rts->process == self->index) {
-        buffer_copy(&receive->buffer, &rts->sender->buffer, wanted);
-        post_read(receive, rts, wanted);
-    } else if (wants_single_copy(receive, rts, wanted)) {
-        single_copy(receive, rts, wanted);
-    } else {
-        post_cts(receive, rts, 0, wanted, 0);
-    }
+static void handle_fragment(const struct packet *fragment)
+{
+    struct transfer *receive = fragment->receiver;
+    size_t bytes = packet_bytes(fragment), half_window = window_bytes() / 2;
+    unload_payload(fragment, &receive->buffer, fragment->from, bytes, receive->footprint);
+    if (receive->uncleared.bytes && receive->uncleared.from - fragment->from <= half_window + bytes)
+        clear_more(receive, half_window);
+    count_bytes(receive, bytes);
 }
 
 /* ---- The sender's side ---- */
@@ -186,7 +231,7 @@ static bool attempt_stream(struct outgoing *outgoing)
     while (range->bytes > 0) {
         if (!inbox_has_room(&process_at(outgoing->process)->inbox))
             return false;
-        size_t bytes = MIN(range->bytes, LARGEST_CELL);
+        size_t bytes = MIN(range->bytes, LARGE_CELL);
         struct packet fragment = {.receiver = range->receiver, .from = range->from, .bytes = bytes};
         if (bytes > INLINE_BYTES && (fragment.cell = cell_take(bytes))) {
             fragment.kind = PACKET_CELL_FRAGMENT;
@@ -213,8 +258,12 @@ static void handle_cts(const struct packet *cts)
     struct transfer *send = cts->sender;
     if (cts->cell && !claim_range(cts->cell))
         return;
-    if (cts->address && remote_write(cts->process, buffer_start(&send->buffer) + cts->from,
-                                     cts->address + cts->from, cts->bytes)) {
+    bool is_written = false;
+    if (cts->address)
+        COPY_ASIDE(cts->bytes,
+                   is_written = remote_write(cts->process, buffer_start(&send->buffer) + cts->from,
+                                             cts->address + cts->from, cts->bytes));
+    if (is_written) {
         post_notice(
             cts->process,
             (struct packet){.kind = PACKET_WRITTEN, .receiver = cts->receiver, .bytes = cts->bytes},
@@ -241,7 +290,6 @@ void rendezvous_handle(const struct packet *packet)
         break;
     default:
         ASSERT(packet->kind == PACKET_INLINE_FRAGMENT || packet->kind == PACKET_CELL_FRAGMENT);
-        unload_payload(packet, &packet->receiver->buffer, packet->from, packet_bytes(packet));
-        count_bytes(packet->receiver, packet_bytes(packet));
+        handle_fragment(packet);
     }
 }

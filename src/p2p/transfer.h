@@ -28,7 +28,12 @@ struct transfer {
     enum send_mode mode;
     bool is_send, matched, cancelled, done;
     size_t message_bytes; /* for a receive, may be more than its buffer holds */
+    size_t footprint;     /* of a receive; see unpack_payload */
     size_t uncounted;     /* bytes of a rendezvous that are still under way */
+    struct {              /* of a receive: what it has not yet cleared its sender to stream */
+        struct transfer *sender;
+        size_t from, bytes;
+    } uncleared;
     call_site site, sender_site;
     struct outgoing *queued; /* while a send's message waits in the outbox */
 
@@ -54,13 +59,26 @@ static inline void pack_payload(const struct buffer *data, size_t from, size_t b
         buffer_pack(data, from, bytes, payload);
 }
 
+/* `footprint` is all that the operation writes, of which `data` may be only one block. */
 static inline void unpack_payload(const struct buffer *data, size_t from, size_t bytes,
-                                  const char *payload)
+                                  const char *payload, size_t footprint)
 {
-    if (LIKELY(data->type->dense && bytes))
-        cell_copy(buffer_start(data) + from, payload, bytes);
-    else
+    if (UNLIKELY(!data->type->dense || !bytes))
         buffer_unpack(data, from, bytes, payload);
+    else if (bytes >= HEAP_PAGE && footprint >= cache_share())
+        copy_past_cache(buffer_start(data) + from, payload, bytes);
+    else
+        cell_copy(buffer_start(data) + from, payload, bytes);
+}
+
+/* The same from one of the program's buffers to another. */
+static inline void copy_locally(const struct buffer *to, const struct buffer *from, size_t start,
+                                size_t bytes, size_t footprint)
+{
+    if (from->type->dense)
+        unpack_payload(to, start, bytes, buffer_start(from) + start, footprint);
+    else
+        buffer_copy_part(to, start, from, start, bytes);
 }
 
 /* Sets expected_process. A negative rank is any. */
@@ -80,8 +98,16 @@ bool send_now(const struct buffer *buffer, int dest, int tag, const struct conte
 
 void send_start(struct transfer *send, const struct buffer *buffer, int dest, int tag,
                 const struct context *context, enum send_mode mode);
-void receive_start(struct transfer *receive, const struct buffer *buffer, int source, int tag,
-                   const struct context *context);
+
+/* For a block of an operation that receives `footprint` bytes in all; see unpack_payload. */
+void receive_block_start(struct transfer *receive, const struct buffer *buffer, int source, int tag,
+                         const struct context *context, size_t footprint);
+
+static inline void receive_start(struct transfer *receive, const struct buffer *buffer, int source,
+                                 int tag, const struct context *context)
+{
+    receive_block_start(receive, buffer, source, tag, context, 0);
+}
 
 static inline bool transfer_is_done(void *transfer)
 {

@@ -80,10 +80,8 @@ static void discard(struct message *message)
     const struct packet *packet = &message->packet;
     struct buffer nowhere = byte_buffer(NULL, 0);
     message_take(message);
-    if (packet->kind == PACKET_EAGER_CELL)
-        unload_payload(packet, &nowhere, 0, 0);
-    else if (packet->kind == PACKET_RTS && packet->cell)
-        cell_give_back(packet->cell, rts_cell_bytes(packet->bytes));
+    if (!packet_is_inline(packet) && packet->cell)
+        unload_payload(packet, &nowhere, 0, 0, 0);
     message_free(message);
 }
 

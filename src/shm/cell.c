@@ -4,11 +4,14 @@
 #include "src/shm/job.h"
 
 #include <string.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 #define LARGEST_BATCH 16
 
 /* Cells go to and from a depot in batches, to make its lock rare. A process keeps two batches. */
-static const int batch_cells[CELL_CLASSES] = {LARGEST_BATCH, LARGEST_BATCH, LARGEST_BATCH, 8, 4};
+static const int batch_cells[CELL_CLASSES] = {LARGEST_BATCH, LARGEST_BATCH, LARGEST_BATCH, 8, 4, 2};
 
 /* Lies in the payload of its own first cell. */
 struct batch {
@@ -130,4 +133,21 @@ void cell_copy(void *to, const void *from, size_t bytes)
     }
 #endif
     memcpy(to, from, bytes);
+}
+
+void copy_past_cache(void *to, const void *from, size_t bytes)
+{
+    size_t done = 0;
+#ifdef __x86_64__
+    done = MIN(-(uintptr_t)to % CACHE_LINE, bytes);
+    memcpy(to, from, done);
+    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
+        const __m128i *source = (const __m128i *)((const char *)from + done);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < CACHE_LINE / sizeof *source; i++)
+            _mm_stream_si128((__m128i *)((char *)to + done) + i, _mm_loadu_si128(source + i));
+    }
+    _mm_sfence(); /* such stores are not ordered before later ones by themselves */
+#endif
+    memcpy((char *)to + done, (const char *)from + done, bytes - done);
 }

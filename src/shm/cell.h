@@ -10,8 +10,10 @@
 #include "src/base/seam.h"
 #include "src/shm/heap.h"
 
-#define LARGEST_CELL ((size_t)64 * 1024)
-#define CELL_CLASSES 5
+/* A stream goes in large cells. The largest are for what is written at one go, and then left. */
+#define LARGE_CELL ((size_t)64 * 1024)
+#define LARGEST_CELL (4 * LARGE_CELL)
+#define CELL_CLASSES 6
 
 struct cell {
     atomic64 progress; /* its users say what it counts */
@@ -51,5 +53,9 @@ void cell_free_stacks(void);
 
 /* memcpy, into or out of a payload that passes between cores. */
 void cell_copy(void *to, const void *from, size_t bytes);
+
+/* The same for a part of something too large for the cache: the stores go past it, which saves
+ * reading each line that they overwrite. */
+void copy_past_cache(void *to, const void *from, size_t bytes);
 
 #endif

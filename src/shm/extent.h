@@ -18,6 +18,7 @@
 struct extent {
     uint32_t first_grain, grains;
     uint16_t next_free; /* for a large block */
+    bool deferred;      /* it is in use, and its pages were not reserved */
     bool dirty;         /* it is free, but the kernel refused to take its pages back */
 };
 
@@ -38,6 +39,7 @@ struct heap {
 
     atomic64 lock; /* for all that follows */
     size_t file_bytes, common_bytes, dirty_pages;
+    size_t reserved_bytes, deferred_bytes; /* of the large blocks in use */
     uint32_t extent_count;
     shared_offset open_slabs[SLAB_CLASSES];                   /* those with a free block */
     shared_offset free_runs[PAGE_CLEAN + 1][LONGEST_RUN + 1]; /* by state and length */

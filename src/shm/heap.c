@@ -1,6 +1,6 @@
 /* Blocks of the shared heap. A small one shares a page, its slab, with others of its size. A middle
- * one is a run of pages. A large one is an extent of its own, whose pages are reserved when it is
- * allocated and go back to the system when it is freed. */
+ * one is a run of pages. A large one is an extent of its own, whose pages are reserved or accounted
+ * for when it is allocated, and go back to the system when it is freed. */
 #include "src/shm/heap.h"
 
 #include "src/shm/machine.h"
@@ -17,8 +17,27 @@
 /* For the kernel's own records of a job, and for what ranks commit between their looks. */
 #define MEMORY_KEPT_SPARE (16 * MIB)
 #define BYTES_PER_LOOK MIB
+#define SMALLEST_DEFERRED (16 * MIB)
 
 /* ---- Memory that must really be there ---- */
+
+/* What the deferred blocks may yet take. Their pages are those that no other block explains. */
+static size_t untouched_bytes(void)
+{
+    spin_lock(&heap->lock);
+    size_t deferred = heap->deferred_bytes, others = heap->reserved_bytes + heap->common_bytes;
+    spin_unlock(&heap->lock);
+    size_t resident = deferred ? volumes_resident_bytes() : 0;
+    return deferred - MIN(deferred, resident - MIN(resident, others));
+}
+
+/* Reserving takes a second for each few GiB, which a block that is hardly used would never repay.
+ * So while memory is plentiful, a block that has been promised is only kept account of. */
+static bool may_defer(size_t bytes)
+{
+    return bytes >= SMALLEST_DEFERRED && heap_volumes.count == 1 && machine_overcommits() &&
+           load_acquire(&heap->promised) + untouched_bytes() <= machine_available_memory() / 2;
+}
 
 /* The kernel would grant more than it has, and kill a process later. So look first, and count in
  * what other ranks have found room for at the same time. The compare-and-swap fails if another has
@@ -28,7 +47,7 @@ static bool promise(size_t bytes)
     uint64_t promised;
     do {
         promised = load_acquire(&heap->promised);
-        size_t needed = promised + bytes + bytes / 128 + MEMORY_KEPT_SPARE;
+        size_t needed = promised + untouched_bytes() + bytes + bytes / 128 + MEMORY_KEPT_SPARE;
         if (bytes > LARGEST_BLOCK || needed > machine_available_memory())
             return heap_run_short(bytes, "that is more than the memory that is available");
     } while (!compare_swap(&heap->promised, promised, promised + bytes));
@@ -137,13 +156,20 @@ static uint16_t *free_extents(size_t *bytes)
                                5];
 }
 
-static void free_extent(shared_offset block, size_t bytes)
+static size_t *account_of(shared_offset block)
 {
+    return extent_of(block)->deferred ? &heap->deferred_bytes : &heap->reserved_bytes;
+}
+
+static void free_extent(shared_offset block, size_t asked)
+{
+    size_t bytes = asked;
     uint16_t *list = free_extents(&bytes);
     ASSERT((uint32_t)block == 0 && extent_of(block)->grains * GRAIN == bytes);
     extent_unmap(block);
     extent_of(block)->dirty = !volumes_release(&heap_volumes, place_in_file(block), bytes);
     spin_lock(&heap->lock);
+    *account_of(block) -= asked;
     extent_of(block)->next_free = *list;
     *list = (uint16_t)(block >> EXTENT_SHIFT);
     spin_unlock(&heap->lock);
@@ -153,6 +179,7 @@ static shared_offset allocate_extent(size_t bytes)
 {
     if (!promise(bytes))
         return 0;
+    bool deferred = may_defer(bytes);
     size_t rounded = bytes;
     uint16_t *list = free_extents(&rounded);
     ASSERT(list < heap->free_extents + EXTENT_CLASSES); /* promise refuses anything larger */
@@ -162,12 +189,16 @@ static shared_offset allocate_extent(size_t bytes)
         *list = extent_of(block)->next_free;
     else
         block = extent_add(rounded);
-    spin_unlock(&heap->lock);
-    if (!block) {
-        fetch_add(&heap->promised, -bytes);
-        return 0;
+    if (block) {
+        extent_of(block)->deferred = deferred;
+        *account_of(block) += bytes;
     }
-    if (!reserve(block, bytes) || !shared_map(block)) {
+    spin_unlock(&heap->lock);
+    if (!block || deferred)
+        fetch_add(&heap->promised, -bytes);
+    if (!block)
+        return 0;
+    if ((!deferred && !reserve(block, bytes)) || !shared_map(block)) {
         free_extent(block, bytes);
         return 0;
     }

@@ -47,11 +47,43 @@ static void note_slow_yield(uint64_t start, uint64_t took)
     suspicious_until_ns = start + pause + 10 * took;
 }
 
+/* The nth of the cores that this thread may use, if those are all the job's; or -1. */
+static int home_among(const cpu_set_t *allowed)
+{
+    if (CPU_COUNT(allowed) != job->cores)
+        return -1;
+    int core = 0;
+    for (int skipped = self->index % job->cores; !CPU_ISSET(core, allowed) || skipped--;)
+        core++;
+    return core;
+}
+
+/* To the kernel, ranks that keep yielding all look busy, so it is slow to even them out, and it may
+ * leave partners on one core for good. So while no rank sleeps, each moves to a core that its
+ * number picks. It does not stay bound: once the load is uneven, the kernel knows better. */
+static void move_home(uint64_t now)
+{
+    static _Thread_local uint64_t next_ns __attribute__((tls_model("initial-exec")));
+    if (now < next_ns || load_relaxed(&job->sleepers) ||
+        (int)load_acquire32(&job->live_count) < job->cores)
+        return;
+    next_ns = now + TIME_SLICE_NS * (uint64_t)ranks_per_core();
+    cpu_set_t allowed, home;
+    int core = sched_getaffinity(0, sizeof allowed, &allowed) ? -1 : home_among(&allowed);
+    if (core < 0 || core == sched_getcpu())
+        return;
+    CPU_ZERO(&home);
+    CPU_SET(core, &home);
+    if (sched_setaffinity(0, sizeof home, &home) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 void yield_core(void)
 {
     uint64_t start = now_ns();
     store_release32(&self->is_off_core, true);
     threads_unlock();
+    move_home(start);
     sched_yield();
     threads_lock();
     store_release32(&self->is_off_core, false);

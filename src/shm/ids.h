@@ -77,10 +77,4 @@ static inline unsigned kind_in_tag(int tag)
     return (unsigned)tag & 15;
 }
 
-static inline bool is_of_persistent_collective(uint64_t id, int tag)
-{
-    return (traffic_of(id) == TRAFFIC_COLLECTIVE || traffic_of(id) == TRAFFIC_LOCAL_COLLECTIVE) &&
-           tag >> IDENTITY_BITS & 1;
-}
-
 #endif

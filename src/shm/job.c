@@ -25,6 +25,8 @@ int job_create(void)
     *heap_root() = shared_allocate_or_die(sizeof *job);
     job = shared_at(*heap_root());
     job->cores = machine_cores();
+    store_relaxed(&job->core_cache_bytes, 1 << 20);
+    store_relaxed(&job->all_cache_bytes, 32 << 20);
     job->key = now_ns() << 22 ^ (uint64_t)getpid();
     job->pid_namespace = own_pid_namespace();
     job->memory = machine_available_memory();

@@ -77,8 +77,9 @@ struct job {
     uint64_t pid_namespace; /* that of the process that made the job */
     atomic32 host_has_left; /* the program that started mpiexec in order to spawn is exiting */
     int cores;
-    int universe_size;      /* what the user chose, or 0 */
-    size_t memory;          /* available when the job began */
+    atomic64 core_cache_bytes, all_cache_bytes; /* usual sizes, until mpiexec has asked hwloc */
+    int universe_size;                          /* what the user chose, or 0 */
+    size_t memory;                              /* available when the job began */
     uint64_t key;           /* tells it from other jobs, in the names of ports */
     atomic32 process_count; /* places that have been used */
     int worlds_started, processes_started;
@@ -129,6 +130,14 @@ static inline int number_of(const struct process *process)
 static inline bool job_is_crowded(void)
 {
     return (int)load_acquire32(&job->live_count) > job->cores;
+}
+
+/* The bytes of one buffer that stay in the cache, if every process has one to send and one to
+ * receive into. */
+static inline size_t cache_share(void)
+{
+    size_t share = load_relaxed(&job->all_cache_bytes) / 2 / load_acquire32(&job->live_count);
+    return MAX(share, load_relaxed(&job->core_cache_bytes));
 }
 
 /* The first of CONTEXT_IDS ids, `count` times over, that nobody else will ever get. */

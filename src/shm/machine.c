@@ -132,3 +132,9 @@ size_t machine_available_memory(void)
     uint64_t available = known ? strtoull(line, NULL, 10) * 1024 : UINT64_MAX;
     return tightest(tightest(available, "", memory_headroom), "memory", memory_headroom_v1);
 }
+
+bool machine_overcommits(void)
+{
+    char line[PATH_MAX];
+    return !read_line("/proc/sys/vm/overcommit_memory", "2", line);
+}

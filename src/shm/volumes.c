@@ -149,3 +149,9 @@ bool volumes_release(const struct volumes *volumes, size_t from, size_t bytes)
 {
     return for_each_piece(volumes, from, bytes, NULL, release_piece);
 }
+
+size_t volumes_resident_bytes(void)
+{
+    struct stat status;
+    return fstat(first_volume, &status) ? 0 : (size_t)status.st_blocks * 512;
+}

@@ -35,4 +35,7 @@ bool volumes_release(const struct volumes *volumes, size_t from, size_t bytes);
 
 size_t volumes_capacity(const struct volumes *volumes);
 
+/* The memory that the first volume takes now. */
+size_t volumes_resident_bytes(void);
+
 #endif

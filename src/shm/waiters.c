@@ -127,6 +127,7 @@ void step_aside(void)
         stop_watching(own_waiter);
     }
     wake_other_threads();
+    wake_after_fence(self); /* if this was the watcher's last look, that is over */
     threads_unlock();
 }
 

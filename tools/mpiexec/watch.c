@@ -11,6 +11,7 @@
 #include "tools/mpiexec/launch/output.h"
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/launch/spawning.h"
+#include "tools/mpiexec/launch/topology.h"
 #include "tools/mpiexec/report/diagnosis.h"
 
 #include <errno.h>
@@ -195,6 +196,7 @@ static void on_timeout(void)
 /* Only while the job runs normally. LAUNCHER_SIGNAL brings the next tick forward. */
 static void on_tick(void)
 {
+    topology_tell_cache_sizes();
     watch_output();
     linking_look_at_ranks();
     look_for_refusal();

@@ -8,5 +8,5 @@ bin_mpiexec_SOURCES += tools/mpiexec/launch/binding.c tools/mpiexec/launch/bindi
 	tools/mpiexec/launch/options.h tools/mpiexec/launch/output.c tools/mpiexec/launch/output.h \
 	tools/mpiexec/launch/ranks.c tools/mpiexec/launch/ranks.h tools/mpiexec/launch/spawning.c \
 	tools/mpiexec/launch/spawning.h tools/mpiexec/launch/strays.c tools/mpiexec/launch/strays.h \
-	tools/mpiexec/launch/words.c tools/mpiexec/launch/words.h tools/mpiexec/launch/worlds.c \
-	tools/mpiexec/launch/worlds.h
+	tools/mpiexec/launch/topology.c tools/mpiexec/launch/topology.h tools/mpiexec/launch/words.c \
+	tools/mpiexec/launch/words.h tools/mpiexec/launch/worlds.c tools/mpiexec/launch/worlds.h

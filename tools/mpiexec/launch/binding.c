@@ -1,11 +1,10 @@
 /* --bind-to and --report-bindings: ranks take the parts that mpiexec may run on, in turn. */
 #include "tools/mpiexec/launch/binding.h"
 
-#include "src/shm/topology.h"
 #include "tools/mpiexec/launch/options.h"
+#include "tools/mpiexec/launch/topology.h"
 
 #include <errno.h>
-#include <hwloc.h>
 #include <hwloc/glibc-sched.h>
 #include <string.h>
 
@@ -21,29 +20,6 @@ static const struct machine_part {
 static hwloc_topology_t topology;
 static const struct machine_part *part; /* null if ranks are unbound */
 static int part_count, parts_per_rank;
-
-static hwloc_bitmap_t new_bitmap(void)
-{
-    hwloc_bitmap_t bitmap = hwloc_bitmap_alloc();
-    if (!bitmap)
-        die("out of memory");
-    return bitmap;
-}
-
-/* Only the part of the machine that mpiexec may run on. */
-static bool load_topology(void)
-{
-    const char *made_up = made_up_topology();
-    hwloc_bitmap_t allowed = new_bitmap();
-    bool loaded = !hwloc_topology_init(&topology) &&
-                  (!made_up || !hwloc_topology_set_synthetic(topology, made_up)) &&
-                  !hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM) &&
-                  !hwloc_topology_load(topology) &&
-                  !hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_THREAD) &&
-                  !hwloc_topology_restrict(topology, allowed, HWLOC_RESTRICT_FLAG_REMOVE_CPULESS);
-    hwloc_bitmap_free(allowed);
-    return loaded;
-}
 
 char *binding_prepare(void)
 {
@@ -62,7 +38,7 @@ char *binding_prepare(void)
     if (!name[length] || !parse_integer(name + length + 1, 1, CPU_SETSIZE, &parts_per_rank))
         parts_per_rank = MAX(options.cores_per_rank, 1);
 
-    if (!load_topology())
+    if (!(topology = machine_topology()))
         return format_string("--bind-to: hwloc cannot read this machine: %s", strerror(errno));
     part_count = hwloc_get_nbobjs_by_type(topology, part->type);
     return part_count > 0 ? NULL : format_string("--bind-to: this machine has no %s", part->name);
