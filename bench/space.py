@@ -19,7 +19,7 @@ import axes
 from axes import Case
 from libraries import Library
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 15
 
 # A peer that takes this many times as long as another sits out the rest of a case. If it does
 # that on a barrier, as one that spins in a crowded job does, it sits out the whole job.

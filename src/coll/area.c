@@ -258,6 +258,8 @@ static void stamp(struct area *area, uint64_t round, int writer, struct amounts 
 void mailbox_stamp(struct area *area, struct amounts amounts)
 {
     stamp(area, area->round, area->context->rank, amounts);
+    if (K[0] && area->round + K[0] < area->oldest_round + RING_ROUNDS)
+        prefetch_for_writing(mailbox_in(area, area->round + K[0], area->context->rank));
 }
 
 void mailbox_stamp_result(struct area *area, uint64_t round, struct amounts amounts)

@@ -27,16 +27,11 @@ static struct cell_label *label_of(shared_offset cell)
     return (struct cell_label *)&cell_at(cell)->note;
 }
 
-/* A cell holds items as memory does, so that operators can work on it. */
 static shared_offset fill_cell(const struct buffer *items, struct cell_label label)
 {
     shared_offset cell = area_take_cell(label.bytes);
     *label_of(cell) = label;
-    if (items->type->dense)
-        RUN_ASIDE(label.bytes, pack_payload(items, 0, buffer_bytes(items), cell_at(cell)->payload));
-    else
-        buffer_copy(&(struct buffer){cell_at(cell)->payload, items->count, items->type}, items,
-                    buffer_bytes(items));
+    put_items(cell_at(cell)->payload, items);
     return cell;
 }
 
@@ -127,16 +122,10 @@ static void take_result(const struct reduction *reduction, struct item_range pie
     struct item_range part = wanted_part(reduction, piece);
     if (!part.count)
         return;
-    struct buffer whole = {result, piece.count, reduction->in.type};
-    struct buffer source = buffer_slice(&whole, part.from - piece.from, part.count);
     struct buffer target =
         buffer_slice(&reduction->out, part.from - reduction->wanted_from, part.count);
-    size_t bytes = buffer_bytes(&source);
-    if (source.type->dense)
-        RUN_ASIDE(bytes, unpack_payload(&target, 0, bytes, buffer_start(&source),
-                                        buffer_bytes(&reduction->out)));
-    else
-        buffer_copy(&target, &source, bytes);
+    take_items(&target, result + (part.from - piece.from) * target.type->extent,
+               buffer_bytes(&reduction->out));
 }
 
 /* True if this member came second to the root, and has its copy of the result already. It takes

@@ -64,6 +64,23 @@ static inline struct reduction reduction_of(const struct collective *collective)
     return reduction;
 }
 
+/* A reduction's payload holds items as memory does, so that operators can work on it. */
+static inline void put_items(char *payload, const struct buffer *items)
+{
+    size_t bytes = buffer_bytes(items);
+    if (items->type->dense)
+        RUN_ASIDE(bytes, pack_payload(items, 0, bytes, payload));
+    else
+        buffer_copy(&(struct buffer){payload, items->count, items->type}, items, bytes);
+}
+
+static inline void take_items(const struct buffer *items, const char *payload, size_t footprint)
+{
+    struct buffer source = {(char *)payload, items->count, items->type};
+    size_t bytes = buffer_bytes(items);
+    RUN_ASIDE(bytes, copy_locally(items, &source, 0, bytes, footprint));
+}
+
 /* For a pipeline: in pieces, reading overlaps with writing. */
 static inline size_t piece_bytes(size_t total)
 {

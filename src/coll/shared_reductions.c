@@ -1,18 +1,5 @@
-/* Small reductions and scans through a shared area. The rest use the tree of combining.c.
- *
- * A mailbox holds items as memory does, so that operators can work on it.
- */
+/* Small reductions and scans through a shared area. The rest use the tree of combining.c. */
 #include "src/coll/shared_memory.h"
-
-static void copy_items(char *to, const char *from, const struct buffer *like)
-{
-    size_t bytes = buffer_bytes(like);
-    if (like->type->dense && bytes)
-        cell_copy(to, from, bytes);
-    else
-        buffer_copy(&(struct buffer){to, like->count, like->type},
-                    &(struct buffer){(char *)from, like->count, like->type}, bytes);
-}
 
 static char *prepare_items(struct area *area, const struct buffer *items)
 {
@@ -58,7 +45,7 @@ bool flat_reduce(struct area_work *work)
         if (!area_has_room(area, 1))
             return false;
         work->has_written = true;
-        copy_items(prepare_items(area, in), in->base, in);
+        put_items(prepare_items(area, in), in);
         mailbox_stamp(area, exactly(buffer_bytes(in)));
     }
     if (reduction.out.type) {
@@ -72,19 +59,24 @@ bool flat_reduce(struct area_work *work)
 
 /* `below` is the result of the lower ranks, or null on rank 0. `above` is where the next rank will
  * look, or null on the last. In place, `mine` is read before `out` is written. */
-static void scan_piece(const struct collective *collective, const struct buffer *mine, char *out,
-                       const char *below, char *above)
+static void scan_piece(const struct collective *collective, const struct buffer *mine,
+                       const struct buffer *out, const char *below, char *above)
 {
-    bool inclusive = collective->kind == SCAN;
-    char *result = inclusive ? out : above;
-    if (below && result)
-        op_combine(collective->op, below, mine->base, result, mine->count, mine->type);
-    else if (result && result != mine->base)
-        copy_items(result, mine->base, mine);
-    if (inclusive && above)
-        copy_items(above, out, mine);
-    else if (!inclusive && below)
-        copy_items(out, below, mine);
+    size_t footprint = buffer_bytes(&collective->receive.first);
+    if (collective->kind == SCAN) {
+        if (below)
+            op_combine(collective->op, below, mine->base, out->base, mine->count, mine->type);
+        if (above)
+            put_items(above, below ? out : mine);
+        if (!below && out->base != mine->base)
+            take_items(out, mine->base, footprint);
+    } else if (!below) {
+        put_items(above, mine);
+    } else {
+        if (above)
+            op_combine(collective->op, below, mine->base, above, mine->count, mine->type);
+        take_items(out, below, footprint);
+    }
 }
 
 /* A chain: each rank adds its operand to the result of the rank below, a piece at a time. So each
@@ -103,11 +95,11 @@ bool pipelined_scan(struct area_work *work)
             return false;
         MPI_Count from = (MPI_Count)work->done;
         struct buffer mine = buffer_slice(in, from, MIN((MPI_Count)items, in->count - from));
+        struct buffer out = buffer_slice(&collective->receive.first, from, mine.count);
         struct mailbox *below = rank > 0 ? mailbox_of(area, rank - 1) : NULL;
         struct amounts amounts = below ? below->amounts : exactly(total);
         if (amounts_agree(work, amounts, MPI_ANY_SOURCE, total))
-            scan_piece(collective, &mine, buffer_slice(&collective->receive.first, from, 0).base,
-                       below ? mailbox_payload(below) : NULL,
+            scan_piece(collective, &mine, &out, below ? mailbox_payload(below) : NULL,
                        is_last ? NULL : prepare_items(area, &mine));
         if (!is_last)
             mailbox_stamp(area,

@@ -7,8 +7,6 @@
 #include "src/p2p/receive.h"
 #include "src/p2p/rendezvous.h"
 
-#include <string.h>
-
 /* Senders that sleep for room are woken a batch of slots at a time. */
 #define SLOTS_PER_WAKE_UP (INBOX_SLOTS / 4)
 
@@ -23,8 +21,7 @@ static bool read_inbox(void)
     if (!slot)
         return false;
     /* Out of the inbox first: a long copy lets other threads in, which read on. */
-    struct packet packet;
-    memcpy(&packet, slot, SLOT_BYTES);
+    struct packet packet = *(const struct packet *)slot;
     if (UNLIKELY(inbox_consume(&self->inbox) % SLOTS_PER_WAKE_UP == 0))
         outbox_wake_senders();
     if (LIKELY(packet_starts_message(&packet)))

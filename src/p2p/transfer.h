@@ -9,6 +9,7 @@
 #include "src/p2p/context.h"
 #include "src/p2p/match.h"
 #include "src/shm/cell.h"
+#include "src/shm/copy.h"
 #include "src/shm/wait.h"
 #include "src/type/type.h"
 
@@ -54,7 +55,7 @@ static inline struct buffer packed_buffer(void *copy, size_t bytes)
 static inline void pack_payload(const struct buffer *data, size_t from, size_t bytes, char *payload)
 {
     if (LIKELY(data->type->dense && bytes))
-        cell_copy(payload, buffer_start(data) + from, bytes);
+        copy_for_other_core(payload, buffer_start(data) + from, bytes);
     else
         buffer_pack(data, from, bytes, payload);
 }
@@ -65,10 +66,10 @@ static inline void unpack_payload(const struct buffer *data, size_t from, size_t
 {
     if (UNLIKELY(!data->type->dense || !bytes))
         buffer_unpack(data, from, bytes, payload);
-    else if (bytes >= HEAP_PAGE && footprint >= cache_share())
+    else if (bytes >= LONG_COPY && footprint >= cache_share())
         copy_past_cache(buffer_start(data) + from, payload, bytes);
     else
-        cell_copy(buffer_start(data) + from, payload, bytes);
+        copy_through_cache(buffer_start(data) + from, payload, bytes);
 }
 
 /* The same from one of the program's buffers to another. */

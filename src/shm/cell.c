@@ -4,9 +4,6 @@
 #include "src/shm/job.h"
 
 #include <string.h>
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
 
 #define LARGEST_BATCH 16
 
@@ -64,6 +61,11 @@ shared_offset cell_take(size_t bytes)
 {
     int class = cell_class(bytes);
     struct cell_stack *stack = &stacks[class];
+    if (K[2] && stack->count > 1) {
+        char *next = cell_at(stack->cells[stack->count - 2])->payload;
+        for (size_t i = 0; i < MIN(bytes, (size_t)K[2]); i += CACHE_LINE)
+            prefetch_for_writing(next + i);
+    }
     return LIKELY(stack->count) ? stack->cells[--stack->count] : take_from_depot(class);
 }
 
@@ -105,49 +107,4 @@ void cell_free_stacks(void)
     for (int class = 0; class < CELL_CLASSES; class ++)
         while (stacks[class].count)
             shared_free(stacks[class].cells[--stacks[class].count], cell_bytes(class));
-}
-
-/* memcpy would use "rep movsb". On AMD's cores that crawls at some alignments, and leaves a copy of
- * each line with its writer, where a plain load moves the line and halves the time of a stream. */
-#ifdef __x86_64__
-__attribute__((target("avx2"))) static void copy_lines(char *to, const char *from, size_t bytes)
-{
-    typedef char half_line __attribute__((vector_size(CACHE_LINE / 2), aligned(1), may_alias));
-    size_t done = 0;
-    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
-        const half_line *line = (const half_line *)(from + done);
-        half_line low = line[0], high = line[1];
-        ((half_line *)(to + done))[0] = low;
-        ((half_line *)(to + done))[1] = high;
-    }
-    memcpy(to + done, from + done, bytes - done);
-}
-#endif
-
-void cell_copy(void *to, const void *from, size_t bytes)
-{
-#ifdef __x86_64__
-    if (bytes > 2048 && __builtin_cpu_supports("avx2")) {
-        copy_lines(to, from, bytes);
-        return;
-    }
-#endif
-    memcpy(to, from, bytes);
-}
-
-void copy_past_cache(void *to, const void *from, size_t bytes)
-{
-    size_t done = 0;
-#ifdef __x86_64__
-    done = MIN(-(uintptr_t)to % CACHE_LINE, bytes);
-    memcpy(to, from, done);
-    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
-        const __m128i *source = (const __m128i *)((const char *)from + done);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < CACHE_LINE / sizeof *source; i++)
-            _mm_stream_si128((__m128i *)((char *)to + done) + i, _mm_loadu_si128(source + i));
-    }
-    _mm_sfence(); /* such stores are not ordered before later ones by themselves */
-#endif
-    memcpy((char *)to + done, (const char *)from + done, bytes - done);
 }

@@ -51,11 +51,4 @@ void cell_give_back(shared_offset cell, size_t bytes);
 /* For a process that has finished with MPI. */
 void cell_free_stacks(void);
 
-/* memcpy, into or out of a payload that passes between cores. */
-void cell_copy(void *to, const void *from, size_t bytes);
-
-/* The same for a part of something too large for the cache: the stores go past it, which saves
- * reading each line that they overwrite. */
-void copy_past_cache(void *to, const void *from, size_t bytes);
-
 #endif

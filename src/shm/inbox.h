@@ -12,6 +12,10 @@
 #define INBOX_SLOTS 256
 #define SLOT_BYTES 60
 
+/* The owner hands slots back this many at a time. Otherwise a writer that waits for room would take
+ * the line with the count from it after every slot. */
+#define SLOTS_PER_RELEASE 32
+
 /* Processors fetch lines in pairs, so words with different writers stay two lines apart. */
 #define OWN_LINES _Alignas(2 * CACHE_LINE)
 
@@ -23,7 +27,8 @@ struct slot {
 struct inbox {
     OWN_LINES atomic64 claimed; /* tickets handed out */
     atomic64 known_limit;       /* saves writers from reading the owner's line for each ticket */
-    OWN_LINES atomic64 consumed;
+    OWN_LINES atomic64 released;
+    OWN_LINES uint64_t consumed; /* only the owner looks at this */
     OWN_LINES struct slot slots[INBOX_SLOTS];
 };
 
@@ -32,7 +37,7 @@ static inline bool inbox_has_room_for(struct inbox *inbox, uint64_t ticket)
     if (LIKELY(ticket < load_acquire(&inbox->known_limit)))
         return true;
     /* Pairs with inbox_consume: the owner has finished reading a slot before we write it. */
-    uint64_t limit = load_acquire(&inbox->consumed) + INBOX_SLOTS;
+    uint64_t limit = load_acquire(&inbox->released) + INBOX_SLOTS;
     if (ticket >= limit)
         return false;
     store_release(&inbox->known_limit, limit);
@@ -64,7 +69,7 @@ static inline void inbox_publish(struct slot *slot, uint64_t ticket)
 /* The oldest slot, if it is ready. Pairs with inbox_publish. */
 static inline struct slot *inbox_peek(struct inbox *inbox)
 {
-    uint64_t ticket = load_relaxed(&inbox->consumed);
+    uint64_t ticket = inbox->consumed;
     struct slot *slot = &inbox->slots[ticket % INBOX_SLOTS];
     return load_acquire32(&slot->ready) == (uint32_t)ticket + 1 ? slot : NULL;
 }
@@ -72,15 +77,15 @@ static inline struct slot *inbox_peek(struct inbox *inbox)
 /* Returns how many slots have been consumed in all. */
 static inline uint64_t inbox_consume(struct inbox *inbox)
 {
-    uint64_t consumed = load_relaxed(&inbox->consumed) + 1;
-    store_release(&inbox->consumed, consumed);
-    return consumed;
+    if (++inbox->consumed % SLOTS_PER_RELEASE == 0)
+        store_release(&inbox->released, inbox->consumed);
+    return inbox->consumed;
 }
 
 /* False also while a slot is claimed and not yet published: its writer may not ring. */
 static inline bool inbox_is_empty(const struct inbox *inbox)
 {
-    return load_relaxed(&inbox->claimed) == load_relaxed(&inbox->consumed);
+    return load_relaxed(&inbox->claimed) == inbox->consumed;
 }
 
 #endif
