@@ -36,15 +36,6 @@ int check_counts(struct counts counts, int peers, const char *argument)
     return MPI_SUCCESS;
 }
 
-/* Programs often pass no datatype with no data. */
-static inline int resolve_block(const void *base, MPI_Count count, MPI_Datatype type,
-                                struct buffer *block)
-{
-    if (UNLIKELY(count == 0 && type == MPI_DATATYPE_NULL))
-        type = MPI_BYTE;
-    return resolve_buffer(base, count, type, block);
-}
-
 static int list_blocks(const struct side *side, int peers, const struct side_names *names,
                        struct blocks *blocks)
 {
@@ -59,8 +50,8 @@ static int list_blocks(const struct side *side, int peers, const struct side_nam
         MPI_Aint displacement = count_at(side->displacements, i), bytes;
         /* With MPI_BOTTOM, a displacement in bytes may be the whole address. */
         bool absolute = typed && !side->base && displacement >= 4096;
-        TRY(resolve_block(absolute ? address_plus(NULL, displacement) : side->base,
-                          count_at(side->counts, i), typed ? side->types[i] : side->type, block));
+        TRY(resolve_buffer(absolute ? address_plus(NULL, displacement) : side->base,
+                           count_at(side->counts, i), typed ? side->types[i] : side->type, block));
         if (typed && threads_multiple)
             hold_until_return(&block->type->object);
         if (__builtin_mul_overflow(displacement, typed ? 1 : block->type->extent, &bytes))
@@ -71,33 +62,23 @@ static int list_blocks(const struct side *side, int peers, const struct side_nam
     return MPI_SUCCESS;
 }
 
-static inline int resolve_side(const struct collective *collective, const struct side *side,
-                               int peers, const struct side_names *names, struct blocks *blocks)
+static bool has_two_lists(const struct collective *collective)
 {
-    if (side->shape >= VARIED_BLOCKS) {
-        struct side_names actual = *names;
-        if (collective->kind != ALLTOALLV && collective->kind != NEIGHBOR_ALLTOALL)
-            actual.displacements = "displs";
-        return list_blocks(side, peers, &actual, blocks);
-    }
-    /* Without neighbours there is no buffer. */
-    TRY(resolve_block(side->base, peers ? side->count : MIN(side->count, 0), side->type,
-                      &blocks->first));
-    if (side->shape == EQUAL_BLOCKS)
-        blocks->stride = blocks->first.count * blocks->first.type->extent;
-    return MPI_SUCCESS;
+    return collective->kind == ALLTOALLV || collective->kind == NEIGHBOR_ALLTOALL;
 }
 
-int resolve_send_side(struct collective *collective, const struct side *side, int peers)
+int list_send_side(struct collective *collective, const struct side *side, int peers)
 {
-    static const struct side_names names = {"sendcounts", "sdispls", "sendtypes"};
-    return resolve_side(collective, side, peers, &names, &collective->send);
+    struct side_names names = {"sendcounts", has_two_lists(collective) ? "sdispls" : "displs",
+                               "sendtypes"};
+    return list_blocks(side, peers, &names, &collective->send);
 }
 
-int resolve_receive_side(struct collective *collective, const struct side *side, int peers)
+int list_receive_side(struct collective *collective, const struct side *side, int peers)
 {
-    static const struct side_names names = {"recvcounts", "rdispls", "recvtypes"};
-    return resolve_side(collective, side, peers, &names, &collective->receive);
+    struct side_names names = {"recvcounts", has_two_lists(collective) ? "rdispls" : "displs",
+                               "recvtypes"};
+    return list_blocks(side, peers, &names, &collective->receive);
 }
 
 int make_collective_request(const struct collective *collective, MPI_Info info,

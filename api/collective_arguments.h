@@ -49,9 +49,32 @@ static inline struct side typed_blocks(const void *base, struct counts counts,
     return (struct side){TYPED_BLOCKS, base, 0, NULL, counts, displacements, types};
 }
 
+/* For the v and w forms. */
+int list_send_side(struct collective *collective, const struct side *side, int peers);
+int list_receive_side(struct collective *collective, const struct side *side, int peers);
+
+INLINE int resolve_even_side(struct side side, int peers, struct blocks *blocks)
+{
+    /* Without neighbours there is no buffer. */
+    TRY(resolve_buffer(side.base, peers ? side.count : MIN(side.count, 0), side.type,
+                       &blocks->first));
+    if (side.shape == EQUAL_BLOCKS)
+        blocks->stride = blocks->first.count * blocks->first.type->extent;
+    return MPI_SUCCESS;
+}
+
 /* Each checks a side that has a block for each of `peers`, and describes it in the collective. */
-int resolve_send_side(struct collective *collective, const struct side *side, int peers);
-int resolve_receive_side(struct collective *collective, const struct side *side, int peers);
+INLINE int resolve_send_side(struct collective *collective, struct side side, int peers)
+{
+    return side.shape >= VARIED_BLOCKS ? list_send_side(collective, &side, peers)
+                                       : resolve_even_side(side, peers, &collective->send);
+}
+
+INLINE int resolve_receive_side(struct collective *collective, struct side side, int peers)
+{
+    return side.shape >= VARIED_BLOCKS ? list_receive_side(collective, &side, peers)
+                                       : resolve_even_side(side, peers, &collective->receive);
+}
 
 int check_counts(struct counts counts, int peers, const char *argument);
 

@@ -19,13 +19,13 @@ INLINE int gather(enum collective_kind kind, struct side send, struct side recei
     const struct team *team = collective.team;
     bool at_root = kind == ALLGATHER || team_has_root_here(team, root);
     if (at_root)
-        TRY(resolve_receive_side(&collective, &receive, team->context.size));
+        TRY(resolve_receive_side(&collective, receive, team->context.size));
 
     if (root >= 0 && send.base == MPI_IN_PLACE) {
         TRY(check_in_place(team, at_root, "sendbuf"));
         collective.send.first = block_at(&collective.receive, team->context.rank);
     } else if (root >= 0) {
-        TRY(resolve_send_side(&collective, &send, 1));
+        TRY(resolve_send_side(&collective, send, 1));
         if (at_root && !team->local)
             TRY(check_distinct(collective.send.first,
                                block_at(&collective.receive, team->context.rank), "sendbuf"));
@@ -42,13 +42,13 @@ INLINE int scatter(struct side send, struct side receive, int root, MPI_Comm com
     const struct team *team = collective.team;
     bool at_root = team_has_root_here(team, root);
     if (at_root)
-        TRY(resolve_send_side(&collective, &send, team->context.size));
+        TRY(resolve_send_side(&collective, send, team->context.size));
 
     if (root >= 0 && receive.base == MPI_IN_PLACE) {
         TRY(check_in_place(team, at_root, "recvbuf"));
         collective.receive.first = block_at(&collective.send, root);
     } else if (root >= 0) {
-        TRY(resolve_receive_side(&collective, &receive, 1));
+        TRY(resolve_receive_side(&collective, receive, 1));
         if (at_root)
             TRY(check_distinct(block_at(&collective.send, root), collective.receive.first,
                                "recvbuf"));
@@ -64,11 +64,11 @@ INLINE int alltoall(struct side send, struct side receive, MPI_Comm comm, MPI_In
                                                .in_place = send.base == MPI_IN_PLACE};
     TRY(resolve_team(comm, &collective));
     const struct team *team = collective.team;
-    TRY(resolve_receive_side(&collective, &receive, team->context.size));
+    TRY(resolve_receive_side(&collective, receive, team->context.size));
     if (collective.in_place) {
         TRY(check_in_place(team, true, "sendbuf"));
     } else {
-        TRY(resolve_send_side(&collective, &send, team->context.size));
+        TRY(resolve_send_side(&collective, send, team->context.size));
         TRY(check_distinct(block_at(&collective.send, 0), block_at(&collective.receive, 0),
                            "sendbuf"));
     }

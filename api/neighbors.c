@@ -12,8 +12,8 @@ INLINE int exchange_with_neighbors(struct side send, struct side receive, MPI_Co
     struct collective OWNS_LISTS collective = {
         &comm->team, send.shape == ONE_BLOCK ? NEIGHBOR_ALLGATHER : NEIGHBOR_ALLTOALL,
         .neighbors = &neighbors};
-    TRY(resolve_send_side(&collective, &send, neighbors.destination_count));
-    TRY(resolve_receive_side(&collective, &receive, neighbors.source_count));
+    TRY(resolve_send_side(&collective, send, neighbors.destination_count));
+    TRY(resolve_receive_side(&collective, receive, neighbors.source_count));
     return carry_out(&collective, info, request);
 }
 

@@ -38,7 +38,8 @@ struct area *area_join(shared_offset offset, const struct context *context)
                         context,
                         offset,
                         .round = 1,
-                        .oldest_round = 1};
+                        .oldest_round = 1,
+                        .chain_first = 1};
     return duplicate(&area, 1, sizeof area);
 }
 
@@ -105,6 +106,15 @@ static void wake_sleepers(const struct area *area, atomic64 *sleepers)
             wake_after_fence(process_at(area->context->processes[rank]));
 }
 
+/* The caller has made a fence since it stamped. */
+static void wake_readers(struct area *area)
+{
+    wake_sleepers(area, &area->member->sleepers);
+    if (area->has_new_results)
+        wake_sleepers(area, &area->shared->sleepers);
+    area->has_new_results = false;
+}
+
 static bool pause_for(struct area *area, int writer, const atomic64 *word, uint64_t least,
                       uint64_t most)
 {
@@ -114,7 +124,7 @@ static bool pause_for(struct area *area, int writer, const atomic64 *word, uint6
     area->awaited.writer = writer;
     expect_rank(area->context, writer);
     full_fence(); /* between our stamp and the look at the bits; pairs with area_can_go_on */
-    wake_sleepers(area, &area->member->sleepers);
+    wake_readers(area);
     return false;
 }
 
@@ -172,9 +182,25 @@ bool area_has_room(struct area *area, int rounds)
            ask_members(area, end - MOST_ROUNDS_AT_ONCE - 1);
 }
 
+bool area_has_room_in_chain(struct area *area)
+{
+    if (area->round > area->chain_last + 1)
+        area->chain_first = area->round;
+    area->chain_last = area->round;
+    if (area->round < area->chain_first + RING_ROUNDS)
+        return area_has_room(area, 1);
+    /* Only the next rank has read what this round's mailbox holds. */
+    int next = area->context->rank + 1;
+    const atomic64 *rounds_ended = &area->shared->members[next].rounds_ended;
+    if (area->round > area->ended_by_next + RING_ROUNDS)
+        area->ended_by_next = load_acquire(rounds_ended);
+    return area->round <= area->ended_by_next + RING_ROUNDS ||
+           pause_for(area, next, rounds_ended, area->round - MOST_ROUNDS_AT_ONCE, UINT64_MAX);
+}
+
 bool area_end_operation(struct area *area)
 {
-    wake_sleepers(area, &area->member->sleepers); /* area_end_rounds has made the fence */
+    wake_readers(area);
     return LIKELY(retired_bytes <= MAX(unexpected_budget, RETIRED_WITHOUT_ASKING)) ||
            !area->retired_count || ask_members(area, area->round - 1);
 }
@@ -188,13 +214,13 @@ void area_end_rounds(struct area *area, int rounds)
     fetch_add(&area->member->rounds_ended, rounds);
     /* Without a core of its own, a sleeper had better find many rounds when it gets one. */
     if (!area->shared->crowded)
-        wake_sleepers(area, &area->member->sleepers);
+        wake_readers(area);
     take_turns();
 }
 
-shared_offset area_take_cell(size_t bytes)
+shared_offset area_take_cell(const struct area *area, size_t bytes, int emptier)
 {
-    shared_offset cell = cell_take(bytes);
+    shared_offset cell = cell_take(bytes, area->context->processes[emptier]);
     if (!cell)
         die("%s", shared_shortage());
     return cell;
@@ -234,17 +260,27 @@ void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, siz
 
 /* ---- Mailboxes ---- */
 
-char *mailbox_prepare(struct area *area, size_t bytes)
+static struct mailbox *prepare(struct area *area, size_t bytes, int emptier)
 {
     struct mailbox *mailbox = mailbox_of(area, area->context->rank);
-    if (bytes <= MAILBOX_BYTES) {
-        mailbox->cell = 0;
-        return mailbox->payload;
-    }
-    shared_offset cell = area_take_cell(bytes);
-    area_retire_cell(area, area->round, cell, bytes);
-    mailbox->cell = cell;
-    return cell_at(cell)->payload;
+    mailbox->cell = bytes > MAILBOX_BYTES ? area_take_cell(area, bytes, emptier) : 0;
+    return mailbox;
+}
+
+char *mailbox_prepare(struct area *area, size_t bytes)
+{
+    struct mailbox *mailbox = prepare(area, bytes, area->context->rank);
+    if (mailbox->cell)
+        area_retire_cell(area, area->round, mailbox->cell, bytes);
+    return mailbox_payload(mailbox);
+}
+
+char *mailbox_prepare_gift(struct area *area, size_t bytes)
+{
+    struct mailbox *mailbox = prepare(area, bytes, area->context->size - 1);
+    if (mailbox->cell)
+        store_relaxed(&cell_at(mailbox->cell)->progress, bytes);
+    return mailbox_payload(mailbox);
 }
 
 static void stamp(struct area *area, uint64_t round, int writer, struct amounts amounts)
@@ -258,15 +294,12 @@ static void stamp(struct area *area, uint64_t round, int writer, struct amounts 
 void mailbox_stamp(struct area *area, struct amounts amounts)
 {
     stamp(area, area->round, area->context->rank, amounts);
-    if (K[0] && area->round + K[0] < area->oldest_round + RING_ROUNDS)
-        prefetch_for_writing(mailbox_in(area, area->round + K[0], area->context->rank));
 }
 
 void mailbox_stamp_result(struct area *area, uint64_t round, struct amounts amounts)
 {
     stamp(area, round, RESULTS, amounts);
-    full_fence(); /* between the stamp and the look at the bits; pairs with area_can_go_on */
-    wake_sleepers(area, &area->shared->sleepers);
+    area->has_new_results = true;
 }
 
 bool mailbox_is_stamped(struct area *area, uint64_t round, int writer)

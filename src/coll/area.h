@@ -83,8 +83,10 @@ struct area {
     uint64_t oldest_round; /* every member has ended the rounds before this one */
     uint32_t operation;    /* the current one's kind and root */
     uint64_t arrivals_due,
-        arrived_in;  /* its count after the latest round that used it; that round */
-    int stamps_seen; /* by area_has_stamps, in this round */
+        arrived_in;       /* its count after the latest round that used it; that round */
+    int stamps_seen;      /* by area_has_stamps, in this round */
+    bool has_new_results; /* whose readers it has yet to wake */
+    uint64_t chain_first, chain_last, ended_by_next; /* see area_has_room_in_chain */
     int retired_count;
     struct link link; /* among this process's areas with retired cells */
 
@@ -111,6 +113,10 @@ bool area_pause_for_ever(struct area *area);
 /* Needed before writing in the next `rounds` rounds, at most MOST_ROUNDS_AT_ONCE. */
 bool area_has_room(struct area *area, int rounds);
 
+/* The same for one round whose mailbox only the next rank reads, and in which no cell is retired.
+ * In a long run of such rounds, a member need not wait for the end of the chain. */
+bool area_has_room_in_chain(struct area *area);
+
 /* For a member that has ended its last round. False while this process is too far ahead of the
  * readers, on all its areas together. */
 bool area_end_operation(struct area *area);
@@ -121,8 +127,9 @@ void area_all_arrived(struct area *area);
 /* This member will not touch these rounds' mailboxes again. */
 void area_end_rounds(struct area *area, int rounds);
 
-/* A cell; running out of shared memory in the middle of a collective ends the process. */
-shared_offset area_take_cell(size_t bytes);
+/* As cell_take, for a rank. Running out of shared memory in the middle of a collective ends the
+ * process. */
+shared_offset area_take_cell(const struct area *area, size_t bytes, int emptier);
 
 /* The cell goes back to this process's stack once everyone has ended the round. */
 void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, size_t bytes);
@@ -146,6 +153,9 @@ static inline struct mailbox *mailbox_of(const struct area *area, int writer)
 /* Room for a payload of at most LARGEST_CELL bytes, in this member's mailbox. */
 char *mailbox_prepare(struct area *area, size_t bytes);
 
+/* The same in a chain. The reader keeps the cell, whose `progress` is the size it was taken for. */
+char *mailbox_prepare_gift(struct area *area, size_t bytes);
+
 static inline char *mailbox_payload(struct mailbox *mailbox)
 {
     return mailbox->cell ? cell_at(mailbox->cell)->payload : mailbox->payload;
@@ -155,7 +165,7 @@ static inline char *mailbox_payload(struct mailbox *mailbox)
  * fence that waking needs would hold up its own reads. */
 void mailbox_stamp(struct area *area, struct amounts amounts);
 
-/* Publishes a mailbox of RESULTS, and wakes its readers. */
+/* The same for a mailbox of RESULTS. */
 void mailbox_stamp_result(struct area *area, uint64_t round, struct amounts amounts);
 
 bool mailbox_is_stamped(struct area *area, uint64_t round, int writer);

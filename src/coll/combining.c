@@ -27,9 +27,10 @@ static struct cell_label *label_of(shared_offset cell)
     return (struct cell_label *)&cell_at(cell)->note;
 }
 
-static shared_offset fill_cell(const struct buffer *items, struct cell_label label)
+static shared_offset fill_cell(const struct area *area, const struct buffer *items,
+                               struct cell_label label)
 {
-    shared_offset cell = area_take_cell(label.bytes);
+    shared_offset cell = area_take_cell(area, label.bytes, area->context->rank);
     *label_of(cell) = label;
     put_items(cell_at(cell)->payload, items);
     return cell;
@@ -72,7 +73,7 @@ static shared_offset combine_upward(struct area_work *work, uint64_t round, stru
             continue;
         atomic64 *node = &area->shared->members[ours | width].nodes[round % RING_ROUNDS];
         if (!load_acquire(node)) {
-            held = held ? held : fill_cell(&piece, label);
+            held = held ? held : fill_cell(area, &piece, label);
             /* Puts the cell's contents before its offset. Pairs with the other side's acquire,
              * below. */
             if (compare_swap(node, 0, held)) {

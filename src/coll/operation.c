@@ -8,6 +8,7 @@
  */
 #include "src/coll/operation.h"
 
+#include "src/base/spares.h"
 #include "src/coll/shared_memory.h"
 
 #include <stdlib.h>
@@ -320,7 +321,9 @@ void operation_start(struct operation *operation, void (*done)(void *argument), 
 
 /* ---- Making and ending one ---- */
 
-static void for_each_type(const struct blocks *blocks, int count, void (*visit)(struct object *))
+DEFINE_SPARES(spare_operations, sizeof(struct operation))
+
+INLINE void for_each_type(const struct blocks *blocks, int count, void (*visit)(struct object *))
 {
     for (int i = 0; blocks->list && i < count; i++)
         visit(&blocks->list[i].type->object);
@@ -328,7 +331,7 @@ static void for_each_type(const struct blocks *blocks, int count, void (*visit)(
         visit(&blocks->first.type->object);
 }
 
-static void for_each_object(const struct collective *collective, void (*visit)(struct object *))
+INLINE void for_each_object(const struct collective *collective, void (*visit)(struct object *))
 {
     for_each_type(&collective->send, send_peers(collective), visit);
     for_each_type(&collective->receive, receive_peers(collective), visit);
@@ -364,7 +367,7 @@ static void keep_description(struct operation *operation, const struct collectiv
 
 struct operation *operation_new(const struct collective *collective, int tag, uint32_t *running)
 {
-    struct operation *operation = reallocate(NULL, 1, sizeof *operation);
+    struct operation *operation = spare_take(&spare_operations);
     operation->stage = AS_MESSAGES;
     operation->tag = tag;
     operation->id_shift = running ? 0 : collective->team->id_shift;
@@ -387,7 +390,7 @@ void operation_free(struct operation *operation)
         free(operation->collective.send.list);
         free(operation->collective.receive.list);
     }
-    free(operation);
+    spare_give_back(&spare_operations, operation);
 }
 
 int operation_result(const struct operation *operation)

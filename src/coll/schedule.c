@@ -1,6 +1,7 @@
 /* Doing the steps of a schedule, at once or in the background. */
 #include "src/coll/schedule.h"
 
+#include "src/base/spares.h"
 #include "src/shm/wait.h"
 
 #include <stdio.h>
@@ -41,6 +42,11 @@ struct scratch {
     void *memory;
 };
 
+#define FEW_STEPS 8
+
+DEFINE_SPARES(spare_pendings, sizeof(struct pending))
+DEFINE_SPARES(spare_steps, FEW_STEPS * sizeof(struct step))
+
 /* Recorded schedules whose round has ended. */
 static struct link ready = EMPTY_LIST(ready);
 
@@ -53,7 +59,7 @@ static void count_finished(struct transfer *transfer)
 
 static void start_transfer(struct schedule *schedule, const struct step *step)
 {
-    struct pending *pending = reallocate(NULL, 1, sizeof *pending);
+    struct pending *pending = spare_take(&spare_pendings);
     struct transfer *transfer = &pending->transfer;
     pending->schedule = schedule;
     pending->context = *step->context;
@@ -81,7 +87,7 @@ static void end_round(struct schedule *schedule)
             schedule->mismatch =
                 (struct mismatch){true,     transfer->peer,    transfer->message_bytes,
                                   expected, transfer->process, transfer->sender_site};
-        free(pending);
+        spare_give_back(&spare_pendings, pending);
     }
     list_init(&schedule->transfers);
 }
@@ -117,7 +123,7 @@ static inline void perform(struct schedule *schedule, const struct step *step)
     }
 }
 
-static void for_each_object(const struct step *step, void (*visit)(struct object *))
+INLINE void for_each_object(const struct step *step, void (*visit)(struct object *))
 {
     if (step->action != WAIT)
         visit(&step->data.type->object);
@@ -127,10 +133,13 @@ static void for_each_object(const struct step *step, void (*visit)(struct object
         visit(&step->op->object);
 }
 
-static void record(struct schedule *schedule, const struct step *step)
+INLINE void record(struct schedule *schedule, const struct step *step)
 {
-    if (schedule->step_count == schedule->step_capacity) {
-        schedule->step_capacity = MAX(8, 2 * schedule->step_capacity);
+    if (!schedule->steps) {
+        schedule->step_capacity = FEW_STEPS;
+        schedule->steps = spare_take(&spare_steps);
+    } else if (schedule->step_count == schedule->step_capacity) {
+        schedule->step_capacity *= 2;
         schedule->steps = reallocate(schedule->steps, schedule->step_capacity, sizeof *step);
     }
     schedule->steps[schedule->step_count++] = *step;
@@ -217,7 +226,10 @@ void schedule_destroy(struct schedule *schedule)
 {
     for (int i = 0; i < schedule->step_count; i++)
         for_each_object(&schedule->steps[i], object_release);
-    free(schedule->steps);
+    if (schedule->step_capacity == FEW_STEPS)
+        spare_give_back(&spare_steps, schedule->steps);
+    else if (schedule->steps)
+        free(schedule->steps);
     while (schedule->scratch) {
         struct scratch *scratch = schedule->scratch;
         schedule->scratch = scratch->next;

@@ -1,11 +1,6 @@
 /* Small reductions and scans through a shared area. The rest use the tree of combining.c. */
 #include "src/coll/shared_memory.h"
 
-static char *prepare_items(struct area *area, const struct buffer *items)
-{
-    return mailbox_prepare(area, (size_t)(items->count * items->type->extent));
-}
-
 /* In the order of collective.h. */
 static void combine_operands(struct area_work *work, const struct reduction *reduction)
 {
@@ -45,7 +40,7 @@ bool flat_reduce(struct area_work *work)
         if (!area_has_room(area, 1))
             return false;
         work->has_written = true;
-        put_items(prepare_items(area, in), in);
+        put_items(mailbox_prepare(area, (size_t)(in->count * in->type->extent)), in);
         mailbox_stamp(area, exactly(buffer_bytes(in)));
     }
     if (reduction.out.type) {
@@ -80,7 +75,8 @@ static void scan_piece(const struct collective *collective, const struct buffer 
 }
 
 /* A chain: each rank adds its operand to the result of the rank below, a piece at a time. So each
- * does one combining, where recursive doubling has log p. `work->done` counts items here. */
+ * does one combining, where recursive doubling has log p. A cell has one reader here, and so passes
+ * to it as a message's does. `work->done` counts items. */
 bool pipelined_scan(struct area_work *work)
 {
     struct area *area = work->area;
@@ -90,7 +86,7 @@ bool pipelined_scan(struct area_work *work)
     bool is_last = rank == area->context->size - 1;
     size_t total = buffer_bytes(in), items = piece_bytes(total) / (size_t)in->type->extent;
     do {
-        if ((!is_last && !area_has_room(area, 1)) ||
+        if ((!is_last && !area_has_room_in_chain(area)) ||
             (rank > 0 && !mailbox_is_stamped(area, area->round, rank - 1)))
             return false;
         MPI_Count from = (MPI_Count)work->done;
@@ -98,12 +94,15 @@ bool pipelined_scan(struct area_work *work)
         struct buffer out = buffer_slice(&collective->receive.first, from, mine.count);
         struct mailbox *below = rank > 0 ? mailbox_of(area, rank - 1) : NULL;
         struct amounts amounts = below ? below->amounts : exactly(total);
+        char *above =
+            is_last ? NULL : mailbox_prepare_gift(area, (size_t)(mine.count * mine.type->extent));
         if (amounts_agree(work, amounts, MPI_ANY_SOURCE, total))
-            scan_piece(collective, &mine, &out, below ? mailbox_payload(below) : NULL,
-                       is_last ? NULL : prepare_items(area, &mine));
-        if (!is_last)
+            scan_piece(collective, &mine, &out, below ? mailbox_payload(below) : NULL, above);
+        if (above)
             mailbox_stamp(area,
                           (struct amounts){MIN(amounts.least, total), MAX(amounts.most, total)});
+        if (below && below->cell)
+            cell_give_back(below->cell, load_relaxed(&cell_at(below->cell)->progress));
         finish_rounds(work, 1, items);
     } while (work->done < (size_t)in->count && !work->mismatch.found);
     return true;

@@ -31,7 +31,7 @@ static inline enum eager_outcome eager_post(int process, struct packet *packet,
     }
     packet->kind = PACKET_EAGER_CELL;
     packet->bytes = bytes;
-    if (!(packet->cell = cell_take(bytes)))
+    if (!(packet->cell = cell_take(bytes, process)))
         return EAGER_NO_CELL;
     if (has_note)
         cell_at(packet->cell)->note = send->note;

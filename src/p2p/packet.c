@@ -3,6 +3,7 @@
 
 #include "src/shm/wait.h"
 
+#include <sched.h>
 #include <string.h>
 
 /* The receiver of a larger payload copies one piece out while the sender copies the next one in. */
@@ -58,6 +59,22 @@ bool post_inline(int process, struct packet *packet, const struct buffer *data, 
     return true;
 }
 
+/* Eager sends never wait, so a sender would fill the inbox of a receiver that only lacks a core. By
+ * the time that gets one, the first payloads would have left the cache. */
+static void make_way_for(int process, size_t bytes)
+{
+    static int receiver;
+    static size_t in_a_row;
+    const struct process *peer = process_at(process);
+    bool lacks_core = load_acquire32(&peer->is_waiting) && load_acquire32(&peer->is_off_core);
+    in_a_row = lacks_core && process == receiver ? in_a_row + bytes : 0;
+    receiver = process;
+    if (in_a_row >= cache_share() / 2) {
+        in_a_row = 0;
+        sched_yield();
+    }
+}
+
 bool post_cell(int process, struct packet *packet, const struct buffer *data, size_t from)
 {
     struct cell *cell = cell_at(packet->cell);
@@ -81,6 +98,8 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
         store_release(&cell->progress, filled); /* pairs with unload_while_filling */
     }
     p2p_counters.cell_bytes += bytes;
+    if (packet->kind == PACKET_EAGER_CELL && job_is_crowded())
+        make_way_for(process, bytes);
     return true;
 }
 

@@ -74,7 +74,7 @@ bool rendezvous_post_rts(struct transfer *send)
                          .address = data->type->dense ? (uintptr_t)buffer_start(data) : 0};
     rts.sends_ahead = send->process != self->index && is_among_oldest(send);
     if (rts.sends_ahead || policies.messages_carry_notes)
-        rts.cell = cell_take(bytes_in_cell(&rts));
+        rts.cell = cell_take(bytes_in_cell(&rts), send->process);
     if (rts.cell && policies.messages_carry_notes)
         cell_at(rts.cell)->note = send->note;
     if (!(rts.cell ? post_cell(send->process, &rts, data, 0) : post_packet(send->process, &rts)))
@@ -126,7 +126,7 @@ static void single_copy(struct transfer *receive, const struct packet *rts, size
 {
     bool worth_sharing =
         bytes >= SMALLEST_SHARED_COPY && !job_is_crowded() && !policies.receiver_writes_buffer;
-    shared_offset claim = worth_sharing ? cell_take(0) : 0;
+    shared_offset claim = worth_sharing ? cell_take(0, rts->process) : 0;
     size_t half = claim ? ROUND_UP(bytes / 2, CACHE_LINE) : bytes;
     if (claim) {
         store_relaxed(&cell_at(claim)->progress, 0);
@@ -233,7 +233,7 @@ static bool attempt_stream(struct outgoing *outgoing)
             return false;
         size_t bytes = MIN(range->bytes, LARGE_CELL);
         struct packet fragment = {.receiver = range->receiver, .from = range->from, .bytes = bytes};
-        if (bytes > INLINE_BYTES && (fragment.cell = cell_take(bytes))) {
+        if (bytes > INLINE_BYTES && (fragment.cell = cell_take(bytes, outgoing->process))) {
             fragment.kind = PACKET_CELL_FRAGMENT;
             if (!post_cell(outgoing->process, &fragment, &send->buffer, range->from))
                 return false;

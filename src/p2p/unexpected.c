@@ -1,17 +1,16 @@
 /* Keeping, finding and dropping unexpected messages. unexpected.h has the rules. */
 #include "src/p2p/unexpected.h"
 
+#include "src/base/spares.h"
+
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SPARE_MESSAGES 64
-
 size_t unexpected_budget;
 
 /* Saves malloc in the usual case that a message comes just before its receive. */
-static struct message *spare_messages[SPARE_MESSAGES];
-static int spare_count;
+DEFINE_SPARES(spare_messages, sizeof(struct message))
 
 static size_t memory_held_by(const struct packet *message)
 {
@@ -48,8 +47,7 @@ static int compare_senders(const void *left, const void *right)
 
 struct message *unexpected_add(const struct packet *packet)
 {
-    struct message *message =
-        spare_count ? spare_messages[--spare_count] : allocate(1, sizeof *message);
+    struct message *message = spare_take(&spare_messages);
     memcpy(&message->packet, packet, SLOT_BYTES);
     message->entry.envelope = packet->envelope;
     match_append(&unexpected_queue, &message->entry);
@@ -69,10 +67,7 @@ void message_take(struct message *message)
 
 void message_free(struct message *message)
 {
-    if (spare_count < SPARE_MESSAGES)
-        spare_messages[spare_count++] = message;
-    else
-        free(message);
+    spare_give_back(&spare_messages, message);
 }
 
 static void discard(struct message *message)
@@ -101,11 +96,4 @@ void unexpected_discard(uint64_t first_kept_id)
             discard(CONTAINER_OF(entry, struct message, entry));
         else
             kept = entry;
-}
-
-/* So that a leak checker shows none of ours. */
-__attribute__((destructor)) static void free_spare_messages(void)
-{
-    while (spare_count && !this_thread.call)
-        free(spare_messages[--spare_count]);
 }

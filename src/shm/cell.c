@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define LARGEST_BATCH 16
+#define PREFETCHED_BYTES ((size_t)512)
 
 /* Cells go to and from a depot in batches, to make its lock rare. A process keeps two batches. */
 static const int batch_cells[CELL_CLASSES] = {LARGEST_BATCH, LARGEST_BATCH, LARGEST_BATCH, 8, 4, 2};
@@ -31,15 +32,16 @@ static size_t cell_bytes(int class)
     return sizeof(struct cell) + cell_class_bytes(class);
 }
 
-/* Enough for a stream that fills an inbox, and for every rank's share of a collective. */
+/* Of the job's: enough for a stream that fills an inbox, and for every rank's share of a
+ * collective. */
 static size_t depot_capacity(void)
 {
     return INBOX_SLOTS + 2 * LARGEST_BATCH * (size_t)load_acquire32(&job->live_count);
 }
 
-static shared_offset take_from_depot(int class)
+/* Moves a batch to the stack, which is empty. */
+static bool take_batch(struct cell_depot *depot, int class)
 {
-    struct cell_depot *depot = &job->depots[class];
     spin_lock(&depot->lock);
     shared_offset first = depot->batches;
     if (first) {
@@ -49,24 +51,39 @@ static shared_offset take_from_depot(int class)
     }
     spin_unlock(&depot->lock);
     if (!first)
-        return shared_allocate(cell_bytes(class));
-
-    struct cell_stack *stack = &stacks[class];
-    stack->count = batch_cells[class];
-    memcpy(stack->cells, batch_in(first)->cells, (size_t)stack->count * sizeof first);
-    return stack->cells[--stack->count];
+        return false;
+    stacks[class].count = batch_cells[class];
+    memcpy(stacks[class].cells, batch_in(first)->cells, (size_t)batch_cells[class] * sizeof first);
+    return true;
 }
 
-shared_offset cell_take(size_t bytes)
+shared_offset cell_take(size_t bytes, int emptier)
 {
     int class = cell_class(bytes);
     struct cell_stack *stack = &stacks[class];
-    if (K[2] && stack->count > 1) {
+    if (UNLIKELY(!stack->count) && !take_batch(&process_at(emptier)->depots[class], class) &&
+        !take_batch(&self->depots[class], class) && !take_batch(&job->depots[class], class))
+        return shared_allocate(cell_bytes(class));
+    /* A stream of short messages would wait for each cell in turn, whose lines its receiver has. */
+    if (stack->count > 1) {
         char *next = cell_at(stack->cells[stack->count - 2])->payload;
-        for (size_t i = 0; i < MIN(bytes, (size_t)K[2]); i += CACHE_LINE)
+        for (size_t i = 0; i < MIN(bytes, PREFETCHED_BYTES); i += CACHE_LINE)
             prefetch_for_writing(next + i);
     }
-    return LIKELY(stack->count) ? stack->cells[--stack->count] : take_from_depot(class);
+    return stack->cells[--stack->count];
+}
+
+static bool put_batch(struct cell_depot *depot, size_t capacity, shared_offset first, int class)
+{
+    spin_lock(&depot->lock);
+    bool has_room = depot->cell_count < capacity;
+    if (has_room) {
+        batch_in(first)->next = depot->batches;
+        depot->batches = first;
+        depot->cell_count += (size_t)batch_cells[class];
+    }
+    spin_unlock(&depot->lock);
+    return has_room;
 }
 
 static void move_oldest_to_depot(int class)
@@ -79,17 +96,12 @@ static void move_oldest_to_depot(int class)
     stack->count -= batch_cells[class];
     memcpy(stack->cells, stack->cells + batch_cells[class], batch_bytes);
 
-    struct cell_depot *depot = &job->depots[class];
-    spin_lock(&depot->lock);
-    bool has_room = depot->cell_count < depot_capacity();
-    if (has_room) {
-        batch->next = depot->batches;
-        depot->batches = first;
-        depot->cell_count += (size_t)batch_cells[class];
-    }
-    spin_unlock(&depot->lock);
+    size_t own_capacity = MIN(INBOX_SLOTS, 2 * cache_share() / cell_class_bytes(class));
+    if (put_batch(&self->depots[class], own_capacity, first, class) ||
+        put_batch(&job->depots[class], depot_capacity(), first, class))
+        return;
     /* The first cell holds the list, so it goes last. */
-    for (int i = batch_cells[class]; !has_room && i-- > 0;)
+    for (int i = batch_cells[class]; i-- > 0;)
         shared_free(batch->cells[i], cell_bytes(class));
 }
 
@@ -105,6 +117,6 @@ void cell_give_back(shared_offset cell, size_t bytes)
 void cell_free_stacks(void)
 {
     for (int class = 0; class < CELL_CLASSES; class ++)
-        while (stacks[class].count)
+        while (stacks[class].count || take_batch(&self->depots[class], class))
             shared_free(stacks[class].cells[--stacks[class].count], cell_bytes(class));
 }

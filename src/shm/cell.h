@@ -2,7 +2,8 @@
  *
  * A cell belongs to whoever holds it, so a send hands it to the receiver. Each process reuses the
  * cell that it emptied last, whose lines are still in its own cache. What it has too many of goes
- * to a depot, where those that only send find it, and from a full depot back to the heap.
+ * to its depot, where those that send to it find it: they have its pages mapped already. From a
+ * full depot it goes to the job's, and from there back to the heap.
  */
 #ifndef CHALK_SHM_CELL_H
 #define CHALK_SHM_CELL_H
@@ -26,7 +27,7 @@ static inline struct cell *cell_at(shared_offset cell)
     return shared_at(cell);
 }
 
-/* One for each class, in the job's record. */
+/* One for each class, in each process's record and in the job's. */
 struct cell_depot {
     _Alignas(CACHE_LINE) atomic64 lock;
     shared_offset batches;
@@ -44,8 +45,9 @@ static inline int cell_class(size_t bytes)
     return bytes <= cell_class_bytes(0) ? 0 : (64 - __builtin_clzl(bytes - 1) - 7) / 2;
 }
 
-/* A cell with room for `bytes`, at most LARGEST_CELL, or 0 if shared memory is short. */
-shared_offset cell_take(size_t bytes);
+/* A cell with room for `bytes`, at most LARGEST_CELL, or 0 if shared memory is short. `emptier` is
+ * the process that is likely to give it back. */
+shared_offset cell_take(size_t bytes, int emptier);
 void cell_give_back(shared_offset cell, size_t bytes);
 
 /* For a process that has finished with MPI. */

@@ -67,7 +67,7 @@ void copy_for_other_core(void *to, const void *from, size_t bytes)
         unsigned copies;
         uint64_t cost[2]; /* in nanoseconds for each MiB: through the cache, and past it */
     } recent __attribute__((tls_model("initial-exec")));
-    if (bytes < LONG_COPY || K[1]) {
+    if (bytes < LONG_COPY) {
         copy_through_cache(to, from, bytes);
         return;
     }

@@ -57,6 +57,7 @@ struct process {
      */
     int index;
     shared_offset world;
+    struct cell_depot depots[CELL_CLASSES];
 };
 
 struct world {

@@ -297,6 +297,25 @@ void buffer_unpack(const struct buffer *buffer, size_t from, size_t bytes, const
         memmove(buffer_start(buffer) + from, packed, bytes);
 }
 
+/* Two buffers with the same evenly spaced runs need no packed form between them. */
+static bool copy_alike_rows(const struct buffer *to, size_t to_start, const struct buffer *from,
+                            size_t from_start, size_t bytes)
+{
+    struct loop loop = loop_repeat(&to->type->loop, MIN(to->count, from->count), to->type->extent);
+    size_t length = (size_t)loop.length;
+    if (to->type != from->type || to_start != from_start || loop.kind != LOOP_STRIDED ||
+        to_start % length || bytes % length)
+        return false;
+    uintptr_t offset = run_address(&loop, (uintptr_t)loop.offset, (MPI_Count)(to_start / length));
+    copy_row(&(struct strided_row){.address = (uintptr_t)from->base + offset,
+                                   .stride = loop.stride,
+                                   .packed = (char *)((uintptr_t)to->base + offset),
+                                   .packed_stride = loop.stride,
+                                   .count = (MPI_Count)(bytes / length)},
+             false, length);
+    return true;
+}
+
 void buffer_copy_part(const struct buffer *to, size_t to_start, const struct buffer *from,
                       size_t from_start, size_t bytes)
 {
@@ -306,7 +325,7 @@ void buffer_copy_part(const struct buffer *to, size_t to_start, const struct buf
         buffer_unpack(to, to_start, bytes, buffer_start(from) + from_start);
     } else if (to->type->dense) {
         buffer_pack(from, from_start, bytes, buffer_start(to) + to_start);
-    } else {
+    } else if (!copy_alike_rows(to, to_start, from, from_start, bytes)) {
         char staging[STAGING_BYTES];
         for (size_t done = 0; done < bytes; done += sizeof staging) {
             size_t step = MIN(sizeof staging, bytes - done);
