@@ -199,9 +199,12 @@ bool combining_tree_reduce(struct area_work *work)
     size_t span = (size_t)(in->count * in->type->extent);
     int batch = 1;
     MPI_Count items = in->count; /* of a piece */
-    if (span > SMALLEST_PIECE) {
+    /* Pieces share the work among cores. A crowded job has none to spare, and small pieces would
+     * only use up its ring. */
+    size_t smallest = area->shared->crowded ? LARGE_CELL : SMALLEST_PIECE;
+    if (span > smallest) {
         batch = batch_pieces(area);
-        size_t bytes = MAX(ROUND_UP(span / batch + 1, CACHE_LINE), SMALLEST_PIECE);
+        size_t bytes = MAX(ROUND_UP(span / batch + 1, CACHE_LINE), smallest);
         items = (MPI_Count)MIN(bytes, LARGE_CELL) / in->type->extent;
         ASSERT(items > 0); /* no predefined type is larger than a piece */
     }

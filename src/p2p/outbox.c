@@ -88,17 +88,27 @@ static bool all_inboxes_still_full(void)
     return true;
 }
 
-void outbox_wake_senders(void)
+void outbox_wake_senders(bool all)
 {
+    static int last_woken;
     full_fence(); /* between making room and looking who asks; pairs with all_inboxes_still_full */
     /* Cleared before the search, so that a request made during it survives. */
     if (LIKELY(!load_acquire32(&self->room_wanted)) ||
         !compare_swap32(&self->room_wanted, true, false))
         return;
     int processes = (int)load_acquire32(&job->process_count);
-    for (int index = 0; index < processes; index++)
-        if (load_acquire32(&process_at(index)->wants_room))
-            wake_after_fence(process_at(index));
+    for (int turn = 1; turn <= processes; turn++) {
+        struct process *sender = process_at((last_woken + turn) % processes);
+        if (!load_acquire32(&sender->wants_room) ||
+            doorbell_state(load_acquire32(&sender->doorbell)) == AWAKE)
+            continue;
+        doorbell_ring(sender);
+        if (!all) {
+            last_woken = sender->index;
+            store_release32(&self->room_wanted, true); /* there may be more */
+            return;
+        }
+    }
 }
 
 struct outgoing *outbox_run(struct outgoing *outgoing)

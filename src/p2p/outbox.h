@@ -30,8 +30,8 @@ bool outbox_is_empty(void);
 /* For a send that is `queued`. */
 void outbox_withdraw(struct transfer *send);
 
-/* For the owner of an inbox, when it has made room. */
-void outbox_wake_senders(void);
+/* For the owner of an inbox, when it has made room: wakes all who sleep for room, or the next. */
+void outbox_wake_senders(bool all);
 
 /* For a sender that cannot finish until the process has read its inbox. */
 void ask_to_read_inbox(int process);

@@ -13,17 +13,30 @@
 /* A rank that has received a message within this many calls counts as reading its inbox anyway. */
 #define RECENT_CALLS 8
 
+/* In a crowded job, one sender can fill the inbox, and the others would only take the receiver's
+ * turns on its core. So they are woken one by one: for each inboxful, or when it has run dry. */
+static void offer_room(void)
+{
+    if (!job_is_crowded() || self->inbox.consumed % INBOX_SLOTS == 0)
+        outbox_wake_senders(!job_is_crowded());
+}
+
 /* One packet at a time: a wait that is over leaves the rest in the inbox, whose filling up is what
  * slows a sender that runs ahead. */
 static bool read_inbox(void)
 {
     const struct slot *slot = inbox_peek(&self->inbox);
-    if (!slot)
+    if (!slot) {
+        static unsigned dry_polls;
+        if (UNLIKELY(load_acquire32(&self->room_wanted)) &&
+            (!expected_process_runs() || ++dry_polls % INBOX_SLOTS == 0))
+            outbox_wake_senders(false);
         return false;
+    }
     /* Out of the inbox first: a long copy lets other threads in, which read on. */
     struct packet packet = *(const struct packet *)slot;
     if (UNLIKELY(inbox_consume(&self->inbox) % SLOTS_PER_WAKE_UP == 0))
-        outbox_wake_senders();
+        offer_room();
     if (LIKELY(packet_starts_message(&packet)))
         receive_arrival(&packet);
     else if (packet.kind == PACKET_CANCEL || packet.kind == PACKET_CANCELLED)
@@ -35,7 +48,10 @@ static bool read_inbox(void)
 
 static bool nothing_is_on_its_way(void)
 {
-    return inbox_is_empty(&self->inbox);
+    if (!inbox_is_empty(&self->inbox))
+        return false;
+    outbox_wake_senders(true);
+    return true;
 }
 
 void p2p_init(void)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define LARGEST_BATCH 16
+#define FAULT_AROUND_BYTES 65536
 #define PREFETCHED_BYTES ((size_t)512)
 
 /* Cells go to and from a depot in batches, to make its lock rare. A process keeps two batches. */
@@ -54,6 +55,11 @@ static bool take_batch(struct cell_depot *depot, int class)
         return false;
     stacks[class].count = batch_cells[class];
     memcpy(stacks[class].cells, batch_in(first)->cells, (size_t)batch_cells[class] * sizeof first);
+    /* The cells may be new to this process. A load that faults maps the pages around it too, where
+     * each store would fault for itself. */
+    for (int i = 0; i < batch_cells[class]; i++)
+        for (size_t at = 0; at <= cell_class_bytes(class); at += FAULT_AROUND_BYTES)
+            (void)((volatile char *)cell_at(stacks[class].cells[i]))[at];
     return true;
 }
 

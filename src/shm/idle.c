@@ -124,7 +124,7 @@ static bool others_need_the_cores(void)
     return (int64_t)(load_acquire32(&job->live_count) - load_relaxed(&job->sleepers)) > job->cores;
 }
 
-static bool expected_process_runs(void)
+bool expected_process_runs(void)
 {
     return expected_process >= 0 && expected_process != self->index &&
            !load_acquire32(&process_at(expected_process)->is_off_core);

@@ -14,6 +14,7 @@ struct idleness {
 
 /* A hint: the process that the latest operation needs, or -1 if it may be any. */
 extern int expected_process;
+bool expected_process_runs(void);
 
 /* Lets a moment pass on the core. False if it is time to give the core up instead. */
 bool spin(struct idleness *idle);
