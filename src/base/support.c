@@ -67,12 +67,3 @@ uint64_t now_ns(void)
         die("the kernel has no monotonic clock");
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
-int K[10];
-__attribute__((constructor)) static void kk(void)
-{
-    for (int i = 0; i < 10; i++) {
-        char n[3] = {'K', (char)('0' + i), 0};
-        const char *v = getenv(n);
-        K[i] = v ? atoi(v) : 0;
-    }
-}

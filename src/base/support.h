@@ -84,7 +84,6 @@ _Noreturn void die(const char *format, ...) PRINTF(1, 2);
 extern int64_t assertions_are_on;
 COLD _Noreturn void assertion_failed(const char *file, int line, const char *condition);
 
-extern int K[10];
 /* The host's time, which is the same on every rank. */
 uint64_t now_ns(void);
 
