@@ -10,10 +10,15 @@ MANY_REQUESTS = 64
 # What one step of a case may move among all its ranks, so that a sample takes minutes.
 MOST_BYTES = 256 << 20
 
+MORE_RANKS = (3, 8, 64)
+
 # A value stands as often as it is to be drawn.
-RANKS = (2, 2, 2, 3, 8, 64)
 THREADS = ("single",) * 15 + ("lone",) * 2 + ("busy",) * 2 + ("idle",)
 RUNS = (0, 0, 0, 0, 8, 128)
+
+# All but the first are under MPI_THREAD_MULTIPLE.
+THREAD_NAMES = {"single": "MPI_THREAD_SINGLE", "lone": "one thread", "busy": "two busy threads",
+                "idle": "63 idle threads"}
 
 # Beyond these, threads would only crowd the cores further.
 MOST_RANKS = {"single": 64, "lone": 64, "busy": 8, "idle": 2}
@@ -90,12 +95,12 @@ class Case:
         words = [f"{self.ranks} ranks: {self.call.name}", self.form, amount(self.size),
                  f"runs of {self.run} B" if self.run else "",
                  f"{self.root} root" if self.call.rooted else "",
-                 {"single": "", "lone": "one thread", "busy": "two busy threads",
-                  "idle": "63 idle threads"}[self.threads]]
+                 THREAD_NAMES[self.threads] if self.threads != "single" else ""]
         return ", ".join(word for word in words if word)
 
 
-def draw(call: Call, ranks: int, chance: random.Random) -> Case:
+def draw(call: Call, ranks: int, height: float, chance: random.Random) -> Case:
+    """`height`, from 0 up to 1, says how far up the sizes it is."""
     form = chance.choice(call.forms)
     threads = chance.choice([each for each in THREADS if ranks <= MOST_RANKS[each]])
     # The predefined operators take no derived datatype.
@@ -103,13 +108,19 @@ def draw(call: Call, ranks: int, chance: random.Random) -> Case:
     largest = MOST_BYTES // ranks // (call.blocks or ranks) // (2 if run else 1)
     sizes = [size for power in range(3, 27) for size in (1 << power, 3 << power >> 1)
              if size <= min(largest, 64 << 20) and size >= 2 * run and size % (run or 8) == 0]
-    size = 0 if call.name == "Barrier" else chance.choice(sizes)
+    size = 0 if call.name == "Barrier" else sizes[int(height * len(sizes))]
     rotates = call.rooted and form != "persistent" and chance.random() < 0.5
     return Case(call, form, size, run, "rotating" if rotates else "fixed", ranks, threads)
 
 
 def sample(seed: int, per_call: int) -> list[Case]:
-    """Every call as often as the others, and on each number of ranks in turn."""
+    """Half of a call's cases are on 2 ranks. Each half is spread evenly over the sizes."""
     chance = random.Random(seed)
-    return [draw(call, RANKS[(turn + seed) % len(RANKS)], chance)
-            for call in CALLS for turn in range(per_call)]
+    half = per_call // 2
+    cases = []
+    for call in CALLS:
+        more = [MORE_RANKS[(seed + turn) % len(MORE_RANKS)] for turn in range(half)]
+        chance.shuffle(more)
+        cases += [draw(call, ranks, (step + chance.random()) / half, chance)
+                  for counts in ([2] * half, more) for step, ranks in enumerate(counts)]
+    return cases

@@ -1,18 +1,24 @@
 """Runs the benchmarks on Chalk and on the installed peers, in turns, and prints Markdown tables.
 
-Each figure is the best of several rounds. A ratio is Chalk's time over the best peer's.
+A ratio is Chalk's time over the best peer's. space.py says how the suite `space` takes its figures;
+in the others, each is the best of several rounds.
 """
 from __future__ import annotations
 
 import argparse
 import os
 import statistics
+import sys
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import axes
+import heat_map
 import libraries
 import plot
+import space
+import summary
 from libraries import Library
 
 # Nanoseconds by case, then by library.
@@ -26,6 +32,8 @@ class Bench:
     folder: Path
     rounds: int
     only: str
+    seed: int
+    per_call: int
 
     def measure(self, program: str, ranks: int, *others: Library) -> Table:
         table: Table = {}
@@ -64,6 +72,18 @@ def duration(nanoseconds: float) -> str:
         if nanoseconds >= scale:
             return f"{nanoseconds / scale:.3g} {unit}"
     return f"{nanoseconds:.3g} ns"
+
+
+def sample_space(bench: Bench) -> None:
+    cases = [case for case in axes.sample(bench.seed, bench.per_call) if bench.only in str(case)]
+    if not bench.peers or not cases:
+        sys.exit("the suite space needs a peer, and a case that --only lets through")
+    results = space.measure(cases, [bench.chalk, *bench.peers], bench.folder, bench.rounds)
+    print(f"\n### The space of calls, with seed {bench.seed}")
+    summary.show(results)
+    picture = bench.folder / "space.svg"
+    picture.write_text(heat_map.draw(summary.by_ranks(results)), encoding="utf-8")
+    print(f"\nThe heat map is in {picture}")
 
 
 def pair(bench: Bench) -> None:
@@ -131,11 +151,14 @@ def scale(bench: Bench) -> None:
 
 def main() -> None:
     suites = {suite.__name__: suite for suite in (pair, crowd, jobs, programs, sizes, scale)}
+    suites["space"] = sample_space
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE",
                         help=f"any of {', '.join(suites)}; by default the first four")
     parser.add_argument("--build", type=Path, default=Path("."), help="Chalk's build folder")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, help="by default 3 for space, and 5 for the others")
+    parser.add_argument("--seed", type=int, default=1, help="picks the sample of space")
+    parser.add_argument("--per-call", type=int, default=12, help="cases in that sample")
     parser.add_argument("--only", default="", help="only the cases whose name has this in it")
     options = parser.parse_args()
     for unknown in set(options.suites) - set(suites):
@@ -145,11 +168,11 @@ def main() -> None:
     folder = build / "bench-output"
     folder.mkdir(exist_ok=True)
     bench = Bench(libraries.chalk(build / "bin"), libraries.installed_peers(), folder,
-                  options.rounds, options.only)
+                  5, options.only, options.seed, options.per_call)
     if not bench.peers:
         print("No peer was found, so there are no ratios: see docs/performance.md.")
     for name in options.suites or list(suites)[:4]:
-        suites[name](bench)
+        suites[name](replace(bench, rounds=options.rounds or (3 if name == "space" else 5)))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import select
 import statistics
+import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, closing
@@ -31,6 +32,8 @@ SUSPECT = 1.1
 
 class Job:
     """A run of space.c, which starts with its first case, and again after a crash or a hang."""
+
+    process: subprocess.Popen[str]
 
     def __init__(self, library: Library, binary: Path, ranks: int, level: str) -> None:
         self.library, self.binary, self.ranks, self.level = library, binary, ranks, level

@@ -58,7 +58,7 @@ void plan_collective(struct schedule *schedule, const struct collective *collect
         break;
     case SCAN:
     case EXSCAN:
-        recursive_doubling_scan(schedule, collective);
+        linear_scan(schedule, collective);
         break;
     }
 }

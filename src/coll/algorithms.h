@@ -5,23 +5,24 @@
  * team's size and on bytes, never on a count or a datatype, which may differ between ranks.
  *
  * Below, "few" is up to FEW_RANKS ranks and "many" is more, and "large" is LARGE_BLOCK bytes or
- * more for each rank. Where the last column has an entry, a blocking call on a team with an area
- * uses that instead (shared_memory.c, which also has the exceptions).
+ * more for each rank. Where the last column has an entry, a team with an area uses that instead, in
+ * all three forms (shared_memory.c, which also has the exceptions).
  *
  *   collective      as messages                                 in a shared area
  *   --------------  ------------------------------------------  ---------------------------------
- *   barrier         an allreduce of nothing                     few: flat; else combining tree
+ *   barrier         an allreduce of nothing                     the same
  *   bcast           binomial tree                               pipelined
- *   gather, scatter linear
+ *   gather, scatter linear                                      flat, personalized
  *   allgather       few or large: scattered exchange            flat
  *                   else: linear gather, binomial bcast
- *   alltoall        scattered exchange; in place: pairwise      flat, if a block fits in a cell
- *   reduce          large: Rabenseifner; else binomial tree     many or not small: combining tree
- *   allreduce       large: Rabenseifner; few: direct exchange   few and small: flat
- *                   else: binomial reduce, binomial bcast       else: combining tree
- *   reduce_scatter  few or large: direct exchange               many or not small: combining tree
+ *   alltoall        scattered exchange; in place: pairwise      flat, personalized
+ *   reduce          large: Rabenseifner; else binomial tree     few and small: flat
+ *                                                               else: combining tree
+ *   allreduce       large: Rabenseifner; few: direct exchange   as for reduce
+ *                   else: binomial reduce, binomial bcast
+ *   reduce_scatter  few or large: direct exchange               as for reduce
  *                   else: binomial reduce, linear scatter
- *   scan, exscan    recursive doubling
+ *   scan, exscan    linear                                      linear, pipelined
  *   neighbourhood   linear
  *
  * "Small" is up to SMALL_REDUCTION bytes in all. On an intercommunicator, broadcasts and reductions
@@ -72,6 +73,6 @@ void plan_reduce(struct schedule *schedule, struct team *team, struct buffer in,
 void plan_allreduce(struct schedule *schedule, struct team *team, struct buffer in,
                     struct buffer out, struct op *op);
 void plan_reduce_scatter(struct schedule *schedule, const struct collective *collective);
-void recursive_doubling_scan(struct schedule *schedule, const struct collective *collective);
+void linear_scan(struct schedule *schedule, const struct collective *collective);
 
 #endif

@@ -3,8 +3,9 @@
  * Nothing here checks arguments. Amounts that differ between ranks give MPI_ERR_TRUNCATE or a
  * deadlock, and so do different operations.
  *
- * Every reduction but the scans combines in one order, whatever its size, form or algorithm: ranks
- * in pairs, then pairs of pairs, and so on. So equal inputs always give equal bits.
+ * A reduction combines in one order, whatever its size, form or algorithm: ranks in pairs, then
+ * pairs of pairs, and so on; a scan goes from left to right. So equal inputs always give equal
+ * bits.
  */
 #ifndef CHALK_COLL_COLLECTIVE_H
 #define CHALK_COLL_COLLECTIVE_H

@@ -180,32 +180,25 @@ void plan_reduce_scatter(struct schedule *schedule, const struct collective *col
     free(shares.list);
 }
 
-/* Recursive doubling: after the round with distance d, `window` covers the 2d ranks that end with
- * this one. */
-void recursive_doubling_scan(struct schedule *schedule, const struct collective *collective)
+/* A chain: each rank adds its operand to the result of the rank below, and passes that on. */
+void linear_scan(struct schedule *schedule, const struct collective *collective)
 {
     const struct context *context = &collective->team->context;
     int rank = context->rank;
-    struct buffer window = collective->send.first, out = collective->receive.first;
-    bool exclusive = collective->kind == EXSCAN;
-    struct buffer arrived = rank > 0 ? scratch_like(schedule, window) : window;
-    struct buffer widened = exclusive && rank > 0 ? scratch_like(schedule, window) : out;
-
-    for (int distance = 1; distance < context->size; distance *= 2) {
-        if (rank + distance < context->size)
-            schedule_send(schedule, window, rank + distance, context);
-        if (rank >= distance)
-            schedule_receive(schedule, arrived, rank - distance, context);
+    struct buffer in = collective->send.first, out = collective->receive.first, result = in;
+    bool inclusive = collective->kind == SCAN, is_last = rank == context->size - 1;
+    struct buffer below = rank > 0 ? scratch_like(schedule, in) : in;
+    if (rank > 0) {
+        schedule_receive(schedule, below, rank - 1, context);
         schedule_wait(schedule);
-        if (rank < distance)
-            continue;
-        schedule_combine(schedule, collective->op, arrived.base, window.base, widened);
-        window = widened;
-        if (exclusive && distance == 1)
-            schedule_copy(schedule, out, arrived);
-        else if (exclusive)
-            schedule_combine(schedule, collective->op, arrived.base, out.base, out);
     }
-    if (!exclusive)
-        schedule_copy(schedule, out, window);
+    if (rank > 0 && (inclusive || !is_last)) {
+        result = inclusive ? out : scratch_like(schedule, in);
+        schedule_combine(schedule, collective->op, below.base, in.base, result);
+    }
+    if (!is_last)
+        schedule_send(schedule, result, rank + 1, context);
+    if (inclusive || rank > 0)
+        schedule_copy(schedule, out, inclusive ? result : below);
+    schedule_wait(schedule);
 }

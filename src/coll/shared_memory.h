@@ -13,7 +13,6 @@
 /* Up to this size, each of a few ranks does the whole of a reduction for itself. */
 #define SMALL_REDUCTION 2048
 
-/* It starts zeroed, but for the first two. */
 struct area_work {
     const struct collective *collective;
     struct area *area;

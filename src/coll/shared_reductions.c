@@ -74,9 +74,8 @@ static void scan_piece(const struct collective *collective, const struct buffer 
     }
 }
 
-/* A chain: each rank adds its operand to the result of the rank below, a piece at a time. So each
- * does one combining, where recursive doubling has log p. A cell has one reader here, and so passes
- * to it as a message's does. `work->done` counts items. */
+/* A chain: each rank adds its operand to the result of the rank below, a piece at a time. A cell
+ * has one reader here, and so passes to it as a message's does. `work->done` counts items. */
 bool pipelined_scan(struct area_work *work)
 {
     struct area *area = work->area;

@@ -3,9 +3,10 @@
  * Eager (eager.h): one packet carries the envelope and the payload, which is in the slot itself or
  * in a cell. The send is over at once, whether or not there is a receive for it.
  *
- * Rendezvous (rendezvous.c): the first packet is only a request to send (RTS). Once a receive has
- * matched it, the receiver reads the payload from the sender's memory, or answers with a clear to
- * send (CTS) for the sender to deliver it. It may do the one for half, and the other for the rest.
+ * Rendezvous (rendezvous.c): the first packet is a request to send (RTS), perhaps with the start
+ * of the payload. Once a receive has matched it, the receiver reads the rest from the sender's
+ * memory, or answers with a clear to send (CTS) for the sender to deliver it. It may do the one for
+ * half, and the other for the rest.
  */
 #ifndef CHALK_P2P_PACKET_H
 #define CHALK_P2P_PACKET_H

@@ -1,10 +1,13 @@
 /* The steps of a rendezvous.
  *
- * If the sender is waiting on a core of its own, the receiver clears it to send: the sender streams
- * the payload through cells, and the two cores copy at once. Otherwise the receiver reads it
- * straight from the sender's memory, if it can. If the message is large and the sender has a core,
- * the receiver also clears it to write the second half, and whoever gets to that half first copies
- * it. Each side counts the bytes that are accounted for, and is done when none are left.
+ * The RTS takes the start of the payload along in a cell, which is all of it for most messages. The
+ * receiver then asks for the rest, a window at a time.
+ *
+ * If the sender is waiting in MPI, the receiver clears it to send: the sender streams the window
+ * through cells, and two cores can copy at once. Otherwise the receiver reads it straight from the
+ * sender's memory, if it can. If every rank has a core, the receiver also clears the sender to
+ * write the second half, and whoever gets to that half first copies it. Each side counts the bytes
+ * that are accounted for, and is done when none are left.
  */
 #include "src/p2p/rendezvous.h"
 
@@ -18,6 +21,7 @@
 /* From MPI_Isend to the wait that often follows at once. */
 #define SENDER_PATIENCE_NS 1500
 
+/* So many of a process's pending sends take the start of their payload along. */
 #define SENDS_AHEAD 4
 
 static void count_bytes(struct transfer *transfer, size_t bytes)
@@ -85,21 +89,21 @@ bool rendezvous_post_rts(struct transfer *send)
 
 /* ---- The receiver's side ---- */
 
-static void post_read(struct transfer *receive, const struct packet *rts, size_t bytes)
+static void post_read(struct transfer *receive, size_t bytes)
 {
-    post_notice(rts->process,
-                (struct packet){.kind = PACKET_READ, .sender = rts->sender, .bytes = bytes},
-                receive);
+    post_notice(
+        receive->process,
+        (struct packet){.kind = PACKET_READ, .sender = receive->rest.sender, .bytes = bytes},
+        receive);
 }
 
 /* With a claim, the sender may write the range itself, or find that we have taken it. */
-static void post_cts(struct transfer *receive, const struct packet *rts, size_t from, size_t bytes,
-                     shared_offset claim)
+static void post_cts(struct transfer *receive, size_t from, size_t bytes, shared_offset claim)
 {
-    outbox_post(rts->process,
+    outbox_post(receive->process,
                 (struct packet){.kind = PACKET_CTS,
                                 .receiver = receive,
-                                .sender = rts->sender,
+                                .sender = receive->rest.sender,
                                 .from = from,
                                 .bytes = bytes,
                                 .cell = claim,
@@ -109,53 +113,39 @@ static void post_cts(struct transfer *receive, const struct packet *rts, size_t 
 /* A gate may be in the middle of a search, which other threads must not disturb. */
 #define COPY_ASIDE(bytes, statement) RUN_ASIDE(gate ? 0 : (bytes), statement)
 
-static void read_range(struct transfer *receive, const struct packet *rts, size_t from,
-                       size_t bytes)
+static void read_range(struct transfer *receive, size_t from, size_t bytes)
 {
-    bool is_read;
-    COPY_ASIDE(bytes, is_read = remote_read(rts->process, buffer_start(&receive->buffer) + from,
-                                            rts->address + from, bytes));
-    if (is_read)
-        post_read(receive, rts, bytes);
+    bool is_read = true;
+    if (receive->process == self->index)
+        COPY_ASIDE(bytes, copy_locally(&receive->buffer, &receive->rest.sender->buffer, from, bytes,
+                                       receive->footprint));
     else
-        post_cts(receive, rts, from, bytes, 0);
+        COPY_ASIDE(bytes,
+                   is_read = remote_read(receive->process, buffer_start(&receive->buffer) + from,
+                                         receive->rest.address + from, bytes));
+    if (is_read)
+        post_read(receive, bytes);
+    else
+        post_cts(receive, from, bytes, 0);
 }
 
-static void single_copy(struct transfer *receive, const struct packet *rts, size_t from,
-                        size_t bytes)
+static void single_copy(struct transfer *receive, size_t from, size_t bytes)
 {
-    bool worth_sharing =
-        bytes >= SMALLEST_SHARED_COPY && !job_is_crowded() && !policies.receiver_writes_buffer;
-    shared_offset claim = worth_sharing ? cell_take(0, rts->process) : 0;
+    bool worth_sharing = bytes >= SMALLEST_SHARED_COPY && receive->process != self->index &&
+                         !job_is_crowded() && !policies.receiver_writes_buffer;
+    shared_offset claim = worth_sharing ? cell_take(0, receive->process) : 0;
     size_t half = claim ? ROUND_UP(bytes / 2, CACHE_LINE) : bytes;
     if (claim) {
         store_relaxed(&cell_at(claim)->progress, 0);
-        post_cts(receive, rts, from + half, bytes - half, claim);
+        post_cts(receive, from + half, bytes - half, claim);
     }
-    read_range(receive, rts, from, half);
+    read_range(receive, from, half);
     if (claim && claim_range(claim))
-        read_range(receive, rts, from + half, bytes - half);
+        read_range(receive, from + half, bytes - half);
 }
 
-/* A stream has a window: its sender may be this far ahead, so that the cells stay in the cache. */
-static size_t window_bytes(void)
-{
-    return MAX(cache_share() / 4, 4 * LARGE_CELL);
-}
-
-static void clear_more(struct transfer *receive, size_t most)
-{
-    size_t from = receive->uncleared.from, bytes = MIN(receive->uncleared.bytes, most);
-    receive->uncleared.from += bytes;
-    receive->uncleared.bytes -= bytes;
-    post_cts(receive,
-             &(struct packet){.process = (uint16_t)receive->process,
-                              .sender = receive->uncleared.sender},
-             from, bytes, 0);
-}
-
-/* True if it has a core, and nothing better to do. Two copies through cells then beat the kernel's
- * one, which has to look up every page. */
+/* True if it has nothing better to do. Two copies through cells then beat the kernel's one, which
+ * has to look up every page. */
 static bool sender_is_waiting(const struct process *sender)
 {
     if (job_is_crowded())
@@ -168,25 +158,37 @@ static bool sender_is_waiting(const struct process *sender)
     return doorbell_state(load_acquire32(&sender->doorbell)) == AWAKE;
 }
 
-static bool may_copy_once(const struct transfer *receive, const struct packet *rts)
+static bool wants_single_copy(const struct transfer *receive)
 {
-    return rts->address && receive->buffer.type->dense && remote_may_work(rts->process);
+    if (receive->process == self->index)
+        return true;
+    return receive->rest.address && receive->buffer.type->dense &&
+           remote_may_work(receive->process) &&
+           (receive->rest.end >= (size_t)settings.single_copy_from ||
+            !sender_is_waiting(process_at(receive->process)));
 }
 
-static void take_rest(struct transfer *receive, const struct packet *rts, size_t from, size_t bytes)
+/* A streaming sender may be this far ahead, so that the cells stay in the cache. */
+static size_t window_bytes(void)
 {
-    if (rts->process == self->index) {
-        COPY_ASIDE(bytes, copy_locally(&receive->buffer, &rts->sender->buffer, from, bytes,
-                                       receive->footprint));
-        post_read(receive, rts, bytes);
-    } else if (may_copy_once(receive, rts) && (from + bytes >= (size_t)settings.single_copy_from ||
-                                               !sender_is_waiting(process_at(rts->process)))) {
-        single_copy(receive, rts, from, bytes);
-    } else {
-        receive->uncleared.sender = rts->sender;
-        receive->uncleared.from = from;
-        receive->uncleared.bytes = bytes;
-        clear_more(receive, window_bytes());
+    return MAX(cache_share() / 2, 4 * LARGE_CELL);
+}
+
+/* Reads on for as long as the sender is away, and then clears it to stream `most` bytes. The reads
+ * double, so that the news of them fits into its inbox. The caller keeps the receive from ending.
+ */
+static void ask_for_more(struct transfer *receive, size_t most)
+{
+    for (size_t step = most; receive->rest.from < receive->rest.end; step *= 2) {
+        bool reads = wants_single_copy(receive);
+        size_t from = receive->rest.from,
+               bytes = MIN(receive->rest.end - from, reads ? step : most);
+        receive->rest.from += bytes;
+        if (!reads) {
+            post_cts(receive, from, bytes, 0);
+            return;
+        }
+        single_copy(receive, from, bytes);
     }
 }
 
@@ -194,20 +196,29 @@ void rendezvous_accept(struct transfer *receive, const struct packet *rts)
 {
     ASSERT(receive->matched && !receive->done);
     size_t wanted = MIN(rts->bytes, buffer_bytes(&receive->buffer));
-    size_t ahead = rts->cell ? MIN(wanted, bytes_in_cell(rts)) : 0, rest = wanted - ahead;
-    receive->uncounted = rts->bytes;
-    receive->uncleared.bytes = 0;
+    size_t ahead = rts->cell ? MIN(wanted, bytes_in_cell(rts)) : 0, unwanted = rts->bytes - wanted;
+    receive->rest = (struct rendezvous_rest){rts->sender, rts->address, ahead, wanted};
     receive->footprint = MAX(receive->footprint, wanted);
+    receive->uncounted = rts->bytes;
+    if (ahead == wanted) {
+        if (rts->cell)
+            unload_payload(rts, &receive->buffer, 0, ahead, receive->footprint);
+        post_read(receive, rts->bytes);
+        return;
+    }
+    receive->uncounted++; /* keeps it from ending before this has */
+
     /* A sender that is still filling the cell has not shown yet whether it will wait. */
-    bool is_waiting = ahead && rest && load_acquire32(&process_at(rts->process)->is_waiting);
-    if (is_waiting)
-        take_rest(receive, rts, ahead, rest);
+    bool asks_first = load_acquire32(&process_at(rts->process)->is_waiting);
+    if (asks_first)
+        ask_for_more(receive, window_bytes());
     if (rts->cell)
         unload_payload(rts, &receive->buffer, 0, ahead, receive->footprint);
-    if (rest < rts->bytes || !rest)
-        post_read(receive, rts, rts->bytes - rest);
-    if (rest && !is_waiting)
-        take_rest(receive, rts, ahead, rest);
+    if (ahead + unwanted)
+        post_read(receive, ahead + unwanted);
+    if (!asks_first)
+        ask_for_more(receive, window_bytes());
+    count_bytes(receive, 1);
 }
 
 static void handle_fragment(const struct packet *fragment)
@@ -215,8 +226,8 @@ static void handle_fragment(const struct packet *fragment)
     struct transfer *receive = fragment->receiver;
     size_t bytes = packet_bytes(fragment), half_window = window_bytes() / 2;
     unload_payload(fragment, &receive->buffer, fragment->from, bytes, receive->footprint);
-    if (receive->uncleared.bytes && receive->uncleared.from - fragment->from <= half_window + bytes)
-        clear_more(receive, half_window);
+    if (receive->rest.from - fragment->from <= half_window + bytes)
+        ask_for_more(receive, half_window);
     count_bytes(receive, bytes);
 }
 

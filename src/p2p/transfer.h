@@ -19,6 +19,13 @@ enum send_mode {
     SEND_BUFFERED, /* of a copy that send_buffer.c has made */
 };
 
+/* The part of a message that its receive has yet to read or to ask for. */
+struct rendezvous_rest {
+    struct transfer *sender; /* has meaning only in the sending process */
+    uint64_t address;        /* of its buffer, if a single copy may be tried */
+    size_t from, end;
+};
+
 struct transfer {
     /* A receive's pattern, in posted_queue; a send's envelope, in pending_sends. */
     struct match_entry entry;
@@ -31,10 +38,7 @@ struct transfer {
     size_t message_bytes; /* for a receive, may be more than its buffer holds */
     size_t footprint;     /* of a receive; see unpack_payload */
     size_t uncounted;     /* bytes of a rendezvous that are still under way */
-    struct {              /* of a receive: what it has not yet cleared its sender to stream */
-        struct transfer *sender;
-        size_t from, bytes;
-    } uncleared;
+    struct rendezvous_rest rest;
     call_site site, sender_site;
     struct outgoing *queued; /* while a send's message waits in the outbox */
 

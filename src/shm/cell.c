@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define LARGEST_BATCH 16
+#define OWN_DEPOT_BYTES ((size_t)1 << 20) /* for each class */
 #define FAULT_AROUND_BYTES 65536
 #define PREFETCHED_BYTES ((size_t)512)
 
@@ -33,11 +34,11 @@ static size_t cell_bytes(int class)
     return sizeof(struct cell) + cell_class_bytes(class);
 }
 
-/* Of the job's: enough for a stream that fills an inbox, and for every rank's share of a
+/* Of the job's: enough for a stream that fills an inbox, and for each rank's part in a
  * collective. */
 static size_t depot_capacity(void)
 {
-    return INBOX_SLOTS + 2 * LARGEST_BATCH * (size_t)load_acquire32(&job->live_count);
+    return INBOX_SLOTS + LARGEST_BATCH * (size_t)load_acquire32(&job->live_count);
 }
 
 /* Moves a batch to the stack, which is empty. */
@@ -102,7 +103,7 @@ static void move_oldest_to_depot(int class)
     stack->count -= batch_cells[class];
     memcpy(stack->cells, stack->cells + batch_cells[class], batch_bytes);
 
-    size_t own_capacity = MIN(INBOX_SLOTS, 2 * cache_share() / cell_class_bytes(class));
+    size_t own_capacity = MIN(INBOX_SLOTS, OWN_DEPOT_BYTES / cell_class_bytes(class));
     if (put_batch(&self->depots[class], own_capacity, first, class) ||
         put_batch(&job->depots[class], depot_capacity(), first, class))
         return;

@@ -134,10 +134,10 @@ static inline bool job_is_crowded(void)
 }
 
 /* The bytes of one buffer that stay in the cache, if every process has one to send and one to
- * receive into. */
+ * receive into, and half of the cache goes to other things. */
 static inline size_t cache_share(void)
 {
-    size_t share = load_relaxed(&job->all_cache_bytes) / 2 / load_acquire32(&job->live_count);
+    size_t share = load_relaxed(&job->all_cache_bytes) / 4 / load_acquire32(&job->live_count);
     return MAX(share, load_relaxed(&job->core_cache_bytes));
 }
 
