@@ -75,6 +75,14 @@ static void make_way_for(int process, size_t bytes)
     }
 }
 
+/* A copy past the cache ends with a fence that waits for memory, which short ones do not repay. */
+static size_t piece_of(size_t bytes)
+{
+    return next_copy_goes_past_cache()
+               ? LARGE_CELL / 2
+               : MAX(SMALLEST_PIECE, MIN(bytes, LARGE_CELL) / PIECES_PER_CELL & -SMALLEST_PIECE);
+}
+
 bool post_cell(int process, struct packet *packet, const struct buffer *data, size_t from)
 {
     struct cell *cell = cell_at(packet->cell);
@@ -83,7 +91,7 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
     if (bytes > SMALLEST_PIECE &&
         (!job_is_crowded() ||
          doorbell_state(load_acquire32(&process_at(process)->doorbell)) == AWAKE))
-        piece = MAX(SMALLEST_PIECE, MIN(bytes, LARGE_CELL) / PIECES_PER_CELL & -4096UL);
+        piece = MIN(piece_of(bytes), bytes);
     pack_payload(data, from, piece, cell->payload);
     if (bytes > SMALLEST_PIECE)
         store_relaxed(&cell->progress, piece);
@@ -92,7 +100,7 @@ bool post_cell(int process, struct packet *packet, const struct buffer *data, si
         return false;
     }
     for (size_t filled = piece; filled < bytes;) {
-        piece = MIN(piece, bytes - filled);
+        piece = MIN(piece_of(bytes), bytes - filled);
         pack_payload(data, from + filled, piece, cell->payload + filled);
         filled += piece;
         store_release(&cell->progress, filled); /* pairs with unload_while_filling */

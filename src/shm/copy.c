@@ -61,20 +61,26 @@ void copy_past_cache(void *to, const void *from, size_t bytes)
  * share a cache, taking them back is cheap. Between two dies or sockets it takes several times as
  * long as going through memory. A virtual machine hides which is the case, and may change it, so
  * measure. */
+static _Thread_local struct {
+    unsigned copies;
+    uint64_t cost[2]; /* in nanoseconds for each MiB: through the cache, and past it */
+} recent __attribute__((tls_model("initial-exec")));
+
+bool next_copy_goes_past_cache(void)
+{
+    bool is_trial = (recent.copies + 1) % (COPIES_PER_SAMPLE * SAMPLES_PER_TRIAL) == 0;
+    /* It must win clearly, since it slows the reader too. */
+    return (recent.cost[1] && 2 * recent.cost[0] > 3 * recent.cost[1]) != is_trial;
+}
+
 void copy_for_other_core(void *to, const void *from, size_t bytes)
 {
-    static _Thread_local struct {
-        unsigned copies;
-        uint64_t cost[2]; /* in nanoseconds for each MiB: through the cache, and past it */
-    } recent __attribute__((tls_model("initial-exec")));
     if (bytes < LONG_COPY) {
         copy_through_cache(to, from, bytes);
         return;
     }
+    bool goes_past = next_copy_goes_past_cache();
     bool is_timed = ++recent.copies % COPIES_PER_SAMPLE == 0;
-    bool is_trial = recent.copies % (COPIES_PER_SAMPLE * SAMPLES_PER_TRIAL) == 0;
-    /* Past the cache, the reader is slower too. */
-    bool goes_past = (recent.cost[1] && recent.cost[0] > 2 * recent.cost[1]) != is_trial;
     uint64_t start = is_timed ? now_ns() : 0;
     (goes_past ? copy_past_cache : copy_through_cache)(to, from, bytes);
     if (is_timed) {

@@ -2,9 +2,10 @@
 #ifndef CHALK_SHM_COPY_H
 #define CHALK_SHM_COPY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
-/* Below this, all of them are memcpy. */
+/* A shorter copy never goes past the cache. */
 #define LONG_COPY 4096
 
 /* With ordinary loads and stores. */
@@ -15,5 +16,6 @@ void copy_past_cache(void *to, const void *from, size_t bytes);
 
 /* For another core to read: whichever of the two has been quicker of late. */
 void copy_for_other_core(void *to, const void *from, size_t bytes);
+bool next_copy_goes_past_cache(void);
 
 #endif

@@ -11,6 +11,7 @@
 
 #define INBOX_SLOTS 256
 #define SLOT_BYTES 60
+#define SLOTS_PREFETCHED 8
 
 /* The owner hands slots back this many at a time. Otherwise a writer that waits for room would take
  * the line with the count from it after every slot. */
@@ -58,6 +59,9 @@ static inline struct slot *inbox_claim(struct inbox *inbox, uint64_t *ticket)
         if (UNLIKELY(!inbox_has_room_for(inbox, *ticket)))
             return NULL;
     } while (UNLIKELY(!compare_swap(&inbox->claimed, *ticket, *ticket + 1)));
+    /* Or each claim of a stream would wait for the line of the slot before. */
+    if (*ticket + SLOTS_PREFETCHED < load_relaxed(&inbox->known_limit))
+        prefetch_for_writing(&inbox->slots[(*ticket + SLOTS_PREFETCHED) % INBOX_SLOTS]);
     return &inbox->slots[*ticket % INBOX_SLOTS];
 }
 
