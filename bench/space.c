@@ -7,9 +7,11 @@
 #include "space/patterns.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #define SECONDS_PER_CASE 0.005
 #define IDLE_THREADS 63
+#define SETTLING_US 30000
 
 /* The second is for the second of two busy threads. */
 static struct work works[2];
@@ -113,6 +115,8 @@ static double beside_idle_threads(int count)
     pthread_t threads[IDLE_THREADS];
     for (int i = 0; i < count; i++)
         pthread_create(&threads[i], NULL, wait_idly, NULL);
+    if (count)
+        usleep(SETTLING_US);
     double seconds = seconds_per_step();
     for (int i = 0; i < count; i++)
         MPI_Send(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_SELF);

@@ -52,6 +52,7 @@ area_algorithm *shared_memory_algorithm(const struct collective *collective)
     case NEIGHBOR_ALLTOALL:
         return NULL;
     case BARRIER:
+        return collective->team->context.size <= FEW_RANKS ? flat_barrier : combining_tree_reduce;
     case REDUCE:
     case ALLREDUCE:
     case REDUCE_SCATTER:

@@ -38,7 +38,7 @@ typedef bool area_algorithm(struct area_work *work);
 area_algorithm *shared_memory_algorithm(const struct collective *collective);
 
 area_algorithm pipelined_bcast, flat_allgather, flat_personalized; /* shared_movement.c */
-area_algorithm flat_reduce, pipelined_scan;                        /* shared_reductions.c */
+area_algorithm flat_barrier, flat_reduce, pipelined_scan;          /* shared_reductions.c */
 area_algorithm combining_tree_reduce;                              /* combining.c */
 
 /* Of a predefined datatype. A member gets the items of the result that start at `wanted_from`, as

@@ -29,6 +29,21 @@ static void combine_operands(struct area_work *work, const struct reduction *red
                out->type);
 }
 
+bool flat_barrier(struct area_work *work)
+{
+    struct area *area = work->area;
+    if (!work->has_written) {
+        if (!area_has_room(area, 1))
+            return false;
+        work->has_written = true;
+        mailbox_stamp(area, exactly(0));
+    }
+    if (!area_has_stamps(area, 0, area->context->size))
+        return false;
+    finish_rounds(work, 1, 0);
+    return true;
+}
+
 /* Each rank that wants a result reads all the operands, and combines them for itself. */
 bool flat_reduce(struct area_work *work)
 {

@@ -22,6 +22,8 @@
 #define LONGEST_NAP_NS 640000
 #define SECOND_NS 1000000000
 
+#define CHANCES_PER_LOOK 4
+
 struct link waiters = EMPTY_LIST(waiters);
 
 static struct link parked = EMPTY_LIST(parked);
@@ -64,13 +66,15 @@ bool end_finished_waits(void)
     return ended;
 }
 
-/* Looks at one parked thread, each in turn, so that a busy thread pays no more for many than for
- * one. The watcher looks at all, and at the work that this thread has left for the hooks. */
+/* Now and then looks at one parked thread, each in turn, so that a busy thread pays no more for
+ * many than for one. The watcher looks at all, and at the work that this thread has left for the
+ * hooks. */
 void wake_other_threads(void)
 {
+    static unsigned chances;
     if (!watcher)
         return;
-    if (!list_is_empty(&parked)) {
+    if (!list_is_empty(&parked) && ++chances % CHANCES_PER_LOOK == 0) {
         struct waiter *waiter = CONTAINER_OF(parked.next, struct waiter, parked);
         list_remove(&waiter->parked);
         list_append(&parked, &waiter->parked);
