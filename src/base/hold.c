@@ -1,13 +1,15 @@
 /* Each thread's stack of held objects. hold.h has the rules. */
 #include "src/base/hold.h"
 
-#include <stdlib.h>
+#include "src/base/spares.h"
 
 struct hold {
     struct hold *older;
     const struct call *call;
     struct object *object;
 };
+
+DEFINE_SPARES(spare_holds, sizeof(struct hold))
 
 static _Thread_local struct {
     struct hold *newest;
@@ -19,8 +21,9 @@ void hold_until_return(struct object *object)
     if (!object || object_is_predefined(object))
         return;
     object_retain(object);
-    struct hold hold = {holds.newest, this_thread.call, object};
-    holds.newest = duplicate(&hold, 1, sizeof hold);
+    struct hold *hold = spare_take(&spare_holds);
+    *hold = (struct hold){holds.newest, this_thread.call, object};
+    holds.newest = hold;
 }
 
 void hold_arguments(void)
@@ -47,6 +50,6 @@ void release_holds(const struct call *call)
         struct hold *hold = holds.newest;
         holds.newest = hold->older;
         object_release(hold->object);
-        free(hold);
+        spare_give_back(&spare_holds, hold);
     }
 }

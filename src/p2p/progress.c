@@ -93,4 +93,6 @@ void catch_up(void)
         take_turns();
     }
     calls_since_delivery = calls + is_receiving;
+    if (UNLIKELY(threads_multiple) && pending_work)
+        note_poll();
 }
