@@ -1,20 +1,21 @@
 /* src/shm/inbox.h: every message arrives once, whole, and in its writer's order. */
 #include "steps.inc"
 
-#define SLOTS 2
+#define SLOTS 4
+#define BATCH 2
 #define WRITERS 2
 #define EACH 3
 
-byte claimed, known_limit, consumed;
+byte claimed, known_limit, released;
 byte writer_of[SLOTS], number_of[SLOTS], ready[SLOTS];
 
 inline check_room() {
     if
     :: ticket < known_limit
     :: else ->
-        limit = consumed + SLOTS;
+        limit = released + SLOTS;
         if
-        :: ticket >= limit -> claimed < consumed + SLOTS; goto claim
+        :: ticket >= limit -> claimed < released + SLOTS; goto claim
         :: else -> known_limit = limit
         fi
     fi
@@ -40,17 +41,21 @@ claim:  ticket = claimed;
     od
 }
 
+inline release(consumed) {
+    if :: (consumed) % BATCH == 0 -> released = consumed :: else fi
+}
+
 active proctype owner() {
     byte ticket, from, got[WRITERS];
     do
     :: ticket == WRITERS * EACH -> break
     :: else ->
         ready[ticket % SLOTS] == ticket + 1;
-        if :: removed("release the slot") -> consumed = ticket + 1 :: else fi;
+        if :: removed("release the slots") -> release(ticket + 1) :: else fi;
         from = writer_of[ticket % SLOTS];
         got[from]++;
         assert(number_of[ticket % SLOTS] == got[from]);
         ticket++;
-        consumed = ticket
+        release(ticket)
     od
 }

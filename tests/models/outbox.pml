@@ -1,16 +1,18 @@
-/* src/p2p/outbox.c and release_slot: a sender that sleeps for room is woken before the owner has
- * freed a whole batch of slots, although stores wait in buffers. The inbox starts full.
+/* src/p2p/outbox.c and progress.c: no sender stays asleep for room once the owner has gone to
+ * sleep, although stores wait in buffers. Unless the job is crowded, a sender is also woken before
+ * the owner has read a whole batch of slots. The inbox starts full.
  * known_limit is left to inbox.pml: it only ever says that there is room. */
 #define RANKS 2
 #include "steps.inc"
 #include "bells.inc"
 
 #define SLOTS 4
-#define BATCH 2
-#define EACH 3
-#define has_room (claimed < consumed + SLOTS)
+#define BATCH 2 /* both SLOTS_PER_RELEASE and SLOTS_PER_WAKE_UP */
+#define EACH 2
+#define has_room (claimed < released + SLOTS)
 
-byte claimed = SLOTS, consumed, consumed_buffered;
+byte claimed = SLOTS, consumed, released, released_buffered;
+bool crowded;
 bool wants_room[RANKS], room_wanted;
 bool wants_buffered[RANKS], wanted_buffered[RANKS];
 
@@ -26,7 +28,7 @@ inline look_for_room() {
     }
     STEP("the sender's fence", !wants_buffered[_pid] && !wanted_buffered[_pid]);
     ticket = claimed;
-    atomic { STEP("look for room again", advanced = ticket < consumed + SLOTS); ticket = 0 }
+    atomic { STEP("look for room again", advanced = ticket < released + SLOTS); ticket = 0 }
     !wants_buffered[_pid] && !wanted_buffered[_pid] /* an atomic update follows */
 }
 
@@ -69,35 +71,77 @@ end:
     do
     :: drain_buffer(0)
     :: drain_buffer(1)
-    :: d_step { consumed < consumed_buffered -> consumed = consumed_buffered }
+    :: d_step { released < released_buffered -> released = released_buffered }
     od
 }
 
-inline wake_senders() {
-    STEP("the owner's fence", consumed == consumed_buffered);
+#define fenced (released == released_buffered || removed("the owner's fence"))
+
+inline wake_senders(all) {
     if
-    :: room_wanted ->
-        consumed == consumed_buffered;
-        atomic { STEP("clear before waking", room_wanted = false) }
-        for (i : 0 .. RANKS - 1) {
-            if :: wants_room[i] -> STEP("wake the senders", wake(i)) :: else fi
+    :: fenced && room_wanted ->
+        atomic {
+            released == released_buffered -> STEP("clear before waking", room_wanted = false);
+            /* The one that is woken alone may be either, whichever was woken last. */
+            if :: i = 0 :: !(all) -> i = 1 fi;
+            left = RANKS
         }
-        if :: removed("clear before waking") -> room_wanted = false :: else fi
-    :: else
+        do
+        :: atomic { left && !wants_room[i] -> i = (i + 1) % RANKS; left-- }
+        :: left && wants_room[i] ->
+            atomic {
+                woke = state(doorbell[i]) != AWAKE;
+                STEP("wake the senders", wake(i));
+                i = (i + 1) % RANKS;
+                left = (woke && !(all) -> 0 : left - 1);
+                woke = woke && !(all)
+            }
+        :: !left -> break
+        od;
+        atomic {
+            if :: removed("clear before waking") -> room_wanted = false :: else fi;
+            if :: woke -> STEP("remember that there may be more", room_wanted = true) :: else fi;
+            woke = false;
+            i = 0
+        }
+    :: fenced && !room_wanted
     fi
 }
 
+#define one_sleeps (state(doorbell[0]) == ASLEEP || state(doorbell[1]) == ASLEEP)
+
+inline consume() {
+    consumed++;
+    if :: consumed % BATCH == 0 -> released_buffered = consumed :: else fi
+}
+
+inline check_batch() {
+    assert(crowded || !one_sleeps || consumed + SLOTS - claimed < BATCH)
+}
+
+inline offer_room() {
+    if
+    :: consumed % (crowded -> SLOTS : BATCH) == 0 ->
+        STEP("wake for each batch", wake_senders(!crowded));
+        check_batch()
+    :: atomic { consumed % (crowded -> SLOTS : BATCH) != 0 -> check_batch() }
+    fi
+}
+
+/* doorbell.pml shows that the next packet ends the owner's sleep. */
 active proctype owner() {
-    byte i;
-end:
+    byte i, left;
+    bool woke;
+    if :: crowded = false :: crowded = true fi;
     do
-    :: d_step { consumed_buffered < claimed -> consumed_buffered++ }
-        if :: consumed_buffered % BATCH == 0 -> wake_senders() :: else fi;
-        d_step {
-            for (i : 0 .. RANKS - 1) {
-                assert(state(doorbell[i]) != ASLEEP || consumed_buffered + SLOTS - claimed < BATCH)
-            }
-            i = 0
-        }
+    :: d_step { consumed < claimed -> consume() }
+        offer_room()
+    :: consumed == claimed && room_wanted -> wake_senders(false) /* it has run dry */
+    :: consumed == claimed ->
+        STEP("wake all before sleeping", wake_senders(true));
+end:    if
+        :: consumed < claimed
+        :: atomic { consumed == claimed && one_sleeps -> assert(false) }
+        fi
     od
 }
