@@ -18,7 +18,7 @@ const struct setting setting_table[] = {
      "it. With 0, all data goes through shared memory."},
     {"CHALK_SINGLE_COPY_FROM", &settings.single_copy_from, 1024 * MIB, 0, INT64_MAX,
      "Bytes from which a contiguous message takes a single copy even though its sender is waiting "
-     "on a core of its own."},
+     "in MPI."},
     {"CHALK_EAGER_LIMIT", &settings.eager_limit, 64 * KIB, 0, 64 * KIB,
      "Bytes up to which a standard send is buffered. A larger one waits for its receive."},
     {"CHALK_UNMATCHED_BUDGET", &settings.unmatched_budget, 128 * MIB, 0, INT64_MAX,

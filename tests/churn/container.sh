@@ -23,7 +23,7 @@ taken() {
 
 for call in alloc_mem window; do
     check_equal "$(taken $call $((200 << 20)))" 0
-    for bytes in 30000 1000000 9000000; do
+    for bytes in 30000 1000000 9000000 20000000; do
         mib=$(taken $call $bytes)
         ((mib > 70 && mib < 128)) || fail "$call got $mib MiB in blocks of $bytes bytes"
     done

@@ -75,6 +75,27 @@ static void burst_of_unexpected_messages(void)
     CHECK_GROWTH("a burst", settled_bytes() - before, (32 + 2 * size) * MIB);
 }
 
+static void untouched_window(void)
+{
+    char *base, rule = '2';
+    MPI_Win win;
+    FILE *file = fopen("/proc/sys/vm/overcommit_memory", "r");
+    if (file) {
+        rule = (char)fgetc(file);
+        fclose(file);
+    }
+    if (rule == '2') {
+        puts("this kernel may not overcommit, and then windows are reserved");
+        MPI_Finalize();
+        exit(77);
+    }
+    long before = settled_bytes();
+    MPI_Win_allocate(64 * MIB, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
+    CHECK(base[0] == 0 && base[64 * MIB - 1] == 0);
+    CHECK_GROWTH("a window", settled_bytes() - before, 16 * MIB);
+    MPI_Win_free(&win);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -84,6 +105,8 @@ int main(int argc, char **argv)
         sizes_come_and_go();
     else if (strcmp(argv[1], "burst") == 0)
         burst_of_unexpected_messages();
+    else if (strcmp(argv[1], "untouched") == 0)
+        untouched_window();
     else
         idle_communicators(argv[1]);
     return MPI_Finalize();

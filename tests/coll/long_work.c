@@ -1,4 +1,4 @@
-/* A thread in the middle of a long reduction does not stall the others.
+/* A thread in the middle of a long reduction or copy does not stall the others.
  *
  * The reduction stops for as long as it takes the main threads to exchange some messages: in the
  * program's own operator, or in the handler of a fault on its last page. */
@@ -19,6 +19,7 @@ enum form {
     ALLREDUCE,
     REDUCE,
     ACCUMULATE,
+    MESSAGE,
     USER_BLOCKING,
     USER_NONBLOCKING,
     FORMS
@@ -72,6 +73,9 @@ static void *reduce(void *argument)
         MPI_Win_lock(MPI_LOCK_SHARED, rank, 0, win);
         MPI_Accumulate(in, COUNT, MPI_LONG, rank, 0, COUNT, MPI_LONG, MPI_SUM, win);
         MPI_Win_unlock(rank, win);
+    } else if (form == MESSAGE) {
+        MPI_Sendrecv(in, COUNT, MPI_LONG, 0, 0, out, COUNT, MPI_LONG, 0, 0, MPI_COMM_SELF,
+                     MPI_STATUS_IGNORE);
     } else if (form == USER_NONBLOCKING) {
         MPI_Iallreduce(in, out, COUNT, MPI_LONG, user_sum, comm, &request);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -104,7 +108,7 @@ static void try_form(enum form form)
     pthread_join(worker, NULL);
     if (form != REDUCE || rank == 0)
         CHECK_EQ((form == ACCUMULATE ? exposed : out)[COUNT - 1],
-                 form == LOCAL || form == ALONE || form == ACCUMULATE ? 1 : 2);
+                 form == LOCAL || form == ALONE || form == ACCUMULATE || form == MESSAGE ? 1 : 2);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,5 @@
 /* Exercise 3: under CHALK_BCAST_CHAIN=1, a broadcast passes from each rank to the next. */
-#include "tests/exercises/variable.h"
+#include "tests/variable.h"
 
 #define BYTES 1000
 

@@ -1,5 +1,5 @@
 /* Exercise 1: rendezvous_sends counts each send that takes the rendezvous, once, on its sender. */
-#include "tests/exercises/variable.h"
+#include "tests/variable.h"
 
 #define LARGE (1 << 20)
 #define MANY 1000 /* more than an inbox holds */

@@ -19,6 +19,32 @@ static int may_read_peer(void)
     return may;
 }
 
+/* The sender leaves MPI in the middle of a stream. */
+static int ends_without_sender(int *received, int mark)
+{
+    int bytes = 40 << 20, ended = 0;
+    unsigned char *data = new_pattern(bytes, rank);
+    MPI_Request request;
+    if (rank == 0) {
+        MPI_Isend(data, bytes, MPI_BYTE, 1, 0, WORLD, &request);
+        MPI_Recv(NULL, 0, MPI_BYTE, 1, 1, WORLD, MPI_STATUS_IGNORE);
+        for (int naps = 0; !ended && naps < 5000; naps++, usleep(1000))
+            ended = __atomic_load_n(received, __ATOMIC_ACQUIRE) == mark;
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else {
+        MPI_Probe(0, 0, WORLD, MPI_STATUS_IGNORE);
+        MPI_Irecv(data, bytes, MPI_BYTE, 0, 0, WORLD, &request);
+        MPI_Send(NULL, 0, MPI_BYTE, 0, 1, WORLD);
+        usleep(50000);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        __atomic_store_n(received, mark, __ATOMIC_RELEASE);
+        check_pattern(data, bytes, 0);
+    }
+    free(data);
+    MPI_Bcast(&ended, 1, MPI_INT, 0, WORLD);
+    return ended;
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -53,6 +79,9 @@ int main(int argc, char **argv)
         free(data);
         MPI_Barrier(WORLD);
     }
+    /* If it leaves just as it is cleared to send, the receive does wait for it. */
+    CHECK(ends_without_sender(received, -1) || ends_without_sender(received, -2) ||
+          ends_without_sender(received, -3));
     MPI_Win_free(&window);
     MPI_Finalize();
     return 0;
