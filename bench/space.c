@@ -82,13 +82,14 @@ static void *run_steps(void *work)
 static double time_work(long steps)
 {
     pthread_t second;
+    bool has_second = busy_threads == 2;
     works[0].steps = works[1].steps = steps;
     MPI_Barrier(MPI_COMM_WORLD);
     double start = MPI_Wtime();
-    if (busy_threads == 2)
+    if (has_second)
         pthread_create(&second, NULL, run_steps, &works[1]);
     run_steps(&works[0]);
-    if (busy_threads == 2)
+    if (has_second)
         pthread_join(second, NULL);
     return slowest_since(start);
 }

@@ -44,10 +44,10 @@ void topology_tell_cache_sizes(void)
     hwloc_topology_t topology = told ? NULL : machine_topology();
     told = true;
     uint64_t second = topology ? total_size(topology, HWLOC_OBJ_L2CACHE) : 0;
-    if (!second)
+    int threads = second ? hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU) : 0;
+    if (threads <= 0)
         return;
     uint64_t third = total_size(topology, HWLOC_OBJ_L3CACHE);
-    store_relaxed(&job->core_cache_bytes,
-                  second / (uint64_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU));
+    store_relaxed(&job->core_cache_bytes, second / (uint64_t)threads);
     store_relaxed(&job->all_cache_bytes, MAX(second, third));
 }
