@@ -3,7 +3,8 @@
 #ifndef CHALK_BASE_SPARES_H
 #define CHALK_BASE_SPARES_H
 
-#include "src/base/call.h"
+#include "src/base/support.h"
+#include "src/base/threads.h"
 
 #include <stdlib.h>
 
@@ -13,13 +14,21 @@ struct spares {
     void *blocks[64];
 };
 
-/* They are freed in the end, so that a leak checker shows none of ours. */
+/* At exit, so that a leak checker shows none of ours; but not while a thread may be using them. */
+static inline void free_spares(struct spares *spares)
+{
+    if (!threads_multiple || !library_lock_try())
+        return;
+    while (spares->count)
+        free(spares->blocks[--spares->count]);
+    library_lock_release();
+}
+
 #define DEFINE_SPARES(name, bytes)                                                                 \
     static struct spares name = {.block_bytes = (bytes)};                                          \
     __attribute__((destructor)) static void free_##name(void)                                      \
     {                                                                                              \
-        while ((name).count && !this_thread.call)                                                  \
-            free((name).blocks[--(name).count]);                                                   \
+        free_spares(&(name));                                                                      \
     }
 
 /* Not cleared. */

@@ -60,6 +60,13 @@ void library_lock_take(void)
     fetch_add(&lock_contenders, (uint64_t)-1);
 }
 
+bool library_lock_try(void)
+{
+    bool taken = depth == 0 && try_to_take();
+    depth += taken;
+    return taken;
+}
+
 void library_lock_pass(void)
 {
     library_lock_release();

@@ -15,6 +15,7 @@ extern bool threads_multiple;
 
 /* Whatever the level. A thread that has the lock may take it again. */
 void library_lock_take(void);
+bool library_lock_try(void);
 void library_lock_release(void);
 
 /* The threads that are waiting for the lock. library_lock_pass gives them a chance at it. */

@@ -249,7 +249,7 @@ void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, siz
     area->member->retired[round % RING_ROUNDS] = (struct retired_cell){cell, bytes};
     if (area->retired_count++ == 0)
         list_append(&areas_with_retired, &area->link);
-    retired_bytes += cell_class_bytes(cell_class(bytes));
+    retired_bytes += retired_size(&area->member->retired[round % RING_ROUNDS]);
     if (UNLIKELY(retired_bytes > RETIRED_WITHOUT_ASKING) && !is_asking) {
         static struct progress_hook hook = {.advance = reclaim_idle_cells};
         is_asking = true;

@@ -131,7 +131,7 @@ void area_end_rounds(struct area *area, int rounds);
  * process. */
 shared_offset area_take_cell(const struct area *area, size_t bytes, int emptier);
 
-/* The cell goes back to this process's stack once everyone has ended the round. */
+/* The cell is reclaimed once everyone has ended the round. */
 void area_retire_cell(struct area *area, uint64_t round, shared_offset cell, size_t bytes);
 
 static inline uint64_t area_stamp(const struct area *area, uint64_t round)

@@ -13,8 +13,6 @@
 
 #include <string.h>
 
-#define SMALLEST_PIECE 4096
-
 /* Describes the partial result in a cell, and lies where a message would have its note. */
 struct cell_label {
     uint64_t stamp;
@@ -201,7 +199,7 @@ bool combining_tree_reduce(struct area_work *work)
     MPI_Count items = in->count; /* of a piece */
     /* Pieces share the work among cores. A crowded job has none to spare, and small pieces would
      * only use up its ring. */
-    size_t smallest = area->shared->crowded ? LARGE_CELL : SMALLEST_PIECE;
+    size_t smallest = area->shared->crowded ? LARGE_CELL : SMALLEST_ROUND;
     if (span > smallest) {
         batch = batch_pieces(area);
         size_t bytes = MAX(ROUND_UP(span / batch + 1, CACHE_LINE), smallest);

@@ -33,7 +33,7 @@ struct operation {
 
     area_algorithm *algorithm; /* or null */
 
-    /* The rest is set only if keeps_description says so. */
+    /* But for work.mismatch, the rest is set only if keeps_description says so. */
     struct collective collective;
     struct neighbors neighbors;
     struct area_queue *queue, own_queue;
@@ -50,11 +50,18 @@ static unsigned areas_joined;
 
 /* An area costs a broadcast and some memory, which many communicators would never repay. So rank 0
  * thinks it over each time that the count of runs has doubled. */
-static bool offer_is_due(struct area_queue *queue, const struct team *team)
+static bool offer_is_due(const struct area_queue *queue, const struct team *team)
 {
-    uint32_t runs = ++queue->runs;
+    uint32_t runs = queue->runs + 1;
     bool is_sure_to_repay = team->context.size > 16 || queue != &team->queue;
     return runs >= (is_sure_to_repay ? 1 : 4) && (runs & (runs - 1)) == 0;
+}
+
+static bool count_run(struct area_queue *queue, const struct team *team)
+{
+    bool is_due = offer_is_due(queue, team);
+    queue->runs++;
+    return is_due;
 }
 
 /* Rank 0 asks for more proof the more areas it has. */
@@ -134,7 +141,7 @@ static struct area *await_area(struct team *team, int tag)
     struct area_queue *queue = &team->queue;
     if (UNLIKELY(queue->first))
         wait_until(WAIT_OTHER, queue_is_empty, queue);
-    if (UNLIKELY(!queue->area) && offer_is_due(queue, team)) {
+    if (UNLIKELY(!queue->area) && count_run(queue, team)) {
         struct schedule schedule;
         shared_offset offer;
         schedule_init(&schedule, tag, false);
@@ -194,7 +201,7 @@ static struct schedule *empty_schedule(struct operation *operation)
 static void plan_whole(struct operation *operation, const struct collective *collective)
 {
     plan_collective(empty_schedule(operation), collective);
-    operation->is_planned = true;
+    operation->is_planned = !operation->schedule.out_of_memory;
 }
 
 static void leave_queue(struct operation *operation)
@@ -245,7 +252,7 @@ static void begin_after_offer(void *argument)
 static void take_turn(struct operation *operation)
 {
     struct team *team = operation->collective.team;
-    if (operation->queue->area || !offer_is_due(operation->queue, team)) {
+    if (operation->queue->area || !count_run(operation->queue, team)) {
         begin(operation);
         return;
     }
@@ -374,7 +381,11 @@ struct operation *operation_new(const struct collective *collective, int tag, ui
     operation->running = running;
     operation->is_planned = operation->work.mismatch.found = false;
     schedule_init(&operation->schedule, tag, true);
-    if (!(operation->algorithm = shared_memory_algorithm(collective)))
+    operation->algorithm = shared_memory_algorithm(collective);
+    const struct area_queue *queue = &collective->team->queue;
+    /* Now, if it is sure to need the messages, so that a shortage of memory fails this call. */
+    if (!operation->algorithm ||
+        (running && !queue->area && !queue->first && !offer_is_due(queue, collective->team)))
         plan_whole(operation, collective);
     if (keeps_description(operation))
         keep_description(operation, collective);

@@ -80,10 +80,13 @@ static inline void take_items(const struct buffer *items, const char *payload, s
     RUN_ASIDE(bytes, copy_locally(items, &source, 0, bytes, footprint));
 }
 
+/* A piece of a pipeline repays its round from this size on. */
+#define SMALLEST_ROUND 4096
+
 /* For a pipeline: in pieces, reading overlaps with writing. */
 static inline size_t piece_bytes(size_t total)
 {
-    return MIN(MAX(ROUND_UP(total / 4, 4096), 4096), LARGE_CELL);
+    return MIN(MAX(ROUND_UP(total / 4, SMALLEST_ROUND), SMALLEST_ROUND), LARGE_CELL);
 }
 
 static inline bool amounts_agree(struct area_work *work, struct amounts amounts, int sender,

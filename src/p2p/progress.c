@@ -7,7 +7,7 @@
 #include "src/p2p/receive.h"
 #include "src/p2p/rendezvous.h"
 
-/* Senders that sleep for room are woken a batch of slots at a time. */
+/* Senders that sleep for room are offered it a batch of slots at a time. */
 #define SLOTS_PER_WAKE_UP (INBOX_SLOTS / 4)
 
 /* A rank that has received a message within this many calls counts as reading its inbox anyway. */

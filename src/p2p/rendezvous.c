@@ -76,7 +76,8 @@ bool rendezvous_post_rts(struct transfer *send)
                          .bytes = send->message_bytes,
                          .sender = send,
                          .address = data->type->dense ? (uintptr_t)buffer_start(data) : 0};
-    rts.sends_ahead = send->process != self->index && is_among_oldest(send);
+    rts.sends_ahead = send->process != self->index && is_among_oldest(send) &&
+                      !load_acquire32(&process_at(send->process)->congested);
     if (rts.sends_ahead || policies.messages_carry_notes)
         rts.cell = cell_take(bytes_in_cell(&rts), send->process);
     if (rts.cell && policies.messages_carry_notes)

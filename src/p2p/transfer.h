@@ -104,7 +104,8 @@ bool send_now(const struct buffer *buffer, int dest, int tag, const struct conte
 void send_start(struct transfer *send, const struct buffer *buffer, int dest, int tag,
                 const struct context *context, enum send_mode mode);
 
-/* For a block of an operation that receives `footprint` bytes in all; see unpack_payload. */
+/* Other threads may run during the start of a receive, if it copies much. The first is for a block
+ * of an operation that receives `footprint` bytes in all; see unpack_payload. */
 void receive_block_start(struct transfer *receive, const struct buffer *buffer, int source, int tag,
                          const struct context *context, size_t footprint);
 

@@ -14,8 +14,9 @@ DEFINE_SPARES(spare_messages, sizeof(struct message))
 
 static size_t memory_held_by(const struct packet *message)
 {
-    bool has_cell = message->kind == PACKET_EAGER_CELL;
-    return sizeof(struct message) + (has_cell ? cell_class_bytes(cell_class(message->bytes)) : 0);
+    bool has_cell = !packet_is_inline(message) && message->cell;
+    return sizeof(struct message) +
+           (has_cell ? cell_class_bytes(cell_class(bytes_in_cell(message))) : 0);
 }
 
 static void budget_charge(const struct packet *message)

@@ -1,7 +1,8 @@
 /* The unexpected queue: messages that have arrived before their receives.
  *
- * Their eager payloads take memory. A process that holds more than its budget marks itself as
- * congested, and until it has caught up, senders use the rendezvous for any size.
+ * Their payloads take memory. A process that holds more than its budget marks itself as
+ * congested, and until it has caught up, senders use the rendezvous for any size, and send
+ * nothing ahead.
  */
 #ifndef CHALK_P2P_UNEXPECTED_H
 #define CHALK_P2P_UNEXPECTED_H

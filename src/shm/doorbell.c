@@ -25,6 +25,12 @@ void futex_wait(atomic32 *word, uint32_t expected)
     futex(word, FUTEX_WAIT, expected, NULL);
 }
 
+void futex_wait_until(atomic32 *word, uint32_t expected, uint64_t alarm_ns)
+{
+    struct timespec alarm = {(time_t)(alarm_ns / 1000000000), (long)(alarm_ns % 1000000000)};
+    futex(word, FUTEX_WAIT_BITSET, expected, &alarm);
+}
+
 void futex_wake(atomic32 *word)
 {
     futex(word, FUTEX_WAKE, INT_MAX, NULL);
@@ -75,8 +81,7 @@ void doorbell_sleep(uint64_t alarm_ns)
     store_release32(&self->is_off_core, true);
     threads_unlock();
     if (alarm_ns) {
-        struct timespec alarm = {(time_t)(alarm_ns / 1000000000), (long)(alarm_ns % 1000000000)};
-        futex(&self->doorbell, FUTEX_WAIT_BITSET, asleep, &alarm);
+        futex_wait_until(&self->doorbell, asleep, alarm_ns);
         doorbell_ring(self);
     }
     while (load_acquire32(&self->doorbell) == asleep)

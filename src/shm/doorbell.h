@@ -49,6 +49,7 @@ void doorbell_sleep(uint64_t alarm_ns); /* 0 for no alarm */
 
 /* For a word in shared memory that has a sleeper of its own, such as a helper thread. */
 void futex_wait(atomic32 *word, uint32_t expected);
+void futex_wait_until(atomic32 *word, uint32_t expected, uint64_t alarm_ns);
 void futex_wake(atomic32 *word);
 
 #endif

@@ -35,10 +35,7 @@ void wait_until(enum wait_kind kind, wait_condition *is_over, void *argument)
     waiter_begin(&waiter);
     struct idleness idle = {0};
     while (!waiter.over && !is_over(argument)) {
-        bool advanced = progress();
-        if (UNLIKELY(threads_multiple))
-            waiter_has_polled(&waiter);
-        if (advanced)
+        if (UNLIKELY(threads_multiple) ? poll_among_threads(&waiter) : progress())
             idle = (struct idleness){0};
         else if (!waiter.over)
             rest(&waiter, &idle);

@@ -15,8 +15,6 @@
 #include "src/shm/idle.h"
 #include "src/shm/progress.h"
 
-#include <semaphore.h>
-
 /* Never called again once it has returned true, so it may take what it waits for (a lock, say).
  * It must not wait. Under MPI_THREAD_MULTIPLE, another thread may be the one that calls it. */
 typedef bool wait_condition(void *argument);
@@ -54,9 +52,9 @@ struct waiter {
     bool over;
 
     /* Under MPI_THREAD_MULTIPLE; see waiters.c. */
-    bool busy;            /* with long work that it found while it waited; see step_aside */
+    bool busy;            /* in the progress engine, which may let go of the lock for long work */
     struct waiter *outer; /* the same thread's, if this one is in a callback of that */
-    sem_t *bell;          /* while it is parked */
+    atomic32 is_parked;   /* its futex */
     struct link parked;
 };
 

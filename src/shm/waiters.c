@@ -1,7 +1,7 @@
 /* Several threads that wait at once, under MPI_THREAD_MULTIPLE.
  *
  * Each polls for itself at first, as a lone thread does. But only one can sleep on the process's
- * doorbell: the *watcher*. The others *park*, each on a semaphore of its own, and whoever polls
+ * doorbell: the *watcher*. The others *park*, each on a futex of its own, and whoever polls
  * wakes just the one whose wait it has ended. While a thread is parked, there is a watcher.
  *
  * Every message rings the doorbell, whichever thread it is for. So while other threads keep
@@ -12,15 +12,11 @@
 
 #include "src/base/hold.h"
 
-#include <errno.h>
-#include <time.h>
-
 /* Threads that poll this often make the watcher needless. Its naps then grow, and so bound how late
  * a parked thread wakes just after they have stopped. */
 #define BRISK_POLL_NS 10000
 #define SHORTEST_NAP_NS 20000
 #define LONGEST_NAP_NS 640000
-#define SECOND_NS 1000000000
 
 #define CHANCES_PER_LOOK 4
 
@@ -30,17 +26,23 @@ static struct link parked = EMPTY_LIST(parked);
 static int unparked_count; /* of the waiters */
 static struct waiter *watcher;
 static uint64_t polls_by_others, watched_ns; /* since the watcher last asked, and when that was */
-static long nap_ns;
+static uint64_t nap_ns;
 static _Thread_local struct waiter *own_waiter __attribute__((tls_model("initial-exec")));
+
+static bool leave_parked(struct waiter *waiter)
+{
+    if (!load_acquire32(&waiter->is_parked))
+        return false;
+    store_release32(&waiter->is_parked, false);
+    list_remove(&waiter->parked);
+    unparked_count++;
+    return true;
+}
 
 static void unpark(struct waiter *waiter)
 {
-    if (!waiter->bell)
-        return;
-    sem_post(waiter->bell);
-    waiter->bell = NULL;
-    list_remove(&waiter->parked);
-    unparked_count++;
+    if (leave_parked(waiter))
+        futex_wake(&waiter->is_parked);
 }
 
 static bool end_if_finished(struct waiter *waiter)
@@ -113,14 +115,17 @@ void waiter_leave_threads(struct waiter *waiter)
     stop_watching(waiter);
 }
 
-void waiter_has_polled(struct waiter *waiter)
+bool poll_among_threads(struct waiter *waiter)
 {
+    waiter->busy = true;
+    bool advanced = progress();
+    take_turns();
     waiter->busy = false;
     if (waiter == watcher)
         end_finished_waits();
     else
         note_poll();
-    take_turns();
+    return advanced;
 }
 
 void step_aside(void)
@@ -130,8 +135,8 @@ void step_aside(void)
         own_waiter->busy = true;
         stop_watching(own_waiter);
     }
-    wake_other_threads();
-    wake_after_fence(self); /* if this was the watcher's last look, that is over */
+    wake_after_fence(
+        self); /* for a look at this thread's work, and to end any last look of its own */
     threads_unlock();
 }
 
@@ -153,28 +158,19 @@ bool becomes_watcher(struct waiter *waiter)
     return watcher == waiter;
 }
 
-static void sleep_on(sem_t *bell, long limit_ns)
-{
-    struct timespec limit;
-    clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec += (limit.tv_nsec + limit_ns) / SECOND_NS;
-    limit.tv_nsec = (limit.tv_nsec + limit_ns) % SECOND_NS;
-    while ((limit_ns ? sem_timedwait(bell, &limit) : sem_wait(bell)) && errno == EINTR)
-        continue;
-}
-
 void park(struct waiter *waiter)
 {
     ASSERT(watcher); /* or nobody would wake it */
-    long limit_ns = waiter == watcher ? nap_ns : 0;
-    sem_t bell;
-    sem_init(waiter->bell = &bell, false, 0);
+    uint64_t alarm_ns = waiter == watcher ? watched_ns + nap_ns : 0;
+    store_release32(&waiter->is_parked, true);
     list_append(&parked, &waiter->parked);
     unparked_count--;
     wake_after_fence(self); /* the watcher's last look must include this thread's condition */
     threads_unlock();
-    sleep_on(&bell, limit_ns);
+    if (alarm_ns)
+        futex_wait_until(&waiter->is_parked, true, alarm_ns);
+    while (!alarm_ns && load_acquire32(&waiter->is_parked))
+        futex_wait(&waiter->is_parked, true);
     threads_lock();
-    unpark(waiter);
-    sem_destroy(&bell);
+    leave_parked(waiter);
 }

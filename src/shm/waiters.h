@@ -1,4 +1,4 @@
-/* The list of waiters, and what the wait loop does for other threads. Only wait.c includes this. */
+/* The list of waiters, and what the wait loop does for other threads. */
 #ifndef CHALK_SHM_WAITERS_H
 #define CHALK_SHM_WAITERS_H
 
@@ -23,8 +23,8 @@ static inline void waiter_end(struct waiter *waiter)
         waiter_leave_threads(waiter);
 }
 
-/* After each run of the progress engine. */
-void waiter_has_polled(struct waiter *waiter);
+/* In place of progress(). */
+bool poll_among_threads(struct waiter *waiter);
 
 /* Ends every thread's wait whose condition holds. True if there was one. */
 bool end_finished_waits(void);
@@ -35,7 +35,7 @@ bool leaves_polling_to_others(const struct waiter *waiter);
 /* True if this is the thread that may sleep on the doorbell. */
 bool becomes_watcher(struct waiter *waiter);
 
-/* Sleeps until the wait is over, or until this thread has to watch again. */
+/* Sleeps until the wait is over, or until this thread has to watch: a watcher only naps. */
 void park(struct waiter *waiter);
 
 #endif
