@@ -32,11 +32,10 @@ static size_t untouched_bytes(void)
 }
 
 /* Reserving takes a second for each few GiB, which a block that is hardly used would never repay.
- * So while memory is plentiful, a block that has been promised is only kept account of. */
+ * So where the kernel gives pages as they are touched, a large block is only kept account of. */
 static bool may_defer(size_t bytes)
 {
-    return bytes >= SMALLEST_DEFERRED && heap_volumes.count == 1 && machine_overcommits() &&
-           load_acquire(&heap->promised) + untouched_bytes() <= machine_available_memory() / 2;
+    return bytes >= SMALLEST_DEFERRED && heap_volumes.count == 1 && machine_overcommits();
 }
 
 /* The kernel would grant more than it has, and kill a process later. So look first, and count in

@@ -27,6 +27,10 @@ for call in alloc_mem window; do
         mib=$(taken $call $bytes)
         ((mib > 70 && mib < 128)) || fail "$call got $mib MiB in blocks of $bytes bytes"
     done
+    # A block that is never touched takes no memory, even if it could take nearly all.
+    check_equal "$(taken $call $((100 << 20)))" 100
+    used=$(sed -n 's/^shmem //p' $group/memory.stat)
+    ((used < 16 << 20 || $(</proc/sys/vm/overcommit_memory) == 2)) || fail "$call took $used bytes"
 done
 
 # Under this limit, the blocks are private memory.
