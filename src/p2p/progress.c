@@ -80,6 +80,10 @@ void catch_up(void)
     unsigned calls = calls_since_delivery;
     bool is_receiving = calls < RECENT_CALLS;
     for (int round = 0; round < INBOX_SLOTS && (pending_work || !is_receiving); round++) {
+        /* In an exchange, both sides would else copy through the kernel, each in its MPI_Isend. */
+        const struct slot *next = inbox_peek(&self->inbox);
+        if (next && rendezvous_is_early((const struct packet *)next))
+            break;
         uint64_t unexpected = unexpected_queue.length;
         if (!progress()) {
             /* Senders ask after they have posted, so look again after clearing. */
@@ -93,6 +97,7 @@ void catch_up(void)
         take_turns();
     }
     calls_since_delivery = calls + is_receiving;
+    rendezvous_call_ends();
     if (UNLIKELY(threads_multiple) && pending_work)
         note_poll();
 }

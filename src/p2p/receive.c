@@ -35,6 +35,14 @@ static inline void deliver_unexpected(struct transfer *receive, struct message *
     message_free(message);
 }
 
+/* The sender that has just been heard from is no reason to go on spinning. */
+static void expect_oldest_receive(void)
+{
+    struct transfer *oldest = CONTAINER_OF(match_next(&posted_queue, NULL), struct transfer, entry);
+    if (oldest->peer >= 0)
+        expect_rank(oldest->context, oldest->peer);
+}
+
 void receive_arrival(const struct packet *packet)
 {
     if (UNLIKELY(gate)) {
@@ -45,6 +53,8 @@ void receive_arrival(const struct packet *packet)
     if (entry) {
         match_remove(&posted_queue, entry);
         deliver(CONTAINER_OF(entry, struct transfer, entry), packet);
+        if (posted_queue.length && job_is_crowded())
+            expect_oldest_receive();
     } else {
         unexpected_add(packet);
     }

@@ -21,6 +21,9 @@
 /* From MPI_Isend to the wait that often follows at once. */
 #define SENDER_PATIENCE_NS 1500
 
+/* Enough for a call to fill a cell, and to catch up. */
+#define LONGEST_START_NS 200000
+
 /* So many of a process's pending sends take the start of their payload along. */
 #define SENDS_AHEAD 4
 
@@ -67,6 +70,26 @@ static bool is_among_oldest(const struct transfer *send)
     return link == &send->entry.link;
 }
 
+static bool leaves_a_rest(const struct packet *rts)
+{
+    return rts->bytes > bytes_in_cell(rts);
+}
+
+static bool is_starting;
+
+static void note_start(bool goes_on)
+{
+    is_starting = goes_on;
+    store_relaxed(&self->starting_until_ns,
+                  now_ns() + (goes_on ? LONGEST_START_NS : SENDER_PATIENCE_NS));
+}
+
+void rendezvous_call_ends(void)
+{
+    if (is_starting)
+        note_start(false);
+}
+
 bool rendezvous_post_rts(struct transfer *send)
 {
     const struct buffer *data = &send->buffer;
@@ -82,6 +105,8 @@ bool rendezvous_post_rts(struct transfer *send)
         rts.cell = cell_take(bytes_in_cell(&rts), send->process);
     if (rts.cell && policies.messages_carry_notes)
         cell_at(rts.cell)->note = send->note;
+    if (leaves_a_rest(&rts))
+        note_start(true);
     if (!(rts.cell ? post_cell(send->process, &rts, data, 0) : post_packet(send->process, &rts)))
         return false;
     send->queued = NULL;
@@ -89,6 +114,19 @@ bool rendezvous_post_rts(struct transfer *send)
 }
 
 /* ---- The receiver's side ---- */
+
+/* When both sides are starting sends, neither is waiting yet, but both may be in a moment. */
+static bool is_joining_exchange(const struct process *sender)
+{
+    return !list_is_empty(&pending_sends) && sender != self &&
+           now_ns() < load_relaxed(&sender->starting_until_ns);
+}
+
+bool rendezvous_is_early(const struct packet *packet)
+{
+    return packet->kind == PACKET_RTS && leaves_a_rest(packet) &&
+           is_joining_exchange(process_at(packet->process));
+}
 
 static void post_read(struct transfer *receive, size_t bytes)
 {
@@ -149,14 +187,12 @@ static void single_copy(struct transfer *receive, size_t from, size_t bytes)
  * has to look up every page. */
 static bool sender_is_waiting(const struct process *sender)
 {
-    if (job_is_crowded())
-        return load_acquire32(&sender->is_waiting);
     for (uint64_t deadline = 0; !load_acquire32(&sender->is_waiting); cpu_relax()) {
-        deadline = deadline ? deadline : now_ns() + SENDER_PATIENCE_NS;
-        if (now_ns() > deadline)
+        deadline = deadline ? deadline : now_ns() + (job_is_crowded() ? 0 : SENDER_PATIENCE_NS);
+        if (now_ns() > deadline && !is_joining_exchange(sender))
             return false;
     }
-    return doorbell_state(load_acquire32(&sender->doorbell)) == AWAKE;
+    return job_is_crowded() || doorbell_state(load_acquire32(&sender->doorbell)) == AWAKE;
 }
 
 static bool wants_single_copy(const struct transfer *receive)

@@ -38,6 +38,7 @@ struct process {
 
     OWN_LINES atomic32 wants_room; /* it sleeps until some inbox has room */
     atomic32 is_waiting;           /* in wait_until: a hint for those who could use its help */
+    atomic64 starting_until_ns;    /* it is starting large sends, and may be about to wait */
     atomic32 is_off_core;          /* it has yielded or sleeps: a hint for those who would spin */
     atomic32 threads_waiting;      /* in MPI, for something that has not happened yet */
     atomic32 helper_threads;       /* the library's own, which never call MPI */

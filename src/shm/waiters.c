@@ -154,7 +154,10 @@ bool leaves_polling_to_others(const struct waiter *waiter)
 
 bool becomes_watcher(struct waiter *waiter)
 {
-    watcher = watcher ? watcher : waiter;
+    if (!watcher) {
+        watcher = waiter;
+        polls_by_others = 0; /* they may have been its own */
+    }
     return watcher == waiter;
 }
 
