@@ -8,7 +8,7 @@
 #define COLLECTIVE(Name, name, blocks, ...)                                                        \
     static void name(struct work *w)                                                               \
     {                                                                                              \
-        touch(w->out, w->span * (size_t)(blocks));                                                 \
+        touch(w->out, w->span *(size_t)(blocks));                                                  \
         if (w->form == BLOCKING)                                                                   \
             MPI_##Name(__VA_ARGS__);                                                               \
         else if (w->form == NONBLOCKING)                                                           \

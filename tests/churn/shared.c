@@ -90,9 +90,10 @@ static void untouched_window(void)
         exit(77);
     }
     long before = settled_bytes();
-    MPI_Win_allocate(64 * MIB, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
-    CHECK(base[0] == 0 && base[64 * MIB - 1] == 0);
-    CHECK_GROWTH("a window", settled_bytes() - before, 16 * MIB);
+    MPI_Win_allocate(256 * MIB, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
+    CHECK(base[0] == 0 && base[256 * MIB - 1] == 0);
+    /* --check reads the first 16 MiB, and keeps a copy. */
+    CHECK_GROWTH("a window", settled_bytes() - before, 40 * MIB * size);
     MPI_Win_free(&win);
 }
 
