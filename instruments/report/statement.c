@@ -153,7 +153,10 @@ static void await_request(struct statement *statement, const struct request *req
     }
     if (is_collective && !request->persistent && comm_of(request->owner))
         await_collective(statement, comm_of(request->owner), site);
-    meet(statement, is_collective ? OBSTACLE_COLLECTIVE : OBSTACLE_OTHER);
+    if (meet(statement, is_collective ? OBSTACLE_COLLECTIVE : OBSTACLE_OTHER) && is_collective &&
+        request->persistent)
+        APPEND(statement->reason,
+               "Every rank must start a persistent collective, and as often as the others.");
     if (rank != MPI_UNDEFINED && statement->collective != site)
         await_rank(statement, context, rank);
 }
@@ -273,6 +276,40 @@ static void mention_waiter(struct finding *account, const struct waiter *waiter,
         python_locate(stacks, waiter->call, account, row);
 }
 
+/* A thread that waits for any source is usually idle, and seldom the cause. */
+static bool is_listener(const struct waiter *waiter)
+{
+    if (waiter->kind == WAIT_PROBE)
+        return ((const struct envelope *)waiter->argument)->source == MPI_ANY_SOURCE;
+    const struct transfer *transfer = waiter->argument;
+    return waiter->kind == WAIT_TRANSFER && !transfer->is_send &&
+           transfer->entry.envelope.source == MPI_ANY_SOURCE;
+}
+
+/* Listeners come last. The last row is kept for the count of threads that got none. */
+static void await_threads(struct statement *statement, const struct python_stacks *stacks)
+{
+    struct finding *account = &statement->account;
+    int last_row = LENGTH(account->mentions) - 1, left_out = 0;
+    for (int listeners = false; listeners <= true; listeners++) {
+        LIST_EACH (link, &waiters) {
+            const struct waiter *waiter = CONTAINER_OF(link, struct waiter, link);
+            if (waiter->over || !waiter->call || is_listener(waiter) != listeners)
+                continue;
+            if (account->mention_count < last_row)
+                mention_waiter(account, waiter, stacks);
+            else
+                left_out++;
+            await(statement, waiter);
+        }
+    }
+    if (left_out) {
+        account->mention_count = last_row;
+        finding_mention(account, THIS_PROCESS, 0, "and %d more %s in MPI", left_out,
+                        left_out == 1 ? "thread" : "threads");
+    }
+}
+
 static void fill_in_waits(struct statement *statement, bool in_doubt)
 {
     static uint32_t questions;
@@ -285,13 +322,7 @@ static void fill_in_waits(struct statement *statement, bool in_doubt)
     statement->wake_ups = sleeps - ++questions;
     statement->in_doubt = in_doubt;
     statement->root = -1;
-    LIST_EACH (link, &waiters) {
-        const struct waiter *waiter = CONTAINER_OF(link, struct waiter, link);
-        if (waiter->over || !waiter->call)
-            continue;
-        mention_waiter(&statement->account, waiter, stacks);
-        await(statement, waiter);
-    }
+    await_threads(statement, stacks);
     python_free_stacks(stacks);
     near_miss_of_rank(&statement->account, statement->obstacle);
     list_teams(statement);

@@ -56,6 +56,7 @@ struct retired_cell {
 
 struct member {
     OWN_LINES atomic64 rounds_ended;
+    atomic64 starts; /* of operations in the background; for reports */
     /* Bit r % 64 is set if rank r may be asleep until this member stamps, or ends a round. */
     OWN_LINES atomic64 sleepers;
     OWN_LINES atomic64 nodes[RING_ROUNDS]; /* of the combining tree; see combining.c */

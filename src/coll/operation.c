@@ -181,11 +181,22 @@ int operation_run(const struct collective *collective, int tag)
 /* Those at the head of their queues that have not been begun yet, or have paused. */
 static struct link paused = EMPTY_LIST(paused);
 
+/* A program may have many inactive persistent operations, and planning again takes little time. */
+static void drop_large_plan(struct operation *operation)
+{
+    if (scratch_bytes(operation->schedule.scratch) >= LARGE_SCRATCH) {
+        schedule_destroy(&operation->schedule);
+        operation->is_planned = false;
+    }
+}
+
 static void finish(void *argument)
 {
     struct operation *operation = argument;
     if (operation->running)
         --*operation->running;
+    else
+        drop_large_plan(operation);
     operation->done(operation->argument);
 }
 
@@ -202,6 +213,13 @@ static void plan_whole(struct operation *operation, const struct collective *col
 {
     plan_collective(empty_schedule(operation), collective);
     operation->is_planned = !operation->schedule.out_of_memory;
+}
+
+static void start_messages(struct operation *operation)
+{
+    if (!operation->is_planned)
+        plan_whole(operation, &operation->collective);
+    schedule_start(&operation->schedule, finish, operation);
 }
 
 static void leave_queue(struct operation *operation)
@@ -231,14 +249,14 @@ static void begin(struct operation *operation)
 {
     if (operation->queue->area) {
         operation->stage = IN_AREA;
+        atomic64 *starts = &operation->queue->area->member->starts;
+        store_relaxed(starts, load_relaxed(starts) + 1);
         begin_work(&operation->work, &operation->collective, operation->queue->area);
         resume(operation);
         return;
     }
     leave_queue(operation);
-    if (!operation->is_planned)
-        plan_whole(operation, &operation->collective);
-    schedule_start(&operation->schedule, finish, operation);
+    start_messages(operation);
 }
 
 static void begin_after_offer(void *argument)
@@ -308,7 +326,7 @@ void operation_start(struct operation *operation, void (*done)(void *argument), 
     else
         NOTIFY(collective_restarted, &operation->collective);
     if (!operation->algorithm) {
-        schedule_start(&operation->schedule, finish, operation);
+        start_messages(operation);
         return;
     }
 
@@ -387,6 +405,8 @@ struct operation *operation_new(const struct collective *collective, int tag, ui
     if (!operation->algorithm ||
         (running && !queue->area && !queue->first && !offer_is_due(queue, collective->team)))
         plan_whole(operation, collective);
+    if (!running)
+        drop_large_plan(operation);
     if (keeps_description(operation))
         keep_description(operation, collective);
     return operation;
@@ -410,6 +430,15 @@ int operation_result(const struct operation *operation)
                                                     : schedule_result(&operation->schedule);
 }
 
+/* Whoever comes last writes a result, so it waits for a member that has not come. */
+static int member_behind(const struct area *area)
+{
+    for (int rank = 0; rank < area->context->size; rank++)
+        if (load_relaxed(&area->shared->members[rank].starts) < load_relaxed(&area->member->starts))
+            return rank;
+    return MPI_ANY_SOURCE;
+}
+
 int operation_awaited(const struct operation *operation, const struct context **context)
 {
     if (operation->stage == QUEUED)
@@ -417,7 +446,7 @@ int operation_awaited(const struct operation *operation, const struct context **
     if (operation->stage == IN_AREA) {
         const struct area *area = operation->work.area;
         *context = area->context;
-        return area->awaited.writer == RESULTS ? MPI_ANY_SOURCE : area->awaited.writer;
+        return area->awaited.writer == RESULTS ? member_behind(area) : area->awaited.writer;
     }
     const struct transfer *transfer = schedule_awaited(&operation->schedule);
     if (!transfer)

@@ -37,11 +37,6 @@ struct pending {
     struct transfer transfer;
 };
 
-struct scratch {
-    struct scratch *next;
-    void *memory;
-};
-
 #define FEW_STEPS 8
 
 DEFINE_SPARES(spare_pendings, sizeof(struct pending))
@@ -198,16 +193,17 @@ void schedule_combine(struct schedule *schedule, struct op *op, char *left, char
 struct buffer schedule_scratch(struct schedule *schedule, MPI_Count count, struct type *type)
 {
     struct buffer buffer = {NULL, count, type};
-    void *memory;
-    if (buffer_bytes(&buffer) == 0)
-        return buffer;
-    if (buffer_allocate(&buffer, count, type, &memory) != MPI_SUCCESS) {
+    if (buffer_bytes(&buffer) &&
+        scratch_add(&schedule->scratch, &buffer, count, type) != MPI_SUCCESS)
         schedule->out_of_memory = true;
-        return (struct buffer){NULL, count, type};
-    }
-    struct scratch scratch = {schedule->scratch, memory};
-    schedule->scratch = duplicate(&scratch, 1, sizeof scratch);
     return buffer;
+}
+
+static void have_no_steps(struct schedule *schedule)
+{
+    schedule->step_count = schedule->step_capacity = 0;
+    schedule->scratch = NULL;
+    schedule->steps = NULL;
 }
 
 void schedule_init(struct schedule *schedule, int tag, bool recorded)
@@ -217,9 +213,8 @@ void schedule_init(struct schedule *schedule, int tag, bool recorded)
     schedule->recorded = recorded;
     schedule->out_of_memory = schedule->mismatch.found = false;
     list_init(&schedule->transfers);
-    schedule->unfinished = schedule->step_count = schedule->step_capacity = 0;
-    schedule->scratch = NULL;
-    schedule->steps = NULL;
+    schedule->unfinished = 0;
+    have_no_steps(schedule);
 }
 
 void schedule_destroy(struct schedule *schedule)
@@ -230,12 +225,9 @@ void schedule_destroy(struct schedule *schedule)
         spare_give_back(&spare_steps, schedule->steps);
     else if (schedule->steps)
         free(schedule->steps);
-    while (schedule->scratch) {
-        struct scratch *scratch = schedule->scratch;
-        schedule->scratch = scratch->next;
-        free(scratch->memory);
-        free(scratch);
-    }
+    if (schedule->scratch)
+        scratch_free(schedule->scratch);
+    have_no_steps(schedule);
 }
 
 /* Goes on until a round has to be waited for. */

@@ -10,6 +10,7 @@
 #define CHALK_COLL_SCHEDULE_H
 
 #include "src/coll/collective.h"
+#include "src/type/scratch.h"
 
 /* The first block whose two sides disagreed about its size. */
 struct mismatch {
@@ -52,6 +53,8 @@ struct schedule {
 };
 
 void schedule_init(struct schedule *schedule, int tag, bool recorded);
+
+/* Frees its steps and its scratch memory. Its result can still be read. */
 void schedule_destroy(struct schedule *schedule);
 
 /* These three do nothing with a buffer that has no type. */

@@ -1,7 +1,6 @@
-/* The memory that a buffer's data spans: how much, a temporary one, and whether it overlaps. */
+/* The memory that a buffer's data spans: how much, and whether it overlaps. */
 #include "src/type/type.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define OVERLAP_RUN_LIMIT (1 << 20)
@@ -19,24 +18,6 @@ MPI_Count buffer_span(const struct buffer *buffer, MPI_Count *lowest)
         return -1;
     *lowest = (MPI_Count)low;
     return (MPI_Count)(high - low);
-}
-
-int buffer_allocate(struct buffer *buffer, MPI_Count count, struct type *type, void **memory)
-{
-    *buffer = (struct buffer){NULL, count, type};
-    MPI_Count lowest;
-    MPI_Count span = buffer_span(buffer, &lowest);
-
-    /* A user's operator sees this memory: it expects an aligned base, and may assign whole
-     * structs, with their padding. */
-    size_t padding = MIN(type->extent, 4096) > 0 ? MIN(type->extent, 4096) : 0;
-    size_t lead = ROUND_UP(padding, sizeof(max_align_t)) + (size_t)lowest % sizeof(max_align_t);
-    *memory = span < 0 ? NULL : malloc(lead + span + padding + 1);
-    if (!*memory)
-        return fail(MPI_ERR_NO_MEM, "there is no memory for a copy of %" PRId64 " items of %s",
-                    count, object_label(&type->object));
-    buffer->base = (char *)((uintptr_t)*memory + lead - (uintptr_t)lowest);
-    return MPI_SUCCESS;
 }
 
 static int by_offset(const void *left, const void *right)

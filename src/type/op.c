@@ -2,6 +2,7 @@
 #include "src/type/op.h"
 
 #include "src/shm/wait.h"
+#include "src/type/scratch.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -136,15 +137,15 @@ static void combine_by_user(const struct op *op, const void *a, const void *b, v
 {
     struct buffer right = {(char *)b, count, type}, result = {out, count, type}, work = result;
     size_t bytes = buffer_bytes(&right);
-    void *memory = NULL;
-    if (out == a && out != b && buffer_allocate(&work, count, type, &memory) != MPI_SUCCESS)
+    struct scratch *scratch = NULL;
+    if (out == a && out != b && scratch_add(&scratch, &work, count, type) != MPI_SUCCESS)
         die("%s", error_latest(MPI_ERR_NO_MEM)->sentence);
     if (out != b)
         RUN_ASIDE(bytes, buffer_copy(&work, &right, bytes));
     call_user(op, a, work.base, count, type);
-    if (memory)
+    if (scratch)
         RUN_ASIDE(bytes, buffer_copy(&result, &work, bytes));
-    free(memory);
+    scratch_free(scratch);
 }
 
 void op_combine(const struct op *op, const void *a, const void *b, void *out, MPI_Count count,

@@ -139,10 +139,6 @@ static inline void buffer_copy(const struct buffer *to, const struct buffer *fro
  * `base`, which may be negative. Gives -1 if the numbers do not fit in 64 bits. */
 MPI_Count buffer_span(const struct buffer *buffer, MPI_Count *lowest);
 
-/* Makes `buffer` a temporary one of `count` items. The caller frees `*memory`, not the base.
- * Fails with MPI_ERR_NO_MEM. */
-int buffer_allocate(struct buffer *buffer, MPI_Count count, struct type *type, void **memory);
-
 /* Bytes in a row, at an offset from a buffer's base. */
 struct run {
     MPI_Count offset;

@@ -23,6 +23,13 @@ static void *receive(void *unused)
     return unused;
 }
 
+static void *listen_for_anyone(void *unused)
+{
+    int stop;
+    MPI_Recv(&stop, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, IGNORE);
+    return unused;
+}
+
 static void messages(void)
 {
     /* -n 2: 120
@@ -131,6 +138,19 @@ static void messages(void)
 
 static void collectives(void)
 {
+    /* -n 4: 120
+     * ranks 0 and 3 wait for each other
+     * Every rank must start a persistent collective
+     */
+    CASE (reduction_not_started) {
+        MPI_Allreduce_init(numbers, more, 1000, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, &request);
+        for (int run = 0; run < (wrong && rank == 3 ? 2 : 3); run++) {
+            MPI_Start(&request);
+            MPI_Wait(&request, IGNORE);
+        }
+        MPI_Barrier(WORLD);
+        MPI_Request_free(&request);
+    }
     /* -n 4: 120
      * Rank 0 has called MPI_Bcast ({a})
      * A receive never matches a collective.
@@ -292,6 +312,25 @@ static void patience(void)
         pthread_create(&thread, NULL, wrong ? receive : send_late, NULL);
         receive(NULL);
         pthread_join(thread, NULL);
+    }
+    /* -n 2: 120
+     * rank 1 {a} MPI_Barrier(
+     * and 16 more threads in MPI
+     * A collective call waits for all its ranks, and these are not in the same one.
+     */
+    CASE (multiple_listeners) {
+        pthread_t threads[20];
+        MPI_Comm copy;
+        MPI_Comm_dup(WORLD, &copy);
+        for (int i = 0; i < 20; i++)
+            pthread_create(&threads[i], NULL, listen_for_anyone, NULL);
+        usleep(100000);
+        MPI_Barrier(wrong && rank ? copy : WORLD); // a
+        for (int i = 0; i < 20; i++)
+            MPI_Send(numbers, 1, MPI_INT, other, 0, WORLD);
+        for (int i = 0; i < 20; i++)
+            pthread_join(threads[i], NULL);
+        MPI_Comm_free(&copy);
     }
     /* -n 3 --timeout 1: 124
      * mpiexec: timeout: the job has reached its time limit of 1 s
