@@ -45,7 +45,7 @@ static bool take_shared(struct allocation *allocation, size_t alignment)
     region->address = ROUND_UP(start, alignment);
     region->offset = region->address - start;
     memcheck_show((void *)region->address, region->bytes);
-    snapshot_include(&allocation->for_children, region->address, region->bytes);
+    snapshot_include(&allocation->for_children, region);
     return true;
 }
 

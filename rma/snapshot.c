@@ -19,6 +19,7 @@ static size_t range_count;
 /* The ranges in whole pages, in order and merged, and their copies one after the other. */
 static struct span {
     uintptr_t start, end;
+    shared_offset block; /* one of those in it, which all lie in one extent */
 } * spans;
 static size_t span_count, copy_bytes;
 static char *copy; /* null if memory was short */
@@ -37,31 +38,49 @@ static void list_spans(void)
     spans = allocate(range_count, sizeof *spans);
     LIST_EACH (link, &ranges) {
         const struct snapshot_range *range = CONTAINER_OF(link, struct snapshot_range, link);
-        spans[count++] = (struct span){range->start / page * page, ROUND_UP(range->end, page)};
+        spans[count++] =
+            (struct span){range->start / page * page, ROUND_UP(range->end, page), range->block};
     }
     ASSERT(count == range_count);
     qsort(spans, count, sizeof *spans, compare_spans);
     span_count = copy_bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        if (span_count && spans[i].start <= spans[span_count - 1].end)
+        if (span_count && spans[i].start <= spans[span_count - 1].end &&
+            spans[i].block >> EXTENT_SHIFT == spans[span_count - 1].block >> EXTENT_SHIFT)
             spans[span_count - 1].end = MAX(spans[span_count - 1].end, spans[i].end);
-        else
+        else if (spans[i].start < spans[i].end)
             spans[span_count++] = spans[i];
     }
     for (size_t i = 0; i < span_count; i++)
         copy_bytes += spans[i].end - spans[i].start;
 }
 
+/* Gives the number of bytes that are worth copying. With a null `to`, it only counts them. */
+static size_t copy_spans(char *to)
+{
+    size_t touched = 0, done = 0;
+    for (const struct span *span = spans; span < spans + span_count; span++) {
+        for (uintptr_t from = span->start, bytes; from < span->end;
+             from += bytes, touched += bytes) {
+            bytes = shared_touched_run(span->block, &from, span->end);
+            if (to)
+                memcpy(to + done + (from - span->start), (void *)from, bytes);
+        }
+        done += span->end - span->start;
+    }
+    return touched;
+}
+
 static void before_fork(void)
 {
     pthread_mutex_lock(&lock);
     list_spans();
-    copy = copy_bytes && copy_bytes < machine_available_memory()
+    copy = copy_bytes && copy_spans(NULL) < machine_available_memory()
                ? mmap(NULL, copy_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                : MAP_FAILED;
-    char *next = copy = copy == MAP_FAILED ? NULL : copy;
-    for (size_t i = 0; copy && i < span_count; i++)
-        next = mempcpy(next, (void *)spans[i].start, spans[i].end - spans[i].start);
+    copy = copy == MAP_FAILED ? NULL : copy;
+    if (copy)
+        copy_spans(copy);
 }
 
 static void in_parent(void)
@@ -107,10 +126,11 @@ __attribute__((constructor)) static void watch_forks(void)
         die("out of memory");
 }
 
-void snapshot_include(struct snapshot_range *range, uintptr_t start, size_t bytes)
+void snapshot_include(struct snapshot_range *range, const struct region *region)
 {
-    range->start = start;
-    range->end = start + bytes;
+    range->start = region->address;
+    range->end = region->address + region->bytes;
+    range->block = region->block;
     pthread_mutex_lock(&lock);
     list_append(&ranges, &range->link);
     range_count++;

@@ -6,15 +6,16 @@
 #ifndef CHALK_RMA_SNAPSHOT_H
 #define CHALK_RMA_SNAPSHOT_H
 
-#include "src/base/support.h"
+#include "rma/regions.h"
 
 /* Zeroed, it is in no list. */
 struct snapshot_range {
     struct link link;
     uintptr_t start, end;
+    shared_offset block;
 };
 
-void snapshot_include(struct snapshot_range *range, uintptr_t start, size_t bytes);
+void snapshot_include(struct snapshot_range *range, const struct region *region);
 
 /* False if the range was never included, or if this is a child, which has it as private memory. */
 bool snapshot_exclude(struct snapshot_range *range);

@@ -119,7 +119,7 @@ static void share_memory(struct window *window, const struct window_plan *plan)
     else if (start)
         memcheck_show((void *)memory->address, memory->bytes);
     if (start && plan->flavor == MPI_WIN_FLAVOR_ALLOCATE)
-        snapshot_include(&window->for_children, memory->address, memory->bytes);
+        snapshot_include(&window->for_children, memory);
     /* Programs for other MPIs expect an empty part that stands alone to be at a null address. */
     if (plan->flavor == MPI_WIN_FLAVOR_SHARED && !contiguous && plan->size == 0)
         *memory = (struct region){0};

@@ -35,7 +35,8 @@ struct heap {
         struct volumes volumes;
     } label;
     shared_offset root;
-    atomic64 promised; /* bytes that processes have found room for, and are still reserving */
+    /* All the bytes that processes have ever found room for, and those no longer being reserved. */
+    atomic64 promised, settled;
 
     atomic64 lock; /* for all that follows */
     size_t file_bytes, common_bytes, dirty_pages;

@@ -40,13 +40,15 @@ static bool may_defer(size_t bytes)
 
 /* The kernel would grant more than it has, and kill a process later. So look first, and count in
  * what other ranks have found room for at the same time. The compare-and-swap fails if another has
- * promised or reserved more since our look. */
+ * promised more since our look. */
 static bool promise(size_t bytes)
 {
     uint64_t promised;
     do {
+        uint64_t settled = load_acquire(&heap->settled);
         promised = load_acquire(&heap->promised);
-        size_t needed = promised + untouched_bytes() + bytes + bytes / 128 + MEMORY_KEPT_SPARE;
+        size_t needed =
+            promised - settled + untouched_bytes() + bytes + bytes / 128 + MEMORY_KEPT_SPARE;
         if (bytes > LARGEST_BLOCK || needed > machine_available_memory())
             return heap_run_short(bytes, "that is more than the memory that is available");
     } while (!compare_swap(&heap->promised, promised, promised + bytes));
@@ -75,7 +77,7 @@ bool memory_commit(void *memory, size_t bytes)
     for (size_t done = 0, step; done < bytes; done += step) {
         step = MIN(bytes - done, BYTES_PER_LOOK);
         touch((char *)memory + done, step);
-        fetch_add(&heap->promised, -step);
+        fetch_add(&heap->settled, step);
     }
     return true;
 }
@@ -85,7 +87,7 @@ static bool reserve(shared_offset block, size_t bytes)
     for (size_t done = 0, step; done < bytes; done += step) {
         step = MIN(bytes - done, 2 * MIB);
         bool reserved = volumes_reserve(&heap_volumes, place_in_file(block) + done, step);
-        fetch_add(&heap->promised, reserved ? -step : done - bytes);
+        fetch_add(&heap->settled, reserved ? step : bytes - done);
         if (!reserved)
             return heap_run_short(bytes, strerror(errno));
     }
@@ -194,7 +196,7 @@ static shared_offset allocate_extent(size_t bytes)
     }
     spin_unlock(&heap->lock);
     if (!block || deferred)
-        fetch_add(&heap->promised, -bytes);
+        fetch_add(&heap->settled, bytes);
     if (!block)
         return 0;
     if ((!deferred && !reserve(block, bytes)) || !shared_map(block)) {
@@ -256,6 +258,16 @@ void shared_free(shared_offset block, size_t bytes)
     else
         give_back_to_slab(block, slab_block_bytes(bytes));
     spin_unlock(&heap->lock);
+}
+
+size_t shared_touched_run(shared_offset block, uintptr_t *start, uintptr_t end)
+{
+    if (!extent_of(block)->deferred)
+        return end - *start;
+    uintptr_t shift = place_in_file(block) - (uintptr_t)shared_at(block);
+    size_t from = *start + shift, bytes = volumes_data_run(&from, end + shift);
+    *start = from - shift;
+    return bytes;
 }
 
 void shared_unmap(shared_offset block, size_t bytes)

@@ -71,6 +71,11 @@ static inline void *shared_at(shared_offset block)
     return LIKELY(extent) ? extent + (uint32_t)block : shared_map_or_die(block);
 }
 
+/* Even reading an untouched page of a large block makes it take memory. This moves the address
+ * `*start` past such pages, and gives the length of what follows, up to the next one or to `end`.
+ */
+size_t shared_touched_run(shared_offset block, uintptr_t *start, uintptr_t end);
+
 /* Gives back the address space of a large block that this process has finished with. */
 void shared_unmap(shared_offset block, size_t bytes);
 

@@ -155,3 +155,12 @@ size_t volumes_resident_bytes(void)
     struct stat status;
     return fstat(first_volume, &status) ? 0 : (size_t)status.st_blocks * 512;
 }
+
+/* A kernel that cannot find holes, such as gVisor's, fails these with EINVAL: all is data then. */
+size_t volumes_data_run(size_t *from, size_t end)
+{
+    off_t data = lseek(first_volume, (off_t)*from, SEEK_DATA);
+    if (data >= 0 || errno == ENXIO)
+        *from = MIN((size_t)data, end);
+    return MIN((size_t)lseek(first_volume, (off_t)*from, SEEK_HOLE), end) - *from;
+}

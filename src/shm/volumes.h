@@ -38,4 +38,8 @@ size_t volumes_capacity(const struct volumes *volumes);
 /* The memory that the first volume takes now. */
 size_t volumes_resident_bytes(void);
 
+/* Moves `*from` past a hole in the first volume, and gives the length of the data there. It looks
+ * no further than `end`. */
+size_t volumes_data_run(size_t *from, size_t end);
+
 #endif

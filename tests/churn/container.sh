@@ -5,6 +5,7 @@ source "$TOP_SRCDIR/tests/check.sh"
 if [ $# = 0 ]; then
     unshare --map-root-user --mount true || skip "this machine allows no namespaces"
     mpicc -D_GNU_SOURCE -I"$TOP_SRCDIR" "$SRCDIR/greedy.c" -o greedy
+    mpicc -D_GNU_SOURCE -I"$TOP_SRCDIR" "$SRCDIR/rivals.c" -o rivals
     exec unshare --map-root-user --mount bash "$0" inside
 fi
 
@@ -32,6 +33,10 @@ for call in alloc_mem window; do
     used=$(sed -n 's/^shmem //p' $group/memory.stat)
     ((used < 16 << 20 || $(</proc/sys/vm/overcommit_memory) == 2)) || fail "$call took $used bytes"
 done
+
+: >$group/memory.stat
+mib=$(mpiexec -n 4 ./rivals)
+((mib == 100 || $(</proc/sys/vm/overcommit_memory) == 2)) || fail "four ranks got $mib MiB at once"
 
 # Under this limit, the blocks are private memory.
 mib=$(ulimit -f 256 && taken alloc_mem 9000000)

@@ -1,6 +1,8 @@
 /* Shared memory goes back once it is no longer live, whatever its sizes and whoever held it. */
 #include "tests/churn/memory.h"
 
+#include <sys/wait.h>
+
 #define BLOCKS 20000
 
 static int rank, size;
@@ -75,6 +77,23 @@ static void burst_of_unexpected_messages(void)
     CHECK_GROWTH("a burst", settled_bytes() - before, (32 + 2 * size) * MIB);
 }
 
+/* Parent and child hold only the pages that either has stored to. */
+static void fork_with(char *base, long bytes)
+{
+    const long places[] = {5, 100 * MIB - 1, 100 * MIB, 200 * MIB + 7};
+    for (int i = 0; i < 4; i++)
+        base[places[i]] = (char)(i + 1);
+    long before = private_bytes_of(getpid());
+    int status, child = fork();
+    if (child == 0) {
+        int good = private_bytes_of(getpid()) - before < 32 * MIB && base[bytes - 1] == 0;
+        for (int i = 0; i < 4; i++)
+            good &= base[places[i]] == i + 1;
+        _exit(!good);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
 static void untouched_window(void)
 {
     char *base, rule = '2';
@@ -91,7 +110,8 @@ static void untouched_window(void)
     }
     long before = settled_bytes();
     MPI_Win_allocate(256 * MIB, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
-    CHECK(base[0] == 0 && base[256 * MIB - 1] == 0);
+    CHECK(base[0] == 0 && base[250 * MIB] == 0);
+    fork_with(base, 256 * MIB);
     /* --check reads the first 16 MiB, and keeps a copy. */
     CHECK_GROWTH("a window", settled_bytes() - before, 40 * MIB * size);
     MPI_Win_free(&win);

@@ -56,8 +56,8 @@ static int child_is_apart(char value, int generations, char *shared)
 int main(int argc, char **argv)
 {
     int rank, size;
-    char *shared;
-    MPI_Win allocated, created, together;
+    char *shared, *unused;
+    MPI_Win allocated, created, together, mostly_empty;
     MPI_Info aligned;
     pthread_atfork(NULL, NULL, reset_in_child);
     MPI_Init(&argc, &argv);
@@ -69,6 +69,7 @@ int main(int argc, char **argv)
     MPI_Info_set(aligned, "mpi_minimum_memory_alignment", "8192");
     MPI_Win_allocate(sizes[0] = 100, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &blocks[0], &allocated);
     MPI_Win_allocate_shared(1, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &shared, &together);
+    MPI_Win_allocate(rank ? 0 : 1 << 21, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &unused, &mostly_empty);
     for (int i = 1; i < BLOCKS; i++) {
         void *gone;
         sizes[i] = (1L << i % 23) + i;
@@ -91,6 +92,7 @@ int main(int argc, char **argv)
     CHECK_EQ(*(int *)blocks[12], (rank + size - 1) % size);
 
     MPI_Win_free(&created);
+    MPI_Win_free(&mostly_empty);
     MPI_Win_free(&together);
     MPI_Win_free(&allocated);
     for (int i = 1; i < BLOCKS; i++)
