@@ -13,6 +13,9 @@
 /* A rank that has received a message within this many calls counts as reading its inbox anyway. */
 #define RECENT_CALLS 8
 
+/* Enough for a message from each neighbour in a halo exchange. */
+#define EAGER_LEFT_UNREAD 8
+
 /* In a crowded job, one sender can fill the inbox, and the others would only take the receiver's
  * turns on its core. So they are woken one by one: for each inboxful, or when it has run dry. */
 static void offer_room(void)
@@ -73,13 +76,37 @@ void p2p_flush(void)
     wait_until(WAIT_OTHER, all_has_left, NULL);
 }
 
+static bool call_has_posted_receive(void)
+{
+    const struct link *newest = posted_queue.recent.previous;
+    return newest != &posted_queue.recent &&
+           CONTAINER_OF(newest, struct transfer, entry.link)->site == current_site();
+}
+
+/* No sender waits for an eager message to be read. In an exchange, reading it in MPI_Irecv would
+ * put this rank's own sends off, and the two sides would take turns where they can work at once. */
+static bool nobody_waits_for_progress(void)
+{
+    if (pending_work != posted_queue.length || load_acquire32(&self->inbox_wanted))
+        return false;
+    for (int place = 0; place <= EAGER_LEFT_UNREAD; place++) {
+        const struct packet *packet = (const struct packet *)inbox_peek_at(&self->inbox, place);
+        if (!packet)
+            return true;
+        if (!packet_starts_message(packet) || packet->kind == PACKET_RTS)
+            break;
+    }
+    return false;
+}
+
 /* A full inbox is what slows a sender that runs ahead of its receiver. So a rank that is receiving
  * does not empty it into the unexpected queue. */
 void catch_up(void)
 {
     unsigned calls = calls_since_delivery;
     bool is_receiving = calls < RECENT_CALLS;
-    for (int round = 0; round < INBOX_SLOTS && (pending_work || !is_receiving); round++) {
+    int rounds = call_has_posted_receive() && nobody_waits_for_progress() ? 0 : INBOX_SLOTS;
+    for (int round = 0; round < rounds && (pending_work || !is_receiving); round++) {
         /* In an exchange, both sides would else copy through the kernel, each in its MPI_Isend. */
         const struct slot *next = inbox_peek(&self->inbox);
         if (next && rendezvous_is_early((const struct packet *)next))

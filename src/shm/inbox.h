@@ -70,12 +70,17 @@ static inline void inbox_publish(struct slot *slot, uint64_t ticket)
     store_release32(&slot->ready, (uint32_t)ticket + 1);
 }
 
-/* The oldest slot, if it is ready. Pairs with inbox_publish. */
-static inline struct slot *inbox_peek(struct inbox *inbox)
+/* The slot so many behind the oldest, if it is ready. Pairs with inbox_publish. */
+static inline struct slot *inbox_peek_at(struct inbox *inbox, int place)
 {
-    uint64_t ticket = inbox->consumed;
+    uint64_t ticket = inbox->consumed + place;
     struct slot *slot = &inbox->slots[ticket % INBOX_SLOTS];
     return load_acquire32(&slot->ready) == (uint32_t)ticket + 1 ? slot : NULL;
+}
+
+static inline struct slot *inbox_peek(struct inbox *inbox)
+{
+    return inbox_peek_at(inbox, 0);
 }
 
 /* Returns how many slots have been consumed in all. */

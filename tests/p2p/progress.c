@@ -104,6 +104,12 @@ static void make_call(int call)
         MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void await_stage(int *stage, int wanted)
+{
+    while (__atomic_load_n(stage, __ATOMIC_ACQUIRE) != wanted)
+        sched_yield();
+}
+
 static void try_case(enum work work, int call, int *stage)
 {
     int started = 2 * ((int)work * CALLS + call) + 1;
@@ -116,8 +122,7 @@ static void try_case(enum work work, int call, int *stage)
         for (; __atomic_load_n(stage, __ATOMIC_ACQUIRE) == started; sched_yield())
             make_call(call);
     } else {
-        while (__atomic_load_n(stage, __ATOMIC_ACQUIRE) != started)
-            sched_yield();
+        await_stage(stage, started);
         start(work);
     }
     MPI_Waitall(request_count, requests, MPI_STATUSES_IGNORE);
@@ -129,6 +134,29 @@ static void try_case(enum work work, int call, int *stage)
         CHECK_EQ(numbers[i], i + call);
     if (work == PARTITIONED || work == PERSISTENT_SCAN)
         MPI_Request_free(requests);
+}
+
+/* One MPI_Irecv frees a sender, also behind messages that nobody waits for. */
+static void try_single_receive(int eager_count, int *stage)
+{
+    int first = -3 * (eager_count + 1);
+    for (int i = 0; rank == 0 && i < eager_count; i++)
+        MPI_Irecv(NULL, 0, MPI_INT, 1, 0, WORLD, &requests[1 + i]);
+    if (rank == 0) {
+        __atomic_store_n(stage, first, __ATOMIC_RELEASE);
+        await_stage(stage, first + 1);
+        MPI_Irecv(NULL, 0, MPI_INT, 1, 1, WORLD, requests);
+        await_stage(stage, first + 2);
+    } else {
+        await_stage(stage, first);
+        for (int i = 0; i < eager_count; i++)
+            MPI_Isend(NULL, 0, MPI_INT, 0, 0, WORLD, &requests[1 + i]);
+        MPI_Issend(NULL, 0, MPI_INT, 0, 1, WORLD, requests);
+        __atomic_store_n(stage, first + 1, __ATOMIC_RELEASE);
+        MPI_Wait(requests, MPI_STATUS_IGNORE);
+        __atomic_store_n(stage, first + 2, __ATOMIC_RELEASE);
+    }
+    MPI_Waitall(1 + eager_count, requests, MPI_STATUSES_IGNORE);
 }
 
 int main(int argc, char **argv)
@@ -154,6 +182,8 @@ int main(int argc, char **argv)
     for (enum work work = 0; work < WORKS; work++)
         for (int call = 0; call < CALLS; call++)
             try_case(work, call, stage);
+    for (int eager_count = 0; eager_count < 20; eager_count++)
+        try_single_receive(eager_count, stage);
 
     MPI_Type_free(&strided);
     MPI_Request_free(&persistent);
