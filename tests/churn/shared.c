@@ -113,7 +113,8 @@ static void untouched_window(void)
     CHECK(base[0] == 0 && base[250 * MIB] == 0);
     fork_with(base, 256 * MIB);
     /* --check reads the first 16 MiB, and keeps a copy. */
-    CHECK_GROWTH("a window", settled_bytes() - before, 40 * MIB * size);
+    long most = getenv("CHALK_CHECK") ? 40 * MIB * size : 16 * MIB;
+    CHECK_GROWTH("a window", settled_bytes() - before, most);
     MPI_Win_free(&win);
 }
 
