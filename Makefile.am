@@ -43,6 +43,7 @@ include instruments/report/Makefile.mk
 include instruments/check/Makefile.mk
 include instruments/mpit/Makefile.mk
 include instruments/schedule/Makefile.mk
+include instruments/simulation/Makefile.mk
 include instruments/trace/Makefile.mk
 include instruments/Makefile.mk
 include api/Makefile.mk
@@ -50,7 +51,9 @@ include tools/mpiexec/Makefile.mk
 include tools/mpiexec/auditor/Makefile.mk
 include tools/mpiexec/launch/Makefile.mk
 include tools/mpiexec/report/Makefile.mk
+include tools/mpiexec/scaling/Makefile.mk
 include tools/mpiexec/schedule/Makefile.mk
+include tools/mpiexec/timers/Makefile.mk
 include tools/mpiexec/trace/Makefile.mk
 include bench/Makefile.mk
 include examples/Makefile.mk

@@ -41,6 +41,8 @@ static void use_lock(bool wanted)
 static void start_layers(void)
 {
     job_join();
+    if (lifetime.initialized)
+        world_of(self)->initialized = true; /* a simulation waits here for all the ranks */
     types_init();
     p2p_init();
     groups_init();

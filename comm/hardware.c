@@ -3,6 +3,7 @@
 #include "comm/hardware.h"
 
 #include "comm/session.h"
+#include "src/shm/job.h"
 #include "src/shm/topology.h"
 
 #include <dlfcn.h>
@@ -89,10 +90,15 @@ static int color_at(const int parts[LEVELS], int level)
     return parts[level] < 0 ? MPI_UNDEFINED : parts[level] * LEVELS + level;
 }
 
+static int own_node(void)
+{
+    return policies.ranks_per_node ? number_of(self) / policies.ranks_per_node : 0;
+}
+
 static int color_of_resource(const char *name)
 {
     if (!strcmp(name, "mpi_shared_memory"))
-        return 0;
+        return own_node();
     if (!strncasecmp(name, PROVIDER, strlen(PROVIDER)))
         name += strlen(PROVIDER);
     hwloc_obj_type_t type;
@@ -111,7 +117,9 @@ static int first_color(const struct comm *parent, int split_type, const struct i
 {
     if (split_type == MPI_UNDEFINED)
         return MPI_UNDEFINED;
-    if (split_type == MPI_COMM_TYPE_SHARED || split_type == MPI_COMM_TYPE_HW_UNGUIDED)
+    if (split_type == MPI_COMM_TYPE_SHARED)
+        return own_node();
+    if (split_type == MPI_COMM_TYPE_HW_UNGUIDED)
         return 0;
     const char *resource = info_get(info, TYPE_KEY), *set = info_get(info, "mpi_pset_name");
     if (resource)

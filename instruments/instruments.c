@@ -7,12 +7,15 @@
 #include "instruments/report/python.h"
 #include "instruments/report/statement.h"
 #include "instruments/schedule/gate.h"
+#include "instruments/simulation/simulation.h"
 #include "instruments/trace/trace.h"
 #include "src/base/settings.h"
 
 void instruments_start(void)
 {
+    simulation_start();
     trace_init();
+    simulation_order_calls();
     last_words_prepare();
     statement_listen();
     python_watch();
@@ -21,6 +24,8 @@ void instruments_start(void)
 
 void instruments_open(bool is_first_user, int thread_level)
 {
+    if (is_simulated())
+        simulation_open();
     if (is_first_user)
         trace_opening();
     if (settings.check)
@@ -33,6 +38,8 @@ void instruments_finalize(void)
 {
     if (gate)
         gate_stop_choosing();
+    if (is_simulated())
+        simulation_finalize();
 }
 
 void instruments_see_leftovers(uint64_t first_kept_id)
@@ -45,8 +52,10 @@ void instruments_close(void)
 {
     if (settings.check)
         check_close();
-    if (gate)
-        gate_close();
     publish_modules();
     trace_closing();
+    if (is_simulated())
+        simulation_close();
+    if (gate)
+        gate_close();
 }

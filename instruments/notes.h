@@ -4,14 +4,9 @@
 
 #include "src/shm/job.h"
 
-/* Both are 0 without mpiexec --network. */
-struct network_model {
-    double latency_seconds, bytes_per_second;
-};
-
 struct job_note {
     shared_offset trace; /* see trace/log.h; or 0 */
-    struct network_model network;
+    shared_offset agenda; /* see simulation/records.h; or 0 */
     atomic64 claims;  /* a shared_offset; see check/collectives.c */
     atomic64 moments; /* see check/window_watch.h */
 
@@ -37,10 +32,11 @@ struct process_note {
 
     shared_offset trace_log; /* see trace/log.h; or 0 */
     atomic32 standing, turn; /* see schedule/turns.c */
+    atomic32 arrived; /* of a world's first process; see simulation/simulation.c */
 };
 
 struct message_note {
-    uint64_t due_ns;    /* see schedule/network.h */
+    shared_offset flight; /* see simulation/messages.h */
     char signature[48]; /* see check/messages.c */
 };
 

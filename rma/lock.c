@@ -5,6 +5,8 @@
  * That courtesy must not deadlock a correct program: a holder of a shared lock may be waiting for
  * the very rank that stands back. So a rank that stands back never sleeps, and courtesy is paid
  * only in every other period, each twice as long as the last.
+ *
+ * In simulated time there is no such courtesy: a lock that is free goes to the first in line.
  */
 #include "rma/lock.h"
 
@@ -37,10 +39,13 @@ static bool lock_attempt_ends(void *wait)
 {
     struct lock_attempt *attempt = CONTAINER_OF(wait, struct lock_attempt, wait);
     atomic64 *word = &attempt->lock->word;
-    bool stands_back = must_stand_back(attempt);
+    const struct window *window = attempt->wait.window;
+    bool stands_back = !pace && must_stand_back(attempt);
     for (;;) {
         uint64_t seen = load_acquire(word);
-        if (!lock_is_open(seen, attempt->mode)) {
+        if (!lock_is_open(seen, attempt->mode) ||
+            (pace && seen <= WANTED &&
+             pace->first_in_line(window, attempt->wait.target) != window->rank)) {
             if (seen & WANTED || compare_swap(word, seen, seen | WANTED))
                 return false;
         } else if (stands_back || compare_swap(word, seen, seen + lock_share(attempt->mode))) {
@@ -48,6 +53,16 @@ static bool lock_attempt_ends(void *wait)
             return true;
         }
     }
+}
+
+static void wake_waiters(struct window *window, int target, bool all)
+{
+    int first = all ? MPI_PROC_NULL : pace->first_in_line(window, target);
+    if (first != MPI_PROC_NULL)
+        wake(window_process(window, first));
+    for (int rank = 0; all && rank < window->size; rank++)
+        if (load_acquire8(&pair_of(window, rank, target)->access) == ACCESS_AWAITS_LOCK)
+            wake_after_fence(window_process(window, rank));
 }
 
 void lock_await(struct window *window, int target, enum access_state mode)
@@ -70,6 +85,11 @@ void lock_await(struct window *window, int target, enum access_state mode)
         poll_once(); /* it is standing back */
     }
     compare_swap(&attempt.lock->starving_since, attempt.since_ns, 0);
+    /* The next in line may share the lock, or else must ask to be woken. */
+    if (pace) {
+        store_release8(&window->pairs[target].access, mode);
+        wake_waiters(window, target, mode == ACCESS_SHARED);
+    }
 }
 
 void lock_wake_waiters(struct window *window, int target)
@@ -80,7 +100,5 @@ void lock_wake_waiters(struct window *window, int target)
     do
         seen = load_relaxed(word);
     while (!compare_swap(word, seen, seen & ~(uint64_t)WANTED));
-    for (int rank = 0; rank < window->size; rank++)
-        if (load_acquire8(&pair_of(window, rank, target)->access) == ACCESS_AWAITS_LOCK)
-            wake_after_fence(window_process(window, rank));
+    wake_waiters(window, target, !pace);
 }

@@ -31,6 +31,8 @@ static size_t area_bytes(int size)
 /* A central counter, which is never reset. The last to arrive wakes the others. */
 void window_barrier(struct window *window, enum barrier_kind kind)
 {
+    if (UNLIKELY(pace))
+        pace->reach_barrier(window);
     atomic64 *reached = &part_of(window, window->rank)->barriers[kind];
     uint64_t count = load_relaxed(reached) + 1;
     store_relaxed(reached, count);

@@ -159,6 +159,7 @@ struct finding *finding_new(const char *kind, const char *headline, ...)
         die("%s: %s", kind, text);
     struct finding *finding = shared_at(block);
     finding->found_ns = now_ns();
+    finding->program_ns = program_time_ns();
     finding->status = EXIT_CHECK_FINDING;
     APPEND(finding->kind, "%s", kind);
     APPEND(finding->headline, "%s", text);

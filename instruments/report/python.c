@@ -49,6 +49,11 @@ static pthread_t main_thread;    /* 0 unless it is the one that started MPI */
 static struct phrase uncaught;   /* the exception's type; empty while there is none */
 static struct phrase last_place; /* where it was raised */
 
+bool python_is_running(void)
+{
+    return is_python;
+}
+
 /* An attribute that its object keeps alive; null for None. */
 static void *part_of(void *object, const char *name)
 {

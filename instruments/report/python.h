@@ -7,6 +7,8 @@
 /* As MPI starts: finds out whether Python code is what starts it. */
 void python_watch(void);
 
+bool python_is_running(void);
+
 /* For MPI_Finalize, which mpi4py calls even after an uncaught exception. Ends the job then. */
 void python_end_if_failed(void);
 

@@ -246,6 +246,7 @@ static void await(struct statement *statement, const struct waiter *waiter)
     case WAIT_FINALIZE:
         meet(statement, OBSTACLE_FINALIZE);
         break;
+    case WAIT_ROUND:
     case WAIT_OTHER:
         await_rest_of_call(statement, waiter->call);
         break;

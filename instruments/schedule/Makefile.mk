@@ -1,4 +1,3 @@
 libmpi_abi_la_SOURCES += instruments/schedule/candidates.c instruments/schedule/candidates.h \
 	instruments/schedule/gate.c instruments/schedule/gate.h instruments/schedule/lots.h \
-	instruments/schedule/network.c instruments/schedule/network.h instruments/schedule/turns.c \
-	instruments/schedule/turns.h
+	instruments/schedule/turns.c instruments/schedule/turns.h

@@ -4,16 +4,17 @@
 #include "instruments/schedule/candidates.h"
 
 #include "instruments/schedule/lots.h"
-#include "instruments/schedule/network.h"
+#include "instruments/simulation/clock.h"
+#include "instruments/simulation/messages.h"
 #include "src/p2p/request.h"
 
 #define RECEIVES_COMPARED 1024
 
 static uint64_t choices; /* that this process has made */
 
-static uint64_t arrival_of(const struct message *message)
+static bool has_arrived(const struct message *message)
 {
-    return message->note & ~NOTE_PROBED;
+    return !agenda || message_arrival_ns(message) <= clock_ns();
 }
 
 static struct message *candidate_of(int sender, const struct envelope *pattern,
@@ -21,7 +22,7 @@ static struct message *candidate_of(int sender, const struct envelope *pattern,
 {
     struct message *oldest =
         unexpected_find(&(struct envelope){pattern->context, sender, pattern->tag});
-    return oldest && network_has_delivered(oldest->packet.process, arrival_of(oldest)) &&
+    return oldest && has_arrived(oldest) &&
                    match_find(&posted_queue, &oldest->entry.envelope) == receive
                ? oldest
                : NULL;
@@ -46,7 +47,7 @@ static struct message *best_candidate(const struct envelope *pattern,
 
 static uint64_t earliness(const struct message *message)
 {
-    return message->note & NOTE_PROBED ? UINT64_MAX : NOTE_PROBED - arrival_of(message);
+    return message->note & NOTE_PROBED ? UINT64_MAX : UINT64_MAX - 1 - message_arrival_ns(message);
 }
 
 struct message *first_candidate(const struct envelope *pattern, const struct match_entry *receive,

@@ -4,9 +4,9 @@
 
 #include "src/p2p/unexpected.h"
 
-/* In a message's note, above its time of arrival: a wildcard probe has chosen it. Programs expect
- * the next wildcard to choose the same. */
-#define NOTE_PROBED (UINT64_C(1) << 63)
+/* In a message's note: a wildcard probe has chosen it. Programs expect the next wildcard to choose
+ * the same. */
+#define NOTE_PROBED 1
 
 /* `receive` is the entry in the posted queue that has this pattern, or null for a probe. Both give
  * null if there is no candidate. */

@@ -7,8 +7,11 @@
 
 #include "instruments/schedule/candidates.h"
 #include "instruments/schedule/lots.h"
-#include "instruments/schedule/network.h"
 #include "instruments/schedule/turns.h"
+#include "instruments/simulation/clock.h"
+#include "instruments/simulation/messages.h"
+#include "instruments/simulation/simulation.h"
+#include "instruments/simulation/waits.h"
 #include "src/p2p/receive.h"
 #include "src/p2p/request.h"
 
@@ -27,9 +30,18 @@ static bool holds_a_receive; /* a wildcard that has a candidate */
 static bool may_have_others; /* receives that are no choice, in the posted queue */
 static bool is_choosing;
 
+/* The policy: the earliest in simulated time. A seed overrules it. */
+static bool goes_by_time(void)
+{
+    return is_simulated() && !is_seeded();
+}
+
 static void choices_have_changed(void)
 {
-    turn_set_wanted(holds_a_receive || !list_is_empty(&choosers));
+    if (goes_by_time())
+        want_turn(holds_a_receive);
+    else
+        turn_set_wanted(holds_a_receive || !list_is_empty(&choosers));
 }
 
 /* ---- Receives ---- */
@@ -42,6 +54,8 @@ static struct transfer *receive_of(struct match_entry *entry)
 static bool is_a_choice(const struct transfer *receive)
 {
     const struct envelope *pattern = &receive->entry.envelope;
+    if (goes_by_time())
+        return pattern->source == MPI_ANY_SOURCE;
     /* For --check, its thread can have posted no later receive behind a blocking one. */
     return pattern->source == MPI_ANY_SOURCE && is_users_context(pattern->context) &&
            (is_seeded() || (settings.check && site_info(receive->site)->flags & CALL_NONBLOCKING));
@@ -67,9 +81,10 @@ static bool try_match(struct transfer *receive)
         may_have_others |= !is_a_choice(receive);
         return false;
     }
-    if (!is_a_choice(receive) || message->note & NOTE_PROBED) {
+    if (!is_a_choice(receive) || message->note & NOTE_PROBED ||
+        (goes_by_time() && is_known_until(message_arrival_ns(message)))) {
         receive_match(receive, message);
-    } else if (is_choosing && turns_are_worth_waiting_for()) {
+    } else if (goes_by_time() || (is_choosing && turns_are_worth_waiting_for())) {
         holds_a_receive = true;
         choices_have_changed();
         return false;
@@ -96,7 +111,7 @@ static void match_again(void)
 
 static void receive_posted(struct transfer *receive)
 {
-    if (is_seeded() || !is_a_choice(receive)) {
+    if (is_seeded() || is_simulated() || !is_a_choice(receive)) {
         try_match(receive);
         return;
     }
@@ -106,18 +121,20 @@ static void receive_posted(struct transfer *receive)
         receive_match(receive, message);
 }
 
+/* Several may arrive at one moment, so the first receive may take another than this one. */
 static void message_has_arrived(const struct envelope *envelope)
 {
-    struct match_entry *entry = match_find(&posted_queue, envelope);
-    if (entry)
-        try_match(receive_of(entry));
+    struct match_entry *entry;
+    while ((entry = match_find(&posted_queue, envelope)) && try_match(receive_of(entry)))
+        continue;
 }
 
 static void message_queued(struct message *message)
 {
-    message->note = network_expect(&message->packet);
-    if (!message->note)
-        message_has_arrived(&message->entry.envelope);
+    struct envelope envelope = message->entry.envelope;
+    message->note = 0;
+    if (!message_expect(message, message_has_arrived))
+        message_has_arrived(&envelope);
 }
 
 static void entry_cancelled(void)
@@ -183,6 +200,9 @@ static struct message *probe(int source, int tag, const struct context *context,
             await_turn(never, NULL);
             if ((message = choose_candidate(&probe.pattern, NULL, probe.senders)))
                 message->note |= NOTE_PROBED;
+        } else if (message && source == MPI_ANY_SOURCE && goes_by_time()) {
+            await_time(message_arrival_ns(message), never, NULL);
+            message = probe_look(&probe);
         }
     } while (wait && !message);
     return message;
@@ -191,7 +211,7 @@ static struct message *probe(int source, int tag, const struct context *context,
 static int pick_request(struct request_set *set)
 {
     if (!is_seeded())
-        return 0;
+        return is_simulated() ? simulation_pick_request(set) : 0;
     await_turn(all_requests_are_complete, set);
     return choose_request(set);
 }
@@ -199,6 +219,8 @@ static int pick_request(struct request_set *set)
 /* It is too late once a message is there, as it is without a gate. */
 static void prepare_cancel(struct transfer *transfer)
 {
+    if (goes_by_time())
+        await_time(clock_ns(), transfer_is_done, transfer);
     await_turn(transfer_is_done, transfer);
     if (!transfer->is_send && !transfer->matched && !transfer->done && candidate_for(transfer)) {
         choose_and_match(transfer);
@@ -209,7 +231,9 @@ static void prepare_cancel(struct transfer *transfer)
 /* A rank that polls would never fall asleep. So it sleeps here, and failing is its choice. */
 static bool prolong_poll(wait_condition *is_over, void *argument)
 {
-    return turns_are_exact() && await_turn(is_over, argument);
+    if (turns_are_exact())
+        return await_turn(is_over, argument);
+    return is_simulated() && simulation_prolong_poll(is_over, argument);
 }
 
 /* ---- Progress ---- */
@@ -248,27 +272,24 @@ static void use_turn(void)
 
 static bool advance(void)
 {
-    bool advanced = network_advance(message_has_arrived);
-    if (!turn_has_come())
-        return advanced;
-    use_turn();
+    if (goes_by_time() ? !wanted_turn_has_come() : !turn_has_come())
+        return false;
+    if (goes_by_time())
+        match_again();
+    else
+        use_turn();
     return true;
 }
 
 static bool may_sleep(void)
 {
-    turn_prepare_sleep(network_alarm_ns());
+    turn_prepare_sleep();
     return true;
-}
-
-static uint64_t alarm_ns(void)
-{
-    return earlier_alarm(network_alarm_ns(), turn_deadline_ns());
 }
 
 static bool is_empty(void)
 {
-    return !holds_a_receive && network_is_quiet();
+    return !holds_a_receive && simulation_is_quiet();
 }
 
 void gate_start(void)
@@ -280,15 +301,13 @@ void gate_start(void)
                                           .probe = probe,
                                           .pick_request = pick_request,
                                           .prolong_poll = prolong_poll,
-                                          .holds_send = network_holds_send,
                                           .is_empty = is_empty};
-    static struct progress_hook hook = {advance, may_sleep, .alarm_ns = alarm_ns};
-    if (!is_seeded() && !settings.check && !network_is_slow())
+    static struct progress_hook hook = {advance, may_sleep, .alarm_ns = turn_deadline_ns};
+    if (!is_seeded() && !settings.check && !is_simulated())
         return;
     gate = &functions;
     progress_add(&hook);
     turns_start();
-    network_start();
 }
 
 void gate_open(void)

@@ -5,6 +5,7 @@
 #include "instruments/notes.h"
 #include "instruments/report/records.h"
 #include "instruments/schedule/lots.h"
+#include "instruments/simulation/agenda.h"
 #include "src/shm/doorbell.h"
 
 #include <stdio.h>
@@ -63,7 +64,7 @@ static void give_turn_if_quiescent(void)
     if (!load_acquire(&job_note()->choosers))
         return;
     struct rest_survey first = survey();
-    if (!first.winner)
+    if (!first.winner || (agenda && !agenda_is_idle()))
         return;
     struct rest_survey second = survey();
     if (!second.winner || second.total != first.total)
@@ -157,7 +158,7 @@ bool turn_has_come(void)
     return true;
 }
 
-void turn_prepare_sleep(bool is_busy)
+void turn_prepare_sleep(void)
 {
-    set_standing(wanted_since_ns && !is_busy ? HAS_CHOICE : HAS_NO_CHOICE);
+    set_standing(wanted_since_ns ? HAS_CHOICE : HAS_NO_CHOICE);
 }

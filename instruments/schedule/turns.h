@@ -29,8 +29,8 @@ void turn_set_wanted(bool wanted);
 /* True once for each turn. */
 bool turn_has_come(void);
 
-/* Before each sleep. `is_busy` if something will happen here with no choice being made. */
-void turn_prepare_sleep(bool is_busy);
+/* Before each sleep. */
+void turn_prepare_sleep(void);
 
 /* When this process would stop waiting for its turn; or 0. */
 uint64_t turn_deadline_ns(void);

@@ -1,6 +1,6 @@
 /* Times each call. A call enters the log as it starts, so one that never returns
  * is there too. */
-#include "instruments/schedule/network.h"
+#include "instruments/simulation/events.h"
 #include "instruments/trace/lane.h"
 #include "instruments/trace/trace.h"
 
@@ -15,8 +15,7 @@
 
 /* This thread's time with nothing to do. The time that a message is on its way does not count. */
 static _Thread_local struct {
-    uint64_t time, counted_until, waking_since;
-    bool is_in_transit;
+    uint64_t time, counted_until, waking_since, transit;
 } idle __attribute__((tls_model("initial-exec")));
 
 static void show_as_current(struct lane *lane, const struct open_call *frame)
@@ -119,13 +118,13 @@ static void rest_begins(bool again)
 {
     if (!again)
         idle.counted_until = now_ticks();
-    idle.is_in_transit = network_alarm_ns();
+    idle.transit = transit_ns;
 }
 
 static void rest_ends(void)
 {
     uint64_t now = now_ticks();
-    idle.time += idle.is_in_transit ? 0 : now - idle.counted_until;
+    idle.time += now - MIN(now, idle.counted_until + transit_ns - idle.transit);
     idle.counted_until = now;
 }
 

@@ -69,7 +69,7 @@ static inline struct lane *this_lane(void)
 
 static inline struct site **site_slot(const struct lane *lane, call_site site)
 {
-    size_t slot = site * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+    size_t slot = hash_site(site, 24);
     while (lane->sites[slot &= lane->site_mask] && lane->sites[slot]->site != site)
         slot++;
     return &lane->sites[slot];

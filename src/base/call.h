@@ -29,6 +29,12 @@ static inline int site_call_id(call_site site)
     return (int)((site & ~SITE_IS_TEXT) >> SITE_ADDRESS_BITS);
 }
 
+/* Fibonacci hashing, to so many bits. */
+static inline size_t hash_site(call_site site, int bits)
+{
+    return site * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+}
+
 /* What an argument means, as far as a report or another instrument cares. */
 enum parameter_kind {
     PARAMETER_NUMBER,

@@ -5,6 +5,7 @@ const struct events *listeners[MAX_LISTENERS];
 int listener_count;
 struct policies policies;
 const struct gate *gate;
+const struct pace *pace;
 uint64_t (*program_clock)(void);
 
 void listen_to_events(const struct events *listener)

@@ -1,9 +1,9 @@
 /* The seam: all that the engine knows of the instruments (reports, --check, --trace, --seed and
- * --network), which live in instruments/.
+ * --simulate), which live in instruments/.
  *
- * To read the engine as a plain run goes through it, skip every NOTIFY, and take `gate` to be null
- * and every policy to be false. Instruments set these up while MPI starts. Their functions run
- * under the library's lock, but for the two events of waking.
+ * To read the engine as a plain run goes through it, skip every NOTIFY, and take `gate` and `pace` to
+ * be null and every policy to be false. Instruments set these up while MPI starts. Their functions run
+ * under the library's lock, but for the events of ringing and waking.
  */
 #ifndef CHALK_BASE_SEAM_H
 #define CHALK_BASE_SEAM_H
@@ -16,6 +16,7 @@ struct context;
 struct envelope;
 struct message;
 struct packet;
+struct process;
 struct request;
 struct request_set;
 struct transfer;
@@ -53,6 +54,13 @@ struct events {
     void (*collective_begins)(const struct collective *collective, bool persistent);
     void (*collective_restarted)(const struct collective *collective);
 
+    /* A collective copies or combines so many bytes within this process. */
+    void (*step_copies)(size_t bytes);
+
+    /* Around a call of the program's own reduction operator. */
+    void (*operator_begins)(void);
+    void (*operator_ends)(void);
+
     /* Around a put, a get or an accumulate that its epoch admits. */
     void (*access_begins)(struct window *window, struct access *access);
     void (*access_ends)(struct window *window, struct access *access, int error);
@@ -64,6 +72,10 @@ struct events {
 
     /* This process is asleep for as long as its doorbell reads so. A listener may wake anyone. */
     void (*fell_asleep)(uint32_t doorbell);
+
+    /* Around the change of a doorbell that is not awake. They must not ring one. */
+    void (*ring_begins)(void);
+    void (*ring_ends)(struct process *process);
 
     /* Around the system call that wakes another process. */
     void (*waking_begins)(void);
@@ -97,6 +109,7 @@ struct policies {
     bool receiver_writes_buffer;  /* so a receive buffer changes only while its rank is in MPI */
     bool collectives_synchronize; /* none ends on any rank before all ranks have begun it */
     bool collectives_as_messages; /* and never through a shared area */
+    int ranks_per_node;           /* for MPI_Comm_split_type; 0 if the machine is one node */
 };
 
 extern struct policies policies;
@@ -122,9 +135,6 @@ struct gate {
     /* A poll has found nothing. True if its condition has come true after all. */
     bool (*prolong_poll)(bool (*is_over)(void *), void *argument);
 
-    /* An eager send's payload has left. True if the gate will finish the transfer, later. */
-    bool (*holds_send)(struct transfer *send);
-
     /* Nothing is held that another process may be waiting for. */
     bool (*is_empty)(void);
 };
@@ -132,6 +142,26 @@ struct gate {
 extern const struct gate *gate;
 
 /* ---- The clock: the program's time, apart from the host's (now_ns) that spinning reads ---- */
+
+/* Where the program's time is not the host's, this keeps the engine to it. */
+struct pace {
+    /* All data of a send, or of a rendezvous's receive, has moved. True if the pace will finish
+     * the transfer, later. */
+    bool (*holds_transfer)(struct transfer *transfer);
+
+    /* A wait has nothing to do. True if the clock has gone on, so that it may have now; true if it
+     * must not spin or yield. */
+    bool (*wait_jumps)(void);
+    bool (*must_sleep)(void);
+
+    /* May wait, before the rank counts as having arrived. */
+    void (*reach_barrier)(struct window *window);
+
+    /* Of the ranks that wait for this one's lock, the one to get it; or MPI_PROC_NULL. */
+    int (*first_in_line)(const struct window *window, int target);
+};
+
+extern const struct pace *pace;
 
 /* In nanoseconds. While it is null, the program's time is the host's. */
 extern uint64_t (*program_clock)(void);

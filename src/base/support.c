@@ -60,10 +60,17 @@ char *format_string(const char *format, ...)
     return or_die(length < 0 ? NULL : string, 1, strlen(format));
 }
 
-uint64_t now_ns(void)
+clock_reader *host_clock = clock_gettime;
+
+uint64_t host_clock_ns(clockid_t clock)
 {
     struct timespec time;
-    if (clock_gettime(CLOCK_MONOTONIC, &time))
-        die("the kernel has no monotonic clock");
+    if (host_clock(clock, &time))
+        die("the kernel does not have clock %d", clock);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+uint64_t now_ns(void)
+{
+    return host_clock_ns(CLOCK_MONOTONIC);
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -83,6 +84,11 @@ _Noreturn void die(const char *format, ...) PRINTF(1, 2);
 
 extern int64_t assertions_are_on;
 COLD _Noreturn void assertion_failed(const char *file, int line, const char *condition);
+
+/* The C library's clock_gettime, also where the program's has been replaced. */
+typedef int clock_reader(clockid_t clock, struct timespec *time);
+extern clock_reader *host_clock;
+uint64_t host_clock_ns(clockid_t clock);
 
 /* The host's time, which is the same on every rank. */
 uint64_t now_ns(void);

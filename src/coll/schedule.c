@@ -42,6 +42,8 @@ struct pending {
 DEFINE_SPARES(spare_pendings, sizeof(struct pending))
 DEFINE_SPARES(spare_steps, FEW_STEPS * sizeof(struct step))
 
+size_t background_schedules;
+
 /* Recorded schedules whose round has ended. */
 static struct link ready = EMPTY_LIST(ready);
 
@@ -91,8 +93,10 @@ static void copy(struct schedule *schedule, const struct buffer *to, const struc
 {
     size_t sent = buffer_bytes(from), expected = buffer_bytes(to);
     check_amount(&schedule->mismatch, MPI_PROC_NULL, sent, expected);
-    if (to->base != from->base || to->type != from->type)
-        RUN_ASIDE(sent, copy_locally(to, from, 0, MIN(sent, expected), schedule->footprint));
+    if (to->base == from->base && to->type == from->type)
+        return;
+    NOTIFY(step_copies, sent);
+    RUN_ASIDE(sent, copy_locally(to, from, 0, MIN(sent, expected), schedule->footprint));
 }
 
 static inline void perform(struct schedule *schedule, const struct step *step)
@@ -112,6 +116,7 @@ static inline void perform(struct schedule *schedule, const struct step *step)
         copy(schedule, &step->data, &step->from);
         break;
     case COMBINE:
+        NOTIFY(step_copies, buffer_bytes(&step->data));
         op_combine(step->op, step->left, step->right, step->data.base, step->data.count,
                    step->data.type);
         break;
@@ -173,7 +178,7 @@ static bool round_is_over(void *schedule)
 void schedule_wait(struct schedule *schedule)
 {
     if (schedule->unfinished)
-        wait_until(WAIT_OTHER, round_is_over, schedule);
+        wait_until(WAIT_ROUND, round_is_over, schedule);
     add(schedule, &(struct step){.action = WAIT});
 }
 
@@ -245,6 +250,7 @@ static void advance(struct schedule *schedule)
         return;
     ASSERT(list_is_empty(&schedule->transfers)); /* every algorithm waits for its last round */
     pending_work--;
+    background_schedules--;
     schedule->done(schedule->argument);
 }
 
@@ -269,6 +275,7 @@ void schedule_start(struct schedule *schedule, void (*done)(void *argument), voi
     static struct progress_hook hook = {.advance = advance_ready, .may_sleep = nothing_is_ready};
     progress_add(&hook);
     pending_work++;
+    background_schedules++;
     schedule->done = done;
     schedule->argument = argument;
     schedule->next_step = 0;

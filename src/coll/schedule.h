@@ -76,6 +76,9 @@ struct buffer schedule_scratch(struct schedule *schedule, MPI_Count count, struc
 /* Runs a recorded schedule, and then `done`, which may destroy it. */
 void schedule_start(struct schedule *schedule, void (*done)(void *argument), void *argument);
 
+/* Those that have been started so, and are not over. */
+extern size_t background_schedules;
+
 int schedule_result(const struct schedule *schedule);
 
 /* Destroys a schedule, and gives its result. */

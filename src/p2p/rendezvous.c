@@ -31,7 +31,7 @@ static void count_bytes(struct transfer *transfer, size_t bytes)
 {
     ASSERT(bytes <= transfer->uncounted);
     transfer->uncounted -= bytes;
-    if (transfer->uncounted == 0)
+    if (transfer->uncounted == 0 && (!pace || !pace->holds_transfer(transfer)))
         transfer_finish(transfer);
 }
 

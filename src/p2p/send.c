@@ -39,7 +39,7 @@ static bool attempt_send(struct outgoing *outgoing)
     if (outcome != EAGER_POSTED)
         return outcome == EAGER_NO_CELL && rendezvous_post_rts(send);
     send->queued = NULL;
-    if (!gate || !gate->holds_send(send))
+    if (!pace || !pace->holds_transfer(send))
         transfer_finish(send);
     return true;
 }

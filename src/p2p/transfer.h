@@ -46,7 +46,7 @@ struct transfer {
      * another transfer. */
     void (*when_done)(struct transfer *);
 
-    struct note note; /* of a send; see seam.h */
+    struct note note; /* a send's goes with its message; see seam.h */
 };
 
 /* A packed copy of a user's data, which matches a receive of any datatype. */

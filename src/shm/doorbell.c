@@ -12,10 +12,10 @@
 #include <time.h>
 #include <unistd.h>
 
-static void futex(atomic32 *word, int operation, uint32_t value, const struct timespec *alarm)
+static void futex(atomic32 *word, int operation, uint32_t value, const struct timespec *timeout)
 {
     memcheck_show(word, sizeof *word);
-    if (syscall(SYS_futex, word, operation, value, alarm, NULL, FUTEX_BITSET_MATCH_ANY) < 0 &&
+    if (syscall(SYS_futex, word, operation, value, timeout) < 0 &&
         errno != EAGAIN && errno != EINTR && errno != ETIMEDOUT)
         die("the kernel refuses futex, without which a rank cannot wait: %s", strerror(errno));
 }
@@ -27,8 +27,10 @@ void futex_wait(atomic32 *word, uint32_t expected)
 
 void futex_wait_until(atomic32 *word, uint32_t expected, uint64_t alarm_ns)
 {
-    struct timespec alarm = {(time_t)(alarm_ns / 1000000000), (long)(alarm_ns % 1000000000)};
-    futex(word, FUTEX_WAIT_BITSET, expected, &alarm);
+    /* As a length, which means the same whichever clock the program's C library tells. */
+    uint64_t now = now_ns(), ns = MAX(alarm_ns, now) - now;
+    futex(word, FUTEX_WAIT, expected,
+          &(struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)});
 }
 
 void futex_wake(atomic32 *word)
@@ -43,13 +45,15 @@ static uint32_t with_state(uint32_t doorbell, enum doorbell_state state)
 
 void doorbell_ring(struct process *process)
 {
-    uint32_t seen;
-    do {
+    uint32_t seen = load_acquire32(&process->doorbell);
+    if (doorbell_state(seen) == AWAKE)
+        return;
+    NOTIFY(ring_begins);
+    while (doorbell_state(seen) != AWAKE &&
+           !compare_swap32(&process->doorbell, seen, with_state(seen, AWAKE)))
         seen = load_acquire32(&process->doorbell);
-        if (doorbell_state(seen) == AWAKE)
-            return;
-    } while (!compare_swap32(&process->doorbell, seen, with_state(seen, AWAKE)));
-    if (doorbell_state(seen) != DROWSY) {
+    NOTIFY(ring_ends, process);
+    if (doorbell_state(seen) > DROWSY) {
         fetch_add(&job->sleepers, (uint64_t)-1);
         NOTIFY(waking_begins);
         futex_wake(&process->doorbell);

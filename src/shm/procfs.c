@@ -1,12 +1,15 @@
 /* Reads /proc/PID/stat and /proc/PID/exe. */
 #include "src/shm/procfs.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct facts {
@@ -63,4 +66,19 @@ bool process_has_ended(pid_t pid)
     struct facts facts;
     return (kill(pid, 0) && errno == ESRCH) ||
            (read_facts(pid, &facts) && facts.state == 'Z' && facts.threads <= 1);
+}
+
+bool another_thread_runs(void)
+{
+    DIR *threads = opendir("/proc/self/task");
+    bool runs = false;
+    for (const struct dirent *entry; threads && !runs && (entry = readdir(threads));) {
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        struct facts facts;
+        runs = thread && thread != syscall(SYS_gettid) && read_facts(thread, &facts) &&
+               (facts.state == 'R' || facts.state == 'D');
+    }
+    if (threads)
+        closedir(threads);
+    return runs;
 }

@@ -16,4 +16,7 @@ const char *program_of(pid_t pid);
 /* True also if its parent has not collected it. */
 bool process_has_ended(pid_t pid);
 
+/* Whether any other thread of this process is on a core, waits for one, or waits for a disk. */
+bool another_thread_runs(void);
+
 #endif

@@ -16,8 +16,12 @@ static void sleep_unless_there_is_news(void)
 static void rest(struct waiter *waiter, struct idleness *idle)
 {
     NOTIFY(rest_begins, idle->has_rested);
+    if (UNLIKELY(pace) && pace->wait_jumps()) {
+        NOTIFY(rest_ends);
+        return;
+    }
     bool may_poll = LIKELY(!threads_multiple) || !leaves_polling_to_others(waiter);
-    if (!may_poll || !spin_or_yield(idle)) {
+    if (!may_poll || (UNLIKELY(pace) && pace->must_sleep()) || !spin_or_yield(idle)) {
         if (!threads_multiple || (may_poll && becomes_watcher(waiter)))
             sleep_unless_there_is_news();
         else
@@ -57,7 +61,7 @@ bool poll_for(wait_condition *is_over, void *argument)
         if (UNLIKELY(threads_multiple))
             note_poll();
         if (!advanced) {
-            if (!spin(&idle)) {
+            if (!pace && !spin(&idle)) {
                 idle = (struct idleness){0};
                 yield_core();
             }

@@ -25,6 +25,7 @@ enum wait_kind {
     WAIT_PROBE,        /* the struct envelope that a message must match */
     WAIT_ALL_REQUESTS, /* a struct request_set */
     WAIT_ANY_REQUEST,  /* the same */
+    WAIT_ROUND,        /* the struct schedule of a blocking collective */
     WAIT_WINDOW,       /* a struct window_wait */
     WAIT_FINALIZE,     /* for the other ranks to reach MPI_Finalize */
     WAIT_OTHER,        /* a step of the current call, which describes it: a collective, say */

@@ -118,6 +118,7 @@ static void call_user(const struct op *op, const void *in, void *inout, MPI_Coun
         MPI_Count length = MIN(count - done, most);
         void *left = (void *)((uintptr_t)in + (uintptr_t)done * type->extent);
         void *right = (void *)((uintptr_t)inout + (uintptr_t)done * type->extent);
+        NOTIFY(operator_begins);
         if (threads_multiple)
             step_aside();
         if (op->context_function)
@@ -127,6 +128,7 @@ static void call_user(const struct op *op, const void *in, void *inout, MPI_Coun
         else
             op->function(left, right, &(int){(int)length}, &handle);
         threads_lock();
+        NOTIFY(operator_ends);
     }
     object_withdraw(&type->object);
 }

@@ -11,14 +11,16 @@ TOP = Path(os.environ["TOP_SRCDIR"])
 # From the top down. An entry is a folder or one file; entries on one line do not see each other.
 FLOORS = """
     tools/mpiexec
+    tools/mpiexec/scaling
     tools/mpiexec/trace
     tools/mpiexec/report
     tools/mpiexec/launch
-    tools/mpiexec/schedule tools/mpiexec/auditor
+    tools/mpiexec/schedule tools/mpiexec/auditor tools/mpiexec/timers
     api
     instruments
     instruments/check instruments/trace instruments/mpit
     instruments/schedule
+    instruments/simulation
     instruments/report
     instruments/notes.h
     rma io
@@ -36,11 +38,12 @@ FOR_API = {"api_calls.h", "bindings/chalk_private.h"}
 
 # mpiexec is no rank. It shares the job's memory, and the records that instruments leave there.
 FOR_MPIEXEC = re.compile(r"tools/|src/(shm|base)/|"
-                         r"instruments/(notes|report/records|trace/log)\.h")
+                         r"instruments/(notes|report/records|trace/log)\.h|"
+                         r"instruments/simulation/(records|agenda|timer_hooks)\.h")
 
 # The minimal MPI knows the instruments only through the seam, and never asks which one is on.
 ENGINE = ("src/", "attr/", "comm/", "rma/", "io/")
-INSTRUMENTS_OWN = re.compile(r"settings\.(check|seed|trace_memory)|\bnetwork_\w+")
+INSTRUMENTS_OWN = re.compile(r"settings\.(check|seed|trace_memory)|\bagenda\b|\bis_simulated\b")
 
 
 def floor_of(path):

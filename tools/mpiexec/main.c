@@ -5,8 +5,10 @@
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/output.h"
 #include "tools/mpiexec/launch/ranks.h"
+#include "tools/mpiexec/launch/simulation.h"
 #include "tools/mpiexec/launch/strays.h"
 #include "tools/mpiexec/report/diagnosis.h"
+#include "tools/mpiexec/scaling/scaling.h"
 #include "tools/mpiexec/trace/tracing.h"
 #include "tools/mpiexec/watch.h"
 
@@ -53,7 +55,8 @@ static int create_job(void)
     if (file < 0)
         refuse_if(format_string("cannot make the job's memory: %s", heap_problem(errno)));
     choose_missing_counts();
-    job_note()->network = options.network;
+    simulation_prepare();
+    scaling_begin_run();
     refuse_if(tracing_prepare());
     if (options.universe_size || options.slots)
         job->universe_size = options.universe_size ? options.universe_size : options.slots;
@@ -77,6 +80,12 @@ static void start_first_world(void)
     free(refusal.sentence);
 }
 
+static void write_more_keys(FILE *file)
+{
+    profile_write_json(file);
+    scaling_write_json(file);
+}
+
 static void run_job(void)
 {
     int job_file = options.job_file ? attach_to_job() : create_job();
@@ -98,11 +107,12 @@ static void run_job(void)
     watch_finish();
     tracing_stop();
     diagnosis_conclude();
+    scaling_end_run();
     output_finish(have_closing_words());
     watch_output();
     print_closing_words();
     tracing_write();
-    diagnosis_write_file(profile_write_json);
+    diagnosis_write_file(write_more_keys);
 }
 
 int main(int argc, char **argv)
@@ -119,6 +129,7 @@ int main(int argc, char **argv)
         puts("mpiexec (Chalk MPI) " PACKAGE_VERSION);
     } else {
         refuse_if(binding_prepare());
+        refuse_if(scaling_fork_runs());
         refuse_if(diagnosis_prepare());
         run_job();
     }

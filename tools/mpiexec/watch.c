@@ -10,6 +10,7 @@
 #include "tools/mpiexec/launch/linking.h"
 #include "tools/mpiexec/launch/output.h"
 #include "tools/mpiexec/launch/ranks.h"
+#include "tools/mpiexec/launch/simulation.h"
 #include "tools/mpiexec/launch/spawning.h"
 #include "tools/mpiexec/launch/topology.h"
 #include "tools/mpiexec/report/diagnosis.h"
@@ -205,6 +206,7 @@ static void on_tick(void)
         on_rank_end(0);
     serve_spawn_requests();
     look_for_silent_ends();
+    simulation_tick();
     if (!ending.stopping && running_count)
         diagnosis_look_for_deadlock();
     if (options.timeout > 0 && (double)(now_ns() - started_ns) >= options.timeout * 1e9)

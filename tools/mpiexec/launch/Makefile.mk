@@ -6,7 +6,8 @@ bin_mpiexec_SOURCES += tools/mpiexec/launch/binding.c tools/mpiexec/launch/bindi
 	tools/mpiexec/launch/lifeline.h tools/mpiexec/launch/lines.c tools/mpiexec/launch/lines.h \
 	tools/mpiexec/launch/linking.c tools/mpiexec/launch/linking.h tools/mpiexec/launch/options.c \
 	tools/mpiexec/launch/options.h tools/mpiexec/launch/output.c tools/mpiexec/launch/output.h \
-	tools/mpiexec/launch/ranks.c tools/mpiexec/launch/ranks.h tools/mpiexec/launch/spawning.c \
+	tools/mpiexec/launch/ranks.c tools/mpiexec/launch/ranks.h tools/mpiexec/launch/simulation.c tools/mpiexec/launch/simulation.h \
+	tools/mpiexec/launch/spawning.c \
 	tools/mpiexec/launch/spawning.h tools/mpiexec/launch/strays.c tools/mpiexec/launch/strays.h \
 	tools/mpiexec/launch/topology.c tools/mpiexec/launch/topology.h tools/mpiexec/launch/words.c \
 	tools/mpiexec/launch/words.h tools/mpiexec/launch/worlds.c tools/mpiexec/launch/worlds.h

@@ -3,8 +3,10 @@
 
 #include "src/shm/exit_status.h"
 #include "tools/mpiexec/launch/java.h"
+#include "tools/mpiexec/launch/simulation.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +52,14 @@ static char *find_file(const struct command *command, int *error)
     if (!path && command->directory)
         path = try_folder(command->directory, name, error);
     return path ? path : try_folder(".", name, error);
+}
+
+char *path_in_installation(const char *tail)
+{
+    char mpiexec[PATH_MAX];
+    return realpath("/proc/self/exe", mpiexec)
+               ? format_string("%s%s", dirname(dirname(mpiexec)), tail)
+               : NULL;
 }
 
 static bool is_source_file(const char *name)
@@ -116,6 +126,7 @@ struct refusal command_prepare(struct command *command, const struct program *pr
     assign_all(&command->environment, &options.environment);
     assign_all(&command->environment, &program->environment);
     java_add_bindings(command);
+    simulation_add_variables(&command->environment);
 
     struct refusal refusal = command->directory ? enter_directory(command) : (struct refusal){0};
     if (refusal.status)

@@ -20,6 +20,10 @@ struct refusal {
 struct refusal command_prepare(struct command *command, const struct program *program);
 void command_free(struct command *command);
 
+/* The path of one of Chalk's own files, to free, from the folder above mpiexec's. Null without
+ * /proc. */
+char *path_in_installation(const char *tail);
+
 /* What an errno from starting it means. */
 struct refusal command_refusal(const struct command *command, int error);
 

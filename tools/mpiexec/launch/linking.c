@@ -147,10 +147,9 @@ static bool has_file(const char *stem, const char *ending)
 static void add_auditor(struct command *command)
 {
     char mpiexec[PATH_MAX];
-    const char *end = realpath("/proc/self/exe", mpiexec) ? strrchr(mpiexec, '/') : NULL;
-    if (!end || !(end = memrchr(mpiexec, '/', (size_t)(end - mpiexec))))
+    char *stem = realpath("/proc/self/exe", mpiexec) ? path_in_installation(AUDITOR_STEM) : NULL;
+    if (!stem)
         return;
-    char *stem = format_string("%.*s" AUDITOR_STEM, (int)(end - mpiexec), mpiexec);
     const char *others = words_value(&command->environment, "LD_AUDIT");
     if (has_file(stem, ".so") && !strchr(stem, ':')) {
         /* Each loader fills in its PLATFORM, so that a 32-bit program gets a file that it can

@@ -3,7 +3,6 @@
 
 #include "src/shm/job.h"
 #include "tools/mpiexec/launch/hosts.h"
-#include "tools/mpiexec/schedule/network_option.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -12,7 +11,7 @@
 
 struct options options = {.debugged = -1};
 
-/* A row sets at most one of flag, text, setting and take. With none, it is accepted and ignored. */
+/* A row sets any of flag, text, setting and take. With none, it is accepted and ignored. */
 struct option {
     const char *names;  /* with spaces between; one dash or two may go before any of them */
     const char *values; /* a word for each argument that follows; null if none does */
@@ -148,6 +147,25 @@ static char *take_network(char *const *values)
     return parse_network(values[0], &options.network);
 }
 
+static char *take_node_size(char *const *values)
+{
+    return read_count(values[0], &options.node_size);
+}
+
+static char *take_scaling(char *const *values)
+{
+    return parse_counts(values[0], &options.scaling);
+}
+
+static char *take_plot(char *const *values)
+{
+    const char *suffix = strrchr(values[0], '.');
+    options.plot = values[0];
+    return suffix && strcasecmp(suffix, ".svg") == 0
+               ? NULL
+               : format_string("\"%s\" does not end in .svg; for example: --plot speedup.svg", values[0]);
+}
+
 static char *take_hosts(char *const *values)
 {
     return hosts_read_list(values[0], &options.slots);
@@ -185,8 +203,15 @@ static const struct option table[] = {
     {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto",
      .text = &options.trace},
     {"profile", NULL, "print calls, bytes and time by function and rank", .flag = &options.profile},
-    {"network", "MODEL", "delay messages by a latency and a bandwidth, such as 50us,1GB/s",
-     .take = take_network},
+    {"simulate", NULL, "run in simulated time, as if each rank had a core of its own",
+     .flag = &options.simulate},
+    {"network", "MODEL", "simulate a network with this latency and bandwidth, such as 50us,1GB/s",
+     .flag = &options.simulate, .take = take_network},
+    {"ranks-per-node", "COUNT", "let so many ranks share a node of that network, and its link",
+     .flag = &options.simulate, .take = take_node_size},
+    {"scaling", "COUNTS", "simulate on each of 1,2,4,8, say, and print the speed-up and its limits",
+     .flag = &options.simulate, .take = take_scaling},
+    {"plot", "FILE.svg", "draw the curves of --scaling", .take = take_plot},
     {"gdb", "RANK", "run this rank under gdb, in this terminal", .take = take_debugged},
     {"timeout", "SECONDS", "end the job after this long", .take = take_timeout},
     {"tag-output l prepend-rank", NULL, "start each line with its rank",
@@ -234,7 +259,7 @@ static const char *next_name(const char *name)
 
 static const char *dashes_for(const char *name)
 {
-    bool is_word = !strncmp(name, "help", 4) || !strcmp(name, "seed") || !strcmp(name, "gdb");
+    bool is_word = !strncmp(name, "help", 4) || !strcmp(name, "seed") || !strcmp(name, "plot") || !strcmp(name, "gdb");
     return strcspn(name, " ") > 4 || is_word ? "--" : "-";
 }
 
@@ -351,6 +376,21 @@ static char *parse_program(char *const **next)
     return NULL;
 }
 
+static char *check_scaling(void)
+{
+    if (!options.scaling.count)
+        return options.plot ? format_string("--plot draws the curves of --scaling, so it needs that "
+                                            "too; for example: --scaling 1,2,4,8 --plot speedup.svg")
+                            : NULL;
+    const char *problem =
+        options.program_count > 1 ? "runs one program, so it cannot go with a colon"
+        : options.programs[0].count ? "sets the number of ranks itself, so it cannot go with -n"
+        : options.debugged >= 0 ? "cannot go with --gdb; debug one run, with --simulate and -n"
+        : options.plot && options.report && !strcmp(options.plot, options.report) ? "cannot write --plot and --report to one file"
+                                    : NULL;
+    return problem ? format_string("--scaling %s", problem) : NULL;
+}
+
 char *options_parse(char *const *arguments)
 {
     char *timeout = getenv("MPIEXEC_TIMEOUT");
@@ -363,7 +403,7 @@ char *options_parse(char *const *arguments)
     do
         problem = parse_program(&arguments);
     while (!problem && !options.help && !options.version && *arguments++);
-    return problem;
+    return problem || options.help || options.version ? problem : check_scaling();
 }
 
 void programs_free(struct program *programs, int count)

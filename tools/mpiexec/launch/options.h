@@ -4,6 +4,8 @@
 
 #include "instruments/notes.h"
 #include "tools/mpiexec/launch/words.h"
+#include "tools/mpiexec/schedule/counts_option.h"
+#include "tools/mpiexec/schedule/network_option.h"
 
 #include <stdio.h>
 
@@ -27,9 +29,11 @@ struct options {
     int job_file;      /* from --spawn-for, or 0 */
     double timeout;    /* in seconds; 0 for none */
     int debugged;      /* the rank for --gdb, or -1 */
-    const char *bind_to, *report, *trace;
+    const char *bind_to, *report, *trace, *plot;
     struct network_model network;
-    bool profile, report_bindings, tag_output, ordered_output, help, version;
+    int node_size; /* from --ranks-per-node; or 0 */
+    struct rank_counts scaling;
+    bool simulate, profile, report_bindings, tag_output, ordered_output, help, version;
 };
 
 extern struct options options;

@@ -1,9 +1,9 @@
 /* JSON strings. */
 #include "tools/mpiexec/report/json.h"
 
-/* The length of the well-formed UTF-8 sequence that starts here, or 0. */
-static int sequence_length(const unsigned char *bytes)
+int utf8_length(const char *text)
 {
+    const unsigned char *bytes = (const unsigned char *)text;
     static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
     if (bytes[0] < 0x80)
         return 1;
@@ -27,7 +27,7 @@ void json_string(FILE *file, const char *text)
     }
     fputc('"', file);
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        int length = sequence_length(at);
+        int length = utf8_length((const char *)at);
         if (!length)
             fputs("\\ufffd", file);
         else if (*at == '"' || *at == '\\')

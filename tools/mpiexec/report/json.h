@@ -8,4 +8,7 @@
  * pointer gives null. */
 void json_string(FILE *file, const char *text);
 
+/* The length of the well-formed UTF-8 sequence that starts here, or 0. */
+int utf8_length(const char *text);
+
 #endif

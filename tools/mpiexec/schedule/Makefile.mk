@@ -1,2 +1,3 @@
-bin_mpiexec_SOURCES += tools/mpiexec/schedule/network_option.c \
+bin_mpiexec_SOURCES += tools/mpiexec/schedule/counts_option.c \
+	tools/mpiexec/schedule/counts_option.h tools/mpiexec/schedule/network_option.c \
 	tools/mpiexec/schedule/network_option.h

@@ -1,5 +1,6 @@
 /* --profile: calls, bytes and time by function and rank, as tables and as JSON. */
 #include "call_ids.h"
+#include "instruments/simulation/records.h"
 #include "tools/mpiexec/launch/options.h"
 #include "tools/mpiexec/trace/run.h"
 #include "tools/mpiexec/trace/tracing.h"
@@ -104,8 +105,8 @@ static void print_profile(FILE *file, const char *name, const struct profile *pr
 void profile_print(FILE *file)
 {
     int count = run.first_lanes.count;
-    fprintf(file, "mpiexec: profile of %d rank%s over %s\n\n%28s %9s %9s %9s %9s %9s %9s\n", count,
-            count == 1 ? "" : "s", name_duration(run.end_ns).text, "", "calls", "sent", "received",
+    fprintf(file, "mpiexec: profile of %d rank%s over %s%s\n\n%28s %9s %9s %9s %9s %9s %9s\n", count,
+            count == 1 ? "" : "s", name_duration(run.end_ns).text, agenda ? " of simulated time" : "", "", "calls", "sent", "received",
             "in MPI", "waiting", "computing");
     if (count > 1)
         print_profile(file, "all ranks", profile_of(ALL_PROCESSES), true);

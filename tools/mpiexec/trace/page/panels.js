@@ -12,9 +12,10 @@ function faint(text) {
 
 function showHeading(run) {
     const {all, calls, time, waiting} = run.totals;
+    const core = run.isSimulated ? "simulated core" : "core";
     document.title = byId("command").textContent = run.programs.join(" ");
     byId("summary").textContent =
-        `${counted(run.ranks, "rank")} on ${counted(run.cores, "core")}, ${duration(run.end)}, ` +
+        `${counted(run.ranks, "rank")} on ${counted(run.cores, core)}, ${duration(run.end)}, ` +
         `${counted(calls, "MPI call")}: ${percent(all - time, all)} computing, ` +
         `${percent(time - waiting, all)} communicating, ${percent(waiting, all)} waiting.` +
         (run.bandwidth ? ` Network: ${duration(run.latency * 1e9)}, ${size(run.bandwidth)}/s.` : "") +
@@ -98,7 +99,7 @@ function showLosses(run, timeline) {
         paragraphs.push(element("p", run.lanes.some(lane => lane.stuckAt >= 0) ?
             "Some calls never returned. Before that, little time was lost." :
             "No line lost much time once the ranks had started."));
-    if (run.ranks > run.cores && !run.bandwidth)
+    if (run.ranks > run.cores)
         paragraphs.unshift(faint(`${run.ranks} ranks take turns on ${counted(run.cores, "core")} here, ` +
                                  "so a late rank may only have been waiting for a core."));
     byId("losses").replaceChildren(...paragraphs);

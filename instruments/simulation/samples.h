@@ -1,0 +1,12 @@
+/* Fills this process's `struct samples`, for mpiexec --scaling. */
+#ifndef CHALK_SIMULATION_SAMPLES_H
+#define CHALK_SIMULATION_SAMPLES_H
+
+#include "src/base/call.h"
+
+void samples_start(uint64_t start_ns);
+
+/* This is what the process has done since the last record. */
+void samples_record(uint64_t until_ns, call_site sample);
+
+#endif

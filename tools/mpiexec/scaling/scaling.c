@@ -1,0 +1,173 @@
+/* The loop over the runs, and what each does beyond a plain job. */
+#include "tools/mpiexec/scaling/scaling.h"
+
+#include "instruments/simulation/records.h"
+#include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/scaling/series.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define COUNT_MARK "{n}"
+
+struct series *series;
+
+static FILE *plot_file;
+static struct words command; /* as the user gave it */
+static volatile pid_t child;
+static volatile sig_atomic_t stop_signal;
+
+static const int forwarded[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGUSR1, SIGUSR2};
+
+/* ---- In the parent ---- */
+
+/* A terminal's signal reaches the child by itself. */
+static void forward_signal(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    if (number != SIGUSR1 && number != SIGUSR2)
+        stop_signal = number;
+    if (child > 0 && info->si_code != SI_KERNEL)
+        kill(child, number);
+}
+
+static _Noreturn void exit_as(int wait_status)
+{
+    if (!WIFSIGNALED(wait_status))
+        exit(WEXITSTATUS(wait_status));
+    signal(WTERMSIG(wait_status), SIG_DFL);
+    raise(WTERMSIG(wait_status));
+    exit(EXIT_SIGNAL + WTERMSIG(wait_status));
+}
+
+static char *with_count(const char *argument, int count)
+{
+    const char *mark = strstr(argument, COUNT_MARK);
+    if (!mark)
+        return format_string("%s", argument);
+    char *rest = with_count(mark + strlen(COUNT_MARK), count);
+    char *whole = format_string("%.*s%d%s", (int)(mark - argument), argument, count, rest);
+    free(rest);
+    return whole;
+}
+
+static void become_run(int count, const struct sigaction *before)
+{
+    for (size_t i = 0; i < LENGTH(forwarded); i++)
+        sigaction(forwarded[i], &before[i], NULL);
+    struct program *program = &options.programs[0];
+    program->count = count;
+    program->arguments = (struct words){0};
+    for (int i = 0; i < command.count; i++) {
+        char *argument = with_count(command.at[i], count);
+        words_add(&program->arguments, "%s", argument);
+        free(argument);
+    }
+}
+
+static void follow_run(int input)
+{
+    if (input >= 0) {
+        void (*before)(int) = signal(SIGPIPE, SIG_IGN);
+        input_feed(input);
+        signal(SIGPIPE, before);
+        close(input);
+    }
+    int wait_status;
+    if (waitpid(child, &wait_status, 0) < 0)
+        die("--scaling: cannot wait for a run: %s", strerror(errno));
+    child = 0;
+    if (wait_status)
+        exit_as(wait_status);
+}
+
+static char *prepare(void)
+{
+    series = mmap(NULL, sizeof *series, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (series == MAP_FAILED || !input_prepare() || signal(SIGCHLD, SIG_DFL) == SIG_ERR)
+        return format_string("--scaling: %s", strerror(errno));
+    if (options.plot && !(plot_file = fopen(options.plot, "we")))
+        return format_string("--plot: cannot write %s: %s", options.plot, strerror(errno));
+    command = options.programs[0].arguments;
+    for (int i = 0; i < command.count; i++)
+        series->is_weak |= strstr(command.at[i], COUNT_MARK) != NULL;
+    return NULL;
+}
+
+char *scaling_fork_runs(void)
+{
+    char *problem = options.scaling.count ? prepare() : NULL;
+    if (problem || !options.scaling.count)
+        return problem;
+    struct sigaction before[LENGTH(forwarded)];
+    for (size_t i = 0; i < LENGTH(forwarded); i++)
+        sigaction(forwarded[i],
+                  &(struct sigaction){.sa_sigaction = forward_signal,
+                                      .sa_flags = SA_SIGINFO | SA_RESTART},
+                  &before[i]);
+    for (int run = 0; run < options.scaling.count && !stop_signal; run++) {
+        int count = options.scaling.at[run], input[2];
+        pid_t parent = getpid();
+        fprintf(stderr, "mpiexec: run %d of %d, on %d rank%s\n", run + 1, options.scaling.count,
+                count, count == 1 ? "" : "s");
+        if (!input_open(input) || (child = fork()) < 0)
+            return format_string("--scaling: cannot start a run: %s", strerror(errno));
+        if (child == 0) {
+            if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent ||
+                (input[0] >= 0 && (dup2(input[0], STDIN_FILENO) < 0 || close(input[1]))))
+                _exit(EXIT_LAUNCHER);
+            become_run(count, before);
+            return NULL;
+        }
+        if (input[0] >= 0)
+            close(input[0]);
+        follow_run(input[1]);
+    }
+    exit(series->count < options.scaling.count ? EXIT_SIGNAL + stop_signal : 0);
+}
+
+/* ---- In a run ---- */
+
+void scaling_begin_run(void)
+{
+    if (series)
+        store_release(&agenda->remarks, series->remarks);
+}
+
+static void write_plot(void)
+{
+    plot_write(plot_file, &command);
+    if (ferror(plot_file) | fclose(plot_file))
+        spoil_job(EXIT_LAUNCHER, "--plot: cannot write %s: %s", options.plot, strerror(errno));
+}
+
+void scaling_end_run(void)
+{
+    if (!series)
+        return;
+    series->remarks = load_acquire(&agenda->remarks);
+    if (!ending.status && !measure_run(&series->runs[series->count]))
+        spoil_job(EXIT_LAUNCHER, "--scaling times a program from MPI_Init to MPI_Finalize, but "
+                                 "this one has not called them");
+    series->count += !ending.status;
+    if (!ending.status && series->count < options.scaling.count)
+        return;
+    FILE *file = closing_words();
+    fputs(ending.status && !have_closing_words() ? "" : "\n", file);
+    if (ending.status)
+        fprintf(file, "mpiexec: --scaling stops, since the run on %d rank%s has failed\n%s",
+                options.programs[0].count, options.programs[0].count == 1 ? "" : "s",
+                series->count ? "\n" : "");
+    if (series->count)
+        table_print(file);
+    if (series->count > 1 && !ending.status)
+        verdict_print(file);
+    if (plot_file)
+        write_plot();
+}
