@@ -17,6 +17,7 @@ import axes
 import heat_map
 import libraries
 import plot
+import simulation
 import space
 import summary
 from libraries import Library
@@ -149,8 +150,13 @@ def scale(bench: Bench) -> None:
         print(f"| {label} | {' | '.join(figures)} |")
 
 
+def simulate(bench: Bench) -> None:
+    simulation.show(bench.chalk, bench.folder, bench.rounds, bench.only)
+
+
 def main() -> None:
-    suites = {suite.__name__: suite for suite in (pair, crowd, jobs, programs, sizes, scale)}
+    suites = {suite.__name__: suite
+              for suite in (pair, crowd, jobs, programs, sizes, scale, simulate)}
     suites["space"] = sample_space
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE",
@@ -169,7 +175,7 @@ def main() -> None:
     folder.mkdir(exist_ok=True)
     bench = Bench(libraries.chalk(build / "bin"), libraries.installed_peers(), folder,
                   5, options.only, options.seed, options.per_call)
-    if not bench.peers:
+    if not bench.peers and options.suites != ["simulate"]:
         print("No peer was found, so there are no ratios: see docs/performance.md.")
     for name in options.suites or list(suites)[:4]:
         suites[name](replace(bench, rounds=options.rounds or (3 if name == "space" else 5)))

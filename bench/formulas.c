@@ -271,7 +271,7 @@ int main(int argc, char **argv)
     times[1] = MPI_Wtime();
     MPI_Reduce(times, latest, 2, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
     if (rank == 0)
-        printf("%.9f %.9f\n", latest[0] + latest[1],
+        printf("seen\t%.9f\nformula\t%.9f\n", latest[0] + latest[1],
                formula < 0 ? greedy_seconds((int)-formula) : formula);
     if (has_window)
         MPI_Win_free(&window);

@@ -5,10 +5,10 @@
 #include "src/shm/job.h"
 
 struct job_note {
-    shared_offset trace; /* see trace/log.h; or 0 */
+    shared_offset trace;  /* see trace/log.h; or 0 */
     shared_offset agenda; /* see simulation/records.h; or 0 */
-    atomic64 claims;  /* a shared_offset; see check/collectives.c */
-    atomic64 moments; /* see check/window_watch.h */
+    atomic64 claims;      /* a shared_offset; see check/collectives.c */
+    atomic64 moments;     /* see check/window_watch.h */
 
     /* See schedule/turns.c. */
     atomic64 turns, last_turn_ns, choosers;
@@ -32,12 +32,12 @@ struct process_note {
 
     shared_offset trace_log; /* see trace/log.h; or 0 */
     atomic32 standing, turn; /* see schedule/turns.c */
-    atomic32 arrived; /* of a world's first process; see simulation/simulation.c */
+    atomic32 arrived;        /* of a world's first process; see simulation/simulation.c */
 };
 
 struct message_note {
     shared_offset flight; /* see simulation/messages.h */
-    char signature[48]; /* see check/messages.c */
+    char signature[48];   /* see check/messages.c */
 };
 
 _Static_assert(sizeof(struct job_note) <= sizeof job->note, "the job's note fits");

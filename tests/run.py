@@ -25,8 +25,9 @@ C_FLAGS = ["-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra", f"-I{TOP}", "--no-bu
 COMPILERS = {".c": ["mpicc", *C_FLAGS], ".cpp": ["mpicxx", *C_FLAGS],
              ".f": ["mpifort"], ".f90": ["mpifort"], ".F90": ["mpifort"]}
 INTERPRETERS = {".sh": ["bash"], ".py": [sys.executable, "-B"]}
-MODES = ("plain", "cells", "check")
-SWITCHES = ("threads", "long", "erroneous", "exercise")
+MODES = {"plain": [], "cells": [], "check": ["--check"], "simulate": ["--simulate"],
+         "network": ["--network", "2us,1GB/s", "--ranks-per-node", "2"]}
+SWITCHES = ("threads", "long", "erroneous", "unsimulated", "exercise")
 SETTINGS = ("status", "limit", "needs", "flags")
 
 
@@ -114,8 +115,8 @@ def run_test(test: Test, ranks: str, mode: str) -> tuple[Optional[int], str]:
     elif ranks == "-":
         command = [*EMULATOR, str(test.program)]
     else:
-        command = [*EMULATOR, str(BUILD / "bin/mpiexec"), *["--check"] * (mode == "check"),
-                   "-n", ranks, *EMULATOR, str(test.program)]
+        command = [*EMULATOR, str(BUILD / "bin/mpiexec"), *MODES[mode], "-n", ranks, *EMULATOR,
+                   str(test.program)]
 
     scratch = OUTPUT / f"{test.name}.scratch"
     shutil.rmtree(scratch, ignore_errors=True)
@@ -140,7 +141,9 @@ def run_test(test: Test, ranks: str, mode: str) -> tuple[Optional[int], str]:
 
 
 def runs_in(mode: str, test: Test, ranks: str) -> bool:
-    if mode == "check" and ("erroneous" in test.options or ranks == "-"):
+    if MODES[mode] and ("erroneous" in test.options or ranks == "-"):
+        return False
+    if mode in ("simulate", "network") and "unsimulated" in test.options:
         return False
     return mode == "plain" or not test.is_script
 

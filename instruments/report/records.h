@@ -53,11 +53,11 @@ struct stack {
 };
 
 struct finding {
-    shared_offset next; /* an earlier one of the same process */
+    shared_offset next;            /* an earlier one of the same process */
     uint64_t found_ns, program_ns; /* on the host's clock, and on the program's */
-    int status;    /* that the job should end with */
-    bool is_fatal; /* it is why its process has ended */
-    char kind[32]; /* "type mismatch" */
+    int status;                    /* that the job should end with */
+    bool is_fatal;                 /* it is why its process has ended */
+    char kind[32];                 /* "type mismatch" */
     char headline[704];
     int mention_count;
     struct mention mentions[6];

@@ -177,6 +177,9 @@ struct probe {
 
 static struct message *probe_look(const struct probe *probe)
 {
+    /* Or each poll would look at every sender's future. */
+    if (messages_on_their_way == unexpected_queue.length)
+        return NULL;
     return first_candidate(&probe->pattern, NULL, probe->senders);
 }
 
@@ -219,7 +222,7 @@ static int pick_request(struct request_set *set)
 /* It is too late once a message is there, as it is without a gate. */
 static void prepare_cancel(struct transfer *transfer)
 {
-    if (goes_by_time())
+    if (goes_by_time() && !transfer->is_send)
         await_time(clock_ns(), transfer_is_done, transfer);
     await_turn(transfer_is_done, transfer);
     if (!transfer->is_send && !transfer->matched && !transfer->done && candidate_for(transfer)) {

@@ -3,8 +3,8 @@
  * MPI leaves open which sender a wildcard receive or probe matches, which request MPI_Waitany
  * returns, and whether a poll or a cancellation succeeds. A rank with such a choice waits for its
  * turn (turns.h), by when all candidates have come. --seed then picks at random. --check holds only
- * nonblocking wildcard receives, and picks the unlucky sender. --simulate keeps a message from being
- * a candidate until it has arrived, and picks the earliest, in a turn of its own kind
+ * nonblocking wildcard receives, and picks the unlucky sender. --simulate keeps a message from
+ * being a candidate until it has arrived, and picks the earliest, in a turn of its own kind
  * (instruments/simulation/waits.h).
  */
 #ifndef CHALK_SCHEDULE_GATE_H

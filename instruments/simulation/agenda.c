@@ -65,10 +65,19 @@ static void move(struct participant *participant, enum attendance attendance, ui
     count(participant, 1);
 }
 
+static void set_polling(struct participant *participant, bool only_polls)
+{
+    count(participant, -1);
+    participant->only_polls = only_polls;
+    count(participant, 1);
+}
+
 static void resume(struct participant *participant)
 {
-    if (participant->attendance == WAITING || participant->attendance == HELD_UP)
-        move(participant, RUNNING, load_acquire(&participant->clock_ns));
+    if (participant->attendance != WAITING && participant->attendance != HELD_UP)
+        return;
+    set_polling(participant, false);
+    move(participant, RUNNING, load_acquire(&participant->clock_ns));
 }
 
 /* ---- Flights ---- */
@@ -143,10 +152,10 @@ static struct participant *find_laggard(uint64_t ns)
     return NULL;
 }
 
-/* While all cores are busy, letting more processes go would gain nothing. */
+/* With more processes running than there are cores, letting more go would gain nothing. */
 static bool is_worth_asking(const struct participant *laggard)
 {
-    return load_acquire32(&laggard->may_be_asked) && agenda->on_core < job->cores;
+    return load_acquire32(&laggard->may_be_asked) && agenda->on_core <= job->cores;
 }
 
 static void let_go(struct participant *sleeper, uint64_t ns, struct wake_ups *wake_ups)
@@ -184,7 +193,8 @@ static void rouse_dozers(struct wake_ups *wake_ups)
     while (!agenda->workers && !agenda->flights && agenda->dozers && agenda->on_core < job->cores &&
            wake_ups->count < WAKE_UPS_PER_ROUND &&
            time_queue_first_ns(agenda->dozers) <= time_queue_first_ns(agenda->running)) {
-        struct participant *dozer = CONTAINER_OF(timed_at(agenda->dozers), struct participant, doze);
+        struct participant *dozer =
+            CONTAINER_OF(timed_at(agenda->dozers), struct participant, doze);
         dozer->is_roused = true;
         let_go(dozer, load_acquire(&dozer->clock_ns), wake_ups);
     }
@@ -238,6 +248,7 @@ void agenda_fall_asleep(uint32_t doorbell, struct sleep_plan plan)
         wake(self);
         return;
     }
+    set_polling(me, plan.only_polls);
     move(me, plan.is_held_up ? HELD_UP : WAITING,
          plan.is_held_up ? load_acquire(&me->clock_ns) : plan.alarm_ns);
     if ((me->is_dozing = !plan.is_held_up && plan.doze_ns != NEVER))
@@ -274,13 +285,17 @@ void agenda_note_action(struct instant time)
     spin_unlock(&agenda->lock);
 }
 
-bool agenda_set_polling(bool only_polls)
+void agenda_stop_polling(void)
 {
     spin_lock(&agenda->lock);
-    count(own(), -1);
-    own()->only_polls = only_polls;
-    count(own(), 1);
-    bool others_work = agenda->workers || agenda->flights;
+    set_polling(own(), false);
+    spin_unlock(&agenda->lock);
+}
+
+bool agenda_others_work(void)
+{
+    spin_lock(&agenda->lock);
+    bool others_work = agenda->workers > !own()->only_polls || agenda->flights;
     spin_unlock(&agenda->lock);
     return others_work;
 }
@@ -332,7 +347,7 @@ uint64_t agenda_report(uint64_t clock_ns)
     uint64_t behind_ns = lags ? next_ns - me->place.ns : 0;
     if (!lags)
         store_release32(&me->asked, NOT_ASKED);
-    unlock_with_turns(insists && agenda->on_core >= job->cores);
+    unlock_with_turns(insists && agenda->on_core > job->cores);
     return behind_ns;
 }
 

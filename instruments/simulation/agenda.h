@@ -26,7 +26,7 @@ void agenda_tell_time(void);
 struct sleep_plan {
     uint64_t alarm_ns; /* or NEVER */
     uint64_t doze_ns;  /* or NEVER; else it is also woken, in this order, if all others only poll */
-    bool is_held_up;
+    bool only_polls, is_held_up;
 };
 
 struct awakening {
@@ -46,8 +46,9 @@ void agenda_ring_ends(struct process *process);
 /* This process acts on what others can see, at this time. */
 void agenda_note_action(struct instant time);
 
-/* Whether this process does nothing but poll. True if any other has more to do. */
-bool agenda_set_polling(bool only_polls);
+/* A process that has dozed counts as one that only polls until it has news, or says otherwise. */
+void agenda_stop_polling(void);
+bool agenda_others_work(void);
 
 void agenda_add_flight(shared_offset flight);
 

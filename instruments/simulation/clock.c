@@ -84,9 +84,8 @@ void clock_pause(call_site site)
     store_release32(&own()->may_be_asked, false);
     samples_record(clock_ns(), site);
     if (thread.briefs)
-        *thread.briefs = clock_ns() - thread.left_ns < BRIEF_NS
-                             ? MIN(*thread.briefs + 1, BRIEF_IN_A_ROW)
-                             : 0;
+        *thread.briefs =
+            clock_ns() - thread.left_ns < BRIEF_NS ? MIN(*thread.briefs + 1, BRIEF_IN_A_ROW) : 0;
     return_if_absent();
     clock_publish();
 }

@@ -25,7 +25,8 @@ shared_offset flight_new(int process, size_t bytes)
     flight->cost_ns = !flight->is_local        ? network_cost_ns(bytes)
                       : process == self->index ? 0
                                                : MEMORY_LATENCY_NS;
-    store_relaxed(&flight->arrival_ns, flight->is_local ? flight->sent.ns + flight->cost_ns : NEVER);
+    store_relaxed(&flight->arrival_ns,
+                  flight->is_local ? flight->sent.ns + flight->cost_ns : NEVER);
     return block;
 }
 
@@ -51,11 +52,12 @@ static void enter(shared_offset end)
     time_queue_add(&events, end, MAX(arrival_ns, timed_at(end)->ns));
 }
 
-void event_add(shared_offset flight, enum flight_side side, event_handler *arrive,
-               void *subject, uint64_t earliest_ns)
+void event_add(shared_offset flight, enum flight_side side, event_handler *arrive, void *subject,
+               uint64_t earliest_ns)
 {
     flight_retain(flight);
-    flight_at(flight)->ends[side] = (struct flight_end){{.ns = earliest_ns}, flight, arrive, subject};
+    flight_at(flight)->ends[side] =
+        (struct flight_end){{.ns = earliest_ns}, flight, arrive, subject};
     if (agenda_watch_flight(flight, side))
         events_unknown++;
     else

@@ -12,8 +12,8 @@ void flight_release(shared_offset flight);
 
 /* Has `arrive` called when the flight has arrived, or at this time if that is later. The end must
  * not be an event already. */
-void event_add(shared_offset flight, enum flight_side side, event_handler *arrive,
-               void *subject, uint64_t earliest_ns);
+void event_add(shared_offset flight, enum flight_side side, event_handler *arrive, void *subject,
+               uint64_t earliest_ns);
 
 /* Enters those that the agenda has found a time for. True if there was any. */
 bool events_take_landings(void);

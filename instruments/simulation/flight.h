@@ -2,7 +2,8 @@
  *
  * On a network, n bytes take latency + n / bandwidth. A node sends one message at a time, and
  * meanwhile receives one at a time. Who gets a link first depends on the other ranks, so a flight
- * goes through the agenda twice: to leave, and to land. Within a node, it has landed from the start.
+ * goes through the agenda twice: to leave, and to land. Within a node, it has landed from the
+ * start.
  */
 #ifndef CHALK_SIMULATION_FLIGHT_H
 #define CHALK_SIMULATION_FLIGHT_H
@@ -17,7 +18,7 @@ typedef void event_handler(shared_offset flight, void *subject);
 
 /* One process's interest in a flight. But for `event`, only that process looks at it. */
 struct flight_end {
-    struct timed event; /* in its queue of events, or in its list of landings */
+    struct timed event;   /* in its queue of events, or in its list of landings */
     shared_offset flight; /* 0 while it is no event */
     event_handler *arrive;
     void *subject;
@@ -36,7 +37,7 @@ struct flight {
     bool has_left, is_local, is_rendezvous, source_waits;
     uint64_t cost_ns, reply_cost_ns; /* a get comes back */
     atomic64 arrival_ns;             /* NEVER until it has landed */
-    struct instant sent, over; /* the second is a rendezvous's end, once it is matched */
+    struct instant sent, over;       /* the second is a rendezvous's end, once it is matched */
     atomic64 references;
 };
 

@@ -16,9 +16,10 @@
 /* Polls see a message this late at times. */
 #define TOLERATED_DISORDER_NS 10000
 
-size_t receives_under_way;
+size_t messages_on_their_way, receives_under_way;
 
-/* A transfer's note. A send that is not done has its flight there instead. */
+/* A transfer's note: when its message arrived. Before that, a receive has there when it was
+ * posted, and a send its flight. */
 static struct instant *time_of(struct transfer *transfer)
 {
     return (struct instant *)&transfer->note;
@@ -115,6 +116,7 @@ static void message_has_arrived(shared_offset flight, void *subject)
 {
     (void)flight;
     struct expectation *expected = subject;
+    messages_on_their_way--;
     events_urgent -= expected->is_urgent;
     if (is_users_context(expected->envelope.context))
         polls_hear_news();
@@ -129,6 +131,7 @@ bool message_expect(const struct message *message, void (*has_arrived)(const str
         return false;
     struct expectation expected = {message->entry.envelope, message->packet.kind == PACKET_RTS,
                                    has_arrived};
+    messages_on_their_way++;
     events_urgent += expected.is_urgent;
     event_add(flight, AT_DESTINATION, message_has_arrived, duplicate(&expected, 1, sizeof expected),
               0);
@@ -162,12 +165,12 @@ static void message_matched(const struct transfer *matched, const struct packet 
     struct instant arrival = {load_acquire(&flight->arrival_ns), flight->sent.ideal_ns};
     uint64_t copying_ns = copy_ns(flight, message->process, receive->message_bytes);
     check_order(receive, arrival.ns);
-    *time_of(receive) = later_of(arrival, *time_of(receive));
     if (message->kind == PACKET_RTS) {
-        flight->over = *time_of(receive);
+        flight->over = later_of(arrival, *time_of(receive));
         flight->over.ns += copying_ns;
         flight->is_rendezvous = true;
     }
+    *time_of(receive) = arrival;
     clock_jump(arrival);
     clock_delay(copying_ns);
     flight_release(block);
@@ -178,7 +181,9 @@ static void message_matched(const struct transfer *matched, const struct packet 
 static void transfer_begins(struct transfer *transfer)
 {
     if (transfer->is_send) {
-        polls_give_up();
+        /* A collective in the background sends during a poll too. */
+        if (!(site_info(transfer->site)->flags & CALL_POLLS))
+            polls_give_up();
         begin_send(transfer);
     } else {
         *time_of(transfer) = clock_now();
@@ -190,7 +195,8 @@ uint64_t message_due_ns(const struct transfer *transfer)
     if (transfer->is_send) {
         shared_offset block = flight_of_note(&transfer->note);
         const struct flight *flight = block ? flight_at(block) : NULL;
-        bool is_known = flight && flight->source_waits && load_acquire(&flight->arrival_ns) != NEVER;
+        bool is_known =
+            flight && flight->source_waits && load_acquire(&flight->arrival_ns) != NEVER;
         return is_known ? flight->ends[AT_SOURCE].event.ns : NEVER;
     }
     const struct message *oldest =

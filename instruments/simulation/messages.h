@@ -20,10 +20,10 @@ bool message_holds(struct transfer *transfer);
 /* A time before which the transfer will not be done; or NEVER. */
 uint64_t message_due_ns(const struct transfer *transfer);
 
-/* Of a request that is complete: since when, or 0 if that is not known. */
+/* Of a request that is complete: when its message arrived, or 0 if that is not known. */
 uint64_t request_completed_ns(const struct request *request);
 
-/* Receives that have matched, and whose data is still being copied. */
-extern size_t receives_under_way;
+/* Those that are expected; receives that have matched, and whose data is still being copied. */
+extern size_t messages_on_their_way, receives_under_way;
 
 #endif

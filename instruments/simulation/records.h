@@ -53,12 +53,12 @@ struct participant {
     /* The links of the node that has this number are busy until then. Under the lock too. */
     uint64_t sending_until_ns, receiving_until_ns;
 
-    atomic64 clock_ns;     /* it does nothing earlier than this */
-    atomic32 may_be_asked; /* it computes, and is likely to go on for a while */
-    atomic32 asked;        /* its timekeeper's futex */
+    atomic64 clock_ns;                /* it does nothing earlier than this */
+    atomic32 may_be_asked;            /* it computes, and is likely to go on for a while */
+    atomic32 asked;                   /* its timekeeper's futex */
     atomic32 has_landings, is_absent; /* for a look without the lock */
-    atomic32 watches, is_stirred; /* see polls.c */
-    atomic64 lock_ticket;         /* see windows.c */
+    atomic32 watches, is_stirred;     /* see polls.c */
+    atomic64 lock_ticket;             /* see windows.c */
 
     /* For mpiexec. */
     struct instant ended;
@@ -72,7 +72,7 @@ struct agenda {
     /* Set by mpiexec. */
     double latency_ns, ns_per_byte; /* of the network */
     int ranks_per_node;             /* 0 if there is no network */
-    int named_node_size; /* from --ranks-per-node, for MPI_Comm_split_type; or 0 */
+    int named_node_size;            /* from --ranks-per-node, for MPI_Comm_split_type; or 0 */
     bool keeps_samples;
     int64_t clock_offsets[HOST_CLOCKS]; /* of each clockid_t from the monotonic clock */
 

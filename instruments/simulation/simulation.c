@@ -84,6 +84,9 @@ static void order_call(struct call *call)
     if (id == CALL_ID_FILE_OPEN)
         remark(REMARK_FILES, "opens a file. Access takes the processor time that it needs here; "
                              "waiting for a disk, and ranks that compete for one, are left out");
+    if (id == CALL_ID_WIN_ALLOCATE_SHARED)
+        remark(REMARK_SHARED_MEMORY, "makes a shared window. Plain loads and stores carry no time "
+                                     "between ranks, so a flag in it may be seen too early");
     if (traits[id] & TAKES_TURN)
         take_turn(0);
 }

@@ -13,7 +13,7 @@
 #define NOISE_NS 20000
 
 static _Thread_local struct {
-    uint64_t used_ns; /* its processor time at its last lap */
+    uint64_t used_ns;                /* its processor time at its last lap */
     uint64_t lap_ns, fresh_until_ns; /* on the host's clock */
 } thread __attribute__((tls_model("initial-exec")));
 
@@ -43,7 +43,8 @@ static uint64_t exact_lap(uint64_t began_ns, bool is_programs)
     thread.fresh_until_ns = thread.lap_ns + FRESH_NS;
     uint64_t lap = used - thread.used_ns, reading = thread.lap_ns - began_ns;
     thread.used_ns = used;
-    int64_t counted = is_programs ? (int64_t)(lap - (reading < LONGEST_READING_NS ? reading : 0)) : 0;
+    int64_t counted =
+        is_programs ? (int64_t)(lap - (reading < LONGEST_READING_NS ? reading : 0)) : 0;
 
     /* Negative if another thread's lap has counted this one's time already. */
     int64_t unseen = (int64_t)(all - fetch_add(&seen_ns, lap) - lap);

@@ -22,8 +22,9 @@ static int idle_looks_allowed = 25;
 static void step_away(bool is_in_mpi)
 {
     if (!is_in_mpi)
-        remark(REMARK_WAIT, "waits outside MPI, for input, another program or a thread. Such a wait "
-                            "takes no simulated time, and the others do not wait for it");
+        remark(REMARK_WAIT,
+               "waits outside MPI, for input, another program or a thread. Such a wait "
+               "takes no simulated time, and the others do not wait for it");
     idle_looks_allowed = 1;
     agenda_attend(self->index, ABSENT);
 }

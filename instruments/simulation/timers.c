@@ -97,6 +97,7 @@ static void wait_ends(uint64_t began_ns, uint64_t slept_ns, bool is_plain_sleep)
 static void leave_in_child(void)
 {
     program_clock = NULL;
+    listener_count = 0;
     if (attach)
         attach(NULL);
 }

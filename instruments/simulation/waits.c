@@ -145,6 +145,7 @@ static void plan_sleep(void)
         plan.alarm_ns = MIN(plan.alarm_ns, appointment->ns);
         plan.doze_ns = MIN(plan.doze_ns, appointment->doze_ns);
     }
+    plan.only_polls = plan.doze_ns != NEVER && events_next_ns() == NEVER && !events_unknown;
 }
 
 static bool needs_agenda(void)
@@ -162,7 +163,8 @@ bool wait_must_sleep(void)
 static bool may_sleep(void)
 {
     plan_sleep();
-    uint64_t doze_ns = MAX(DOZE_NS_PER_PROCESS * load_acquire32(&job->live_count), SHORTEST_DOZE_NS);
+    uint64_t doze_ns =
+        MAX(DOZE_NS_PER_PROCESS * load_acquire32(&job->live_count), SHORTEST_DOZE_NS);
     nap_until_ns = needs_agenda() ? now_ns() + (plan.doze_ns != NEVER ? doze_ns : LONG_NAP_NS) : 0;
     return true;
 }

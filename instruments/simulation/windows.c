@@ -204,7 +204,7 @@ static uint64_t latency_to_each(const struct window *window, const struct group 
 static int target_of(const struct call *call, const struct window *window)
 {
     const union argument *rank = argument_named(call, NAMED_RANK);
-    return !rank                                            ? EVERY_TARGET
+    return !rank                                              ? EVERY_TARGET
            : rank->number >= 0 && rank->number < window->size ? (int)rank->number
                                                               : MPI_PROC_NULL;
 }
@@ -236,8 +236,9 @@ static void before(struct call *call)
     case CALL_ID_WIN_UNLOCK:
     case CALL_ID_WIN_UNLOCK_ALL:
         await_accesses(window, target);
-        take_turn(access_state(window, MAX(target, 0)) > ACCESS_UNCHECKED ? latency_to(window, target)
-                                                                          : 0);
+        take_turn(access_state(window, MAX(target, 0)) > ACCESS_UNCHECKED
+                      ? latency_to(window, target)
+                      : 0);
         announce_stores(self->index);
         break;
     case CALL_ID_WIN_FLUSH:

@@ -1,9 +1,9 @@
 /* The seam: all that the engine knows of the instruments (reports, --check, --trace, --seed and
  * --simulate), which live in instruments/.
  *
- * To read the engine as a plain run goes through it, skip every NOTIFY, and take `gate` and `pace` to
- * be null and every policy to be false. Instruments set these up while MPI starts. Their functions run
- * under the library's lock, but for the events of ringing and waking.
+ * To read the engine as a plain run goes through it, skip every NOTIFY, and take `gate` and `pace`
+ * to be null and every policy to be false. Instruments set these up while MPI starts. Their
+ * functions run under the library's lock, but for the events of ringing and waking.
  */
 #ifndef CHALK_BASE_SEAM_H
 #define CHALK_BASE_SEAM_H

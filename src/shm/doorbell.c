@@ -15,8 +15,8 @@
 static void futex(atomic32 *word, int operation, uint32_t value, const struct timespec *timeout)
 {
     memcheck_show(word, sizeof *word);
-    if (syscall(SYS_futex, word, operation, value, timeout) < 0 &&
-        errno != EAGAIN && errno != EINTR && errno != ETIMEDOUT)
+    if (syscall(SYS_futex, word, operation, value, timeout) < 0 && errno != EAGAIN &&
+        errno != EINTR && errno != ETIMEDOUT)
         die("the kernel refuses futex, without which a rank cannot wait: %s", strerror(errno));
 }
 

@@ -163,7 +163,8 @@ static char *take_plot(char *const *values)
     options.plot = values[0];
     return suffix && strcasecmp(suffix, ".svg") == 0
                ? NULL
-               : format_string("\"%s\" does not end in .svg; for example: --plot speedup.svg", values[0]);
+               : format_string("\"%s\" does not end in .svg; for example: --plot speedup.svg",
+                               values[0]);
 }
 
 static char *take_hosts(char *const *values)
@@ -259,7 +260,8 @@ static const char *next_name(const char *name)
 
 static const char *dashes_for(const char *name)
 {
-    bool is_word = !strncmp(name, "help", 4) || !strcmp(name, "seed") || !strcmp(name, "plot") || !strcmp(name, "gdb");
+    bool is_word = !strncmp(name, "help", 4) || !strcmp(name, "seed") || !strcmp(name, "plot") ||
+                   !strcmp(name, "gdb");
     return strcspn(name, " ") > 4 || is_word ? "--" : "-";
 }
 
@@ -379,15 +381,17 @@ static char *parse_program(char *const **next)
 static char *check_scaling(void)
 {
     if (!options.scaling.count)
-        return options.plot ? format_string("--plot draws the curves of --scaling, so it needs that "
-                                            "too; for example: --scaling 1,2,4,8 --plot speedup.svg")
-                            : NULL;
+        return options.plot
+                   ? format_string("--plot draws the curves of --scaling, so it needs that "
+                                   "too; for example: --scaling 1,2,4,8 --plot speedup.svg")
+                   : NULL;
     const char *problem =
-        options.program_count > 1 ? "runs one program, so it cannot go with a colon"
+        options.program_count > 1   ? "runs one program, so it cannot go with a colon"
         : options.programs[0].count ? "sets the number of ranks itself, so it cannot go with -n"
-        : options.debugged >= 0 ? "cannot go with --gdb; debug one run, with --simulate and -n"
-        : options.plot && options.report && !strcmp(options.plot, options.report) ? "cannot write --plot and --report to one file"
-                                    : NULL;
+        : options.debugged >= 0     ? "cannot go with --gdb; debug one run, with --simulate and -n"
+        : options.plot && options.report && !strcmp(options.plot, options.report)
+            ? "cannot write --plot and --report to one file"
+            : NULL;
     return problem ? format_string("--scaling %s", problem) : NULL;
 }
 

@@ -156,6 +156,7 @@ bool measure_run(struct measured_run *run)
     run->lost_ns[LOSS_IMBALANCE] = MIN(most_shared_ns - shared_ns, idle_ns);
     run->lost_ns[LOSS_SERIALISATION] = idle_ns - run->lost_ns[LOSS_IMBALANCE];
     run->lost_ns[LOSS_TRANSFER] = run->ns - run->computing_ns - idle_ns;
-    run->lost_ns[LOSS_EXTRA_WORK] = run->computing_ns - ideal_ns_of(run);
+    run->lost_ns[LOSS_EXTRA_WORK] =
+        run->computing_ns - ideal_ns_of(run) * series->runs[0].computing_ns / series->runs[0].ns;
     return true;
 }

@@ -35,9 +35,9 @@ static double x_of(const struct panel *panel, const struct measured_run *run)
 
 static double y_of(const struct panel *panel, double value)
 {
-    double part = panel->is_logarithmic
-                      ? log(value / panel->bottom_value) / log(panel->top_value / panel->bottom_value)
-                      : value / panel->top_value;
+    double part = panel->is_logarithmic ? log(value / panel->bottom_value) /
+                                              log(panel->top_value / panel->bottom_value)
+                                        : value / panel->top_value;
     return TOP + PANEL_HEIGHT * (1 - part);
 }
 
@@ -49,12 +49,12 @@ static void write_label(FILE *file, double x, double y, const char *anchor)
 static void write_grid(FILE *file, const struct panel *panel)
 {
     for (int line = 0; line <= (panel->is_logarithmic ? 64 : 5); line++) {
-        double value = panel->is_logarithmic ? ldexp(panel->bottom_value, line)
-                                             : panel->top_value * line / 5;
+        double value =
+            panel->is_logarithmic ? ldexp(panel->bottom_value, line) : panel->top_value * line / 5;
         if (value > panel->top_value)
             break;
-        fprintf(file, "<path d=\"M%.1f %.1fh%d\" stroke=\"#ddd\"/>", panel->left, y_of(panel, value),
-                PANEL_WIDTH);
+        fprintf(file, "<path d=\"M%.1f %.1fh%d\" stroke=\"#ddd\"/>", panel->left,
+                y_of(panel, value), PANEL_WIDTH);
         write_label(file, panel->left - 8, y_of(panel, value) + 4, "end");
         fprintf(file, "%.5g%s</text>\n", value, panel->is_logarithmic ? "" : "%");
     }
@@ -68,8 +68,10 @@ static void write_grid(FILE *file, const struct panel *panel)
     write_label(file, panel->left + PANEL_WIDTH / 2.0, TOP + PANEL_HEIGHT + 42, "middle");
     fputs("ranks</text>\n", file);
     write_label(file, panel->left, TOP - 12, "start");
-    fprintf(file, "%s: <tspan fill=\"#1565c0\">simulated</tspan>, <tspan fill=\"#777\">ideal"
-                  "</tspan></text>\n", panel->title);
+    fprintf(file,
+            "%s: <tspan fill=\"#1565c0\">simulated</tspan>, <tspan fill=\"#777\">ideal"
+            "</tspan></text>\n",
+            panel->title);
 }
 
 static void write_curve(FILE *file, const struct panel *panel,
@@ -144,9 +146,10 @@ void plot_write(FILE *file, const struct words *command)
     }
     fputs("</text>\n", file);
     if (series->count) {
-        write_panel(file, &(struct panel){series->is_weak ? "Scaled speed-up" : "Speed-up", 56, 1, 2,
-                                          true, speedup_of, ranks_of});
-        write_panel(file, &(struct panel){"Efficiency", 436, 0, 100, false, percent_of, full_percent});
+        write_panel(file, &(struct panel){series->is_weak ? "Scaled speed-up" : "Speed-up", 56, 1,
+                                          2, true, speedup_of, ranks_of});
+        write_panel(file,
+                    &(struct panel){"Efficiency", 436, 0, 100, false, percent_of, full_percent});
     }
     fputs("</svg>\n", file);
 }

@@ -21,9 +21,12 @@ struct series *series;
 static FILE *plot_file;
 static struct words command; /* as the user gave it */
 static volatile pid_t child;
-static volatile sig_atomic_t stop_signal;
 
 static const int forwarded[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGUSR1, SIGUSR2};
+
+/* These signals are held back between two runs, so that the next one gets them. */
+static sigset_t held_back, mask_before;
+static struct sigaction actions_before[LENGTH(forwarded)];
 
 /* ---- In the parent ---- */
 
@@ -31,10 +34,26 @@ static const int forwarded[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGUSR1, SIGUS
 static void forward_signal(int number, siginfo_t *info, void *context)
 {
     (void)context;
-    if (number != SIGUSR1 && number != SIGUSR2)
-        stop_signal = number;
     if (child > 0 && info->si_code != SI_KERNEL)
         kill(child, number);
+}
+
+static void begin_forwarding(void)
+{
+    struct sigaction action = {.sa_sigaction = forward_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigemptyset(&held_back);
+    for (size_t i = 0; i < LENGTH(forwarded); i++)
+        sigaddset(&held_back, forwarded[i]);
+    sigprocmask(SIG_BLOCK, &held_back, &mask_before);
+    for (size_t i = 0; i < LENGTH(forwarded); i++)
+        sigaction(forwarded[i], &action, &actions_before[i]);
+}
+
+static void end_forwarding(void)
+{
+    for (size_t i = 0; i < LENGTH(forwarded); i++)
+        sigaction(forwarded[i], &actions_before[i], NULL);
+    sigprocmask(SIG_SETMASK, &mask_before, NULL);
 }
 
 static _Noreturn void exit_as(int wait_status)
@@ -57,10 +76,9 @@ static char *with_count(const char *argument, int count)
     return whole;
 }
 
-static void become_run(int count, const struct sigaction *before)
+static void become_run(int count)
 {
-    for (size_t i = 0; i < LENGTH(forwarded); i++)
-        sigaction(forwarded[i], &before[i], NULL);
+    end_forwarding();
     struct program *program = &options.programs[0];
     program->count = count;
     program->arguments = (struct words){0};
@@ -73,6 +91,7 @@ static void become_run(int count, const struct sigaction *before)
 
 static void follow_run(int input)
 {
+    sigprocmask(SIG_UNBLOCK, &held_back, NULL);
     if (input >= 0) {
         void (*before)(int) = signal(SIGPIPE, SIG_IGN);
         input_feed(input);
@@ -85,6 +104,7 @@ static void follow_run(int input)
     child = 0;
     if (wait_status)
         exit_as(wait_status);
+    sigprocmask(SIG_BLOCK, &held_back, NULL);
 }
 
 static char *prepare(void)
@@ -105,13 +125,8 @@ char *scaling_fork_runs(void)
     char *problem = options.scaling.count ? prepare() : NULL;
     if (problem || !options.scaling.count)
         return problem;
-    struct sigaction before[LENGTH(forwarded)];
-    for (size_t i = 0; i < LENGTH(forwarded); i++)
-        sigaction(forwarded[i],
-                  &(struct sigaction){.sa_sigaction = forward_signal,
-                                      .sa_flags = SA_SIGINFO | SA_RESTART},
-                  &before[i]);
-    for (int run = 0; run < options.scaling.count && !stop_signal; run++) {
+    begin_forwarding();
+    for (int run = 0; run < options.scaling.count; run++) {
         int count = options.scaling.at[run], input[2];
         pid_t parent = getpid();
         fprintf(stderr, "mpiexec: run %d of %d, on %d rank%s\n", run + 1, options.scaling.count,
@@ -122,14 +137,14 @@ char *scaling_fork_runs(void)
             if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent ||
                 (input[0] >= 0 && (dup2(input[0], STDIN_FILENO) < 0 || close(input[1]))))
                 _exit(EXIT_LAUNCHER);
-            become_run(count, before);
+            become_run(count);
             return NULL;
         }
         if (input[0] >= 0)
             close(input[0]);
         follow_run(input[1]);
     }
-    exit(series->count < options.scaling.count ? EXIT_SIGNAL + stop_signal : 0);
+    exit(0);
 }
 
 /* ---- In a run ---- */

@@ -26,13 +26,14 @@ struct time_at_place {
 struct measured_run {
     int ranks;
     double ns, computing_ns; /* the second is the average rank's */
-    double lost_ns[LOSSES];  /* with the time that ideal scaling leaves, they add up to `ns` */
+    double lost_ns[LOSSES];
 
     struct time_at_place computing[PLACES_KEPT]; /* by the average rank; the longest first */
     struct time_at_place waiting, transfer;      /* the average rank's longest of each kind */
-    struct time_at_place alone;   /* the longest that one rank computed while no other did */
-    struct time_at_place slowest; /* all the busiest rank's computing, and where it does most more */
-    struct time_at_place idlest;  /* all the least busy rank's */
+    struct time_at_place alone; /* the longest that one rank computed while no other did */
+    struct time_at_place
+        slowest;                 /* all the busiest rank's computing, and where it does most more */
+    struct time_at_place idlest; /* all the least busy rank's */
 };
 
 struct series {
@@ -60,11 +61,10 @@ static inline double speedup_of(const struct measured_run *run)
     return efficiency_of(run) * run->ranks;
 }
 
-/* As a part of the run's time. The first run is the measure, so its own losses do not count. */
+/* As a part of the run's time. */
 static inline double loss_of(const struct measured_run *run, enum loss loss)
 {
-    const struct measured_run *first = &series->runs[0];
-    return run->lost_ns[loss] / run->ns - first->lost_ns[loss] / first->ns * efficiency_of(run);
+    return run->lost_ns[loss] / run->ns;
 }
 
 /* measure.c: of the job that has just ended. False if some rank has never finished with MPI. */

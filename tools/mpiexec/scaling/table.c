@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-const char *const loss_names[LOSSES] = {"imbalance", "serialisation", "transfer",
-                                               "extra work"};
+const char *const loss_names[LOSSES] = {"imbalance", "serialisation", "transfer", "extra work"};
 static const char *const loss_keys[LOSSES] = {"imbalance", "serialisation", "transfer",
                                               "extra_work"};
 
@@ -25,7 +24,8 @@ void table_print(FILE *file)
         fprintf(file, "  %s", loss_names[loss]);
     for (const struct measured_run *run = series->runs; run < series->runs + series->count; run++) {
         fprintf(file, "\n  %5d %9s %9.2f %10d%%          ", run->ranks,
-                name_duration((uint64_t)run->ns).text, speedup_of(run), percent(efficiency_of(run)));
+                name_duration((uint64_t)run->ns).text, speedup_of(run),
+                percent(efficiency_of(run)));
         for (enum loss loss = 0; loss < LOSSES; loss++)
             fprintf(file, " %*d%%", (int)strlen(loss_names[loss]), percent(loss_of(run, loss)));
     }
@@ -38,10 +38,11 @@ void scaling_write_json(FILE *file)
         return;
     fputs(",\n  \"scaling\": [", file);
     for (const struct measured_run *run = series->runs; run < series->runs + series->count; run++) {
-        fprintf(file,
-                "%s\n    {\"ranks\": %d, \"seconds\": %.9f, \"speedup\": %.6f, \"efficiency\": %.6f",
-                run == series->runs ? "" : ",", run->ranks, run->ns * 1e-9, speedup_of(run),
-                efficiency_of(run));
+        fprintf(
+            file,
+            "%s\n    {\"ranks\": %d, \"seconds\": %.9f, \"speedup\": %.6f, \"efficiency\": %.6f",
+            run == series->runs ? "" : ",", run->ranks, run->ns * 1e-9, speedup_of(run),
+            efficiency_of(run));
         for (enum loss loss = 0; loss < LOSSES; loss++)
             fprintf(file, ", \"%s\": %.6f", loss_keys[loss], loss_of(run, loss));
         fputc('}', file);

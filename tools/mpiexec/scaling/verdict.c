@@ -25,9 +25,18 @@ static void print_limit(FILE *file, double ns, double earlier_ns)
         fprintf(file, ", so the speed-up cannot pass %.1f", ideal_ns_of(run) * run->ranks / ns);
 }
 
+static bool has_explained_alone;
+
+/* Whether one rank's computing alone accounts for most of this loss, and that is news. */
+static bool is_due_to_one_rank(enum loss loss)
+{
+    return !has_explained_alone && last()->alone.ns > last()->lost_ns[loss] / 2;
+}
+
 static void explain_alone(FILE *file)
 {
     const struct measured_run *run = last();
+    has_explained_alone = true;
     fprintf(file, "rank %d computes alone for %s before %s", run->alone.rank,
             DURATION(run->alone.ns), run->alone.place);
     print_limit(file, run->alone.ns, run[-1].alone.ns);
@@ -47,7 +56,7 @@ static void explain_imbalance(FILE *file)
             "comes before %s",
             run->slowest.rank, DURATION(run->slowest.ns), DURATION(run->computing_ns),
             run->slowest.place);
-    if (run->alone.ns > run->lost_ns[LOSS_IMBALANCE] / 2) {
+    if (is_due_to_one_rank(LOSS_IMBALANCE)) {
         fputs("; ", file);
         explain_alone(file);
     }
@@ -56,7 +65,7 @@ static void explain_imbalance(FILE *file)
 static void explain_serialisation(FILE *file)
 {
     const struct measured_run *run = last();
-    if (run->alone.ns > run->lost_ns[LOSS_SERIALISATION] / 2)
+    if (is_due_to_one_rank(LOSS_SERIALISATION))
         explain_alone(file);
     else
         fprintf(file,

@@ -142,7 +142,8 @@ static struct timed_wait wait_for(const struct timespec *length)
 {
     if (!hooks || !is_valid(length, LONGEST_SECONDS) || !ns_of(length))
         return (struct timed_wait){0};
-    return (struct timed_wait){hooks->wait_begins((uint64_t)ns_of(length)), .length_ns = (uint64_t)ns_of(length)};
+    return (struct timed_wait){hooks->wait_begins((uint64_t)ns_of(length)),
+                               .length_ns = (uint64_t)ns_of(length)};
 }
 
 static struct timed_wait wait_for_ms(int ms)

@@ -46,10 +46,11 @@ static void write_job(FILE *file)
 {
     fprintf(file,
             "{\"version\":%d,\"status\":%d,\"cores\":%d,\"end\":%" PRIu64 ",\"logEnd\":%" PRIu64
-            ",\"isCut\":%d,\"ranksPerCell\":%d,\"latency\":%g,\"bandwidth\":%g,\"isSimulated\":%d,\"programs\":[",
-            TRACE_VERSION, ending.status, options.simulate ? job->processes_started : job->cores, run.end_ns, run.cut_ns, run.is_cut,
-            run.lanes.count ? matrix_ranks_per_cell() : 1, options.network.latency_seconds,
-            options.network.bytes_per_second, options.simulate);
+            ",\"isCut\":%d,\"ranksPerCell\":%d,\"latency\":%g,\"bandwidth\":%g,\"isSimulated\":%d,"
+            "\"programs\":[",
+            TRACE_VERSION, ending.status, options.simulate ? job->processes_started : job->cores,
+            run.end_ns, run.cut_ns, run.is_cut, run.lanes.count ? matrix_ranks_per_cell() : 1,
+            options.network.latency_seconds, options.network.bytes_per_second, options.simulate);
     for (int i = 0; i < options.program_count; i++) {
         const struct words *words = &options.programs[i].arguments;
         for (int j = 0; j < (int)words->count; j++) {

@@ -105,9 +105,10 @@ static void print_profile(FILE *file, const char *name, const struct profile *pr
 void profile_print(FILE *file)
 {
     int count = run.first_lanes.count;
-    fprintf(file, "mpiexec: profile of %d rank%s over %s%s\n\n%28s %9s %9s %9s %9s %9s %9s\n", count,
-            count == 1 ? "" : "s", name_duration(run.end_ns).text, agenda ? " of simulated time" : "", "", "calls", "sent", "received",
-            "in MPI", "waiting", "computing");
+    fprintf(file, "mpiexec: profile of %d rank%s over %s%s\n\n%28s %9s %9s %9s %9s %9s %9s\n",
+            count, count == 1 ? "" : "s", name_duration(run.end_ns).text,
+            agenda ? " of simulated time" : "", "", "calls", "sent", "received", "in MPI",
+            "waiting", "computing");
     if (count > 1)
         print_profile(file, "all ranks", profile_of(ALL_PROCESSES), true);
     bool detail = count <= MOST_RANKS_IN_DETAIL;

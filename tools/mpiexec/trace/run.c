@@ -61,7 +61,8 @@ uint64_t time_ns(uint64_t ticks)
 
 uint64_t finding_time_ns(const struct finding *finding)
 {
-    return time_ns(begun.ticks + (uint64_t)((double)(finding->program_ns - begun.ns) / ns_per_tick));
+    return time_ns(begun.ticks +
+                   (uint64_t)((double)(finding->program_ns - begun.ns) / ns_per_tick));
 }
 
 struct phrase name_duration(uint64_t ns)
