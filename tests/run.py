@@ -25,8 +25,9 @@ C_FLAGS = ["-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra", f"-I{TOP}", "--no-bu
 COMPILERS = {".c": ["mpicc", *C_FLAGS], ".cpp": ["mpicxx", *C_FLAGS],
              ".f": ["mpifort"], ".f90": ["mpifort"], ".F90": ["mpifort"]}
 INTERPRETERS = {".sh": ["bash"], ".py": [sys.executable, "-B"]}
-MODES = {"plain": [], "cells": [], "check": ["--check"], "simulate": ["--simulate"],
-         "network": ["--network", "2us,1GB/s", "--ranks-per-node", "2"]}
+MODES: dict[str, list[str]] = {
+    "plain": [], "cells": [], "check": ["--check"], "simulate": ["--simulate"],
+    "network": ["--network", "2us,1GB/s", "--ranks-per-node", "2"]}
 SWITCHES = ("threads", "long", "erroneous", "unsimulated", "exercise")
 SETTINGS = ("status", "limit", "needs", "flags")
 

@@ -172,19 +172,10 @@ static void forget_freed_windows(void)
 
 /* ---- Following the calls ---- */
 
-/* The window's rank that the call names; EVERY_TARGET if it takes none; else MPI_PROC_NULL. */
-static int target_of(const struct call *call, const struct window *window)
-{
-    const union argument *rank = argument_named(call, NAMED_RANK);
-    if (!rank)
-        return EVERY_TARGET;
-    return rank->number >= 0 && rank->number < window->size ? (int)rank->number : MPI_PROC_NULL;
-}
-
 static void before(struct call *call)
 {
     struct window *window = list_is_empty(&watches) ? NULL : argument_of_kind(call, PARAMETER_WIN);
-    int target = window ? target_of(call, window) : MPI_PROC_NULL;
+    int target = window ? target_named_by(call, window) : MPI_PROC_NULL;
     if (target == MPI_PROC_NULL)
         return;
     switch (site_info(call->site)->base_id) {
@@ -252,8 +243,8 @@ static void after(struct call *call, int error)
     case CALL_ID_WIN_LOCK:
     case CALL_ID_WIN_LOCK_ALL: {
         const struct window *window = argument_of_kind(call, PARAMETER_WIN);
-        if (target_of(call, window) != MPI_PROC_NULL)
-            pass_lock(window, target_of(call, window), true);
+        if (target_named_by(call, window) != MPI_PROC_NULL)
+            pass_lock(window, target_named_by(call, window), true);
         return;
     }
     case CALL_ID_WIN_WAIT:

@@ -1,6 +1,8 @@
 /* Writes calls out with their arguments, guided by the table of calls. */
 #include "instruments/report/describe.h"
 
+#include "rma/window.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
@@ -230,4 +232,12 @@ void *argument_of_kind(const struct call *call, enum parameter_kind kind)
                            parameter_object_kind(parameter));
     }
     return NULL;
+}
+
+int target_named_by(const struct call *call, const struct window *window)
+{
+    const union argument *rank = argument_named(call, NAMED_RANK);
+    if (!rank)
+        return EVERY_TARGET;
+    return rank->number >= 0 && rank->number < window->size ? (int)rank->number : MPI_PROC_NULL;
 }

@@ -39,6 +39,9 @@ const union argument *argument_named(const struct call *call, enum parameter_id 
 /* The valid object in the call's first argument of this kind, or null. */
 void *argument_of_kind(const struct call *call, enum parameter_kind kind);
 
+/* The window's rank that the call names; EVERY_TARGET if it takes none; else MPI_PROC_NULL. */
+int target_named_by(const struct call *call, const struct window *window);
+
 static inline enum object_kind kind_of_object(const struct object *object)
 {
     return handle_table[(uintptr_t)object->handle & HANDLE_INDEX_MASK].kind;

@@ -102,13 +102,13 @@ static void advance_first_flight(void)
     time_queue_remove(&agenda->flights, first);
     if (!flight->has_left) {
         uint64_t *busy = &participant_of(flight->from)->sending_until_ns;
-        *busy = MAX(*busy, ns) + flight->cost_ns;
+        *busy = MIN(MAX(*busy, ns) + flight->cost_ns, END_OF_TIME_NS);
         flight->has_left = true;
         time_queue_add(&agenda->flights, first, *busy - latency);
         return;
     }
     uint64_t *busy = &participant_of(flight->to)->receiving_until_ns;
-    *busy = MAX(ns + latency, *busy + flight->cost_ns);
+    *busy = MIN(MAX(ns + latency, *busy + flight->cost_ns), END_OF_TIME_NS);
     if (flight->reply_cost_ns) {
         uint16_t origin = flight->from;
         flight->from = flight->to;

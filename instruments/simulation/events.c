@@ -100,6 +100,8 @@ void events_jump(uint64_t ns)
     uint64_t from_ns = clock_ns();
     if (ns <= from_ns)
         return;
+    if (ns >= END_OF_TIME_NS)
+        die("--network is so slow that the job would take over 30 years, which is the limit");
     clock_jump((struct instant){.ns = ns});
     if (events) {
         const struct flight *flight = flight_at(end_at(events)->flight);

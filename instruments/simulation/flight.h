@@ -60,10 +60,13 @@ static inline int node_of(int process)
                : 0;
 }
 
-/* Saturates at 30 years, so that no sum of times overflows soon. */
+/* Times saturate at 31 years, so that no sum of two overflows. A clock must not get there. */
+#define END_OF_TIME_NS UINT64_C(1000000000000000000)
+
 static inline uint64_t network_cost_ns(size_t bytes)
 {
-    return (uint64_t)MIN(agenda->latency_ns + (double)bytes * agenda->ns_per_byte + 0.5, 1e18);
+    return (uint64_t)MIN(agenda->latency_ns + (double)bytes * agenda->ns_per_byte + 0.5,
+                         (double)END_OF_TIME_NS);
 }
 
 #endif

@@ -200,15 +200,6 @@ static uint64_t latency_to_each(const struct window *window, const struct group 
     return sum;
 }
 
-/* The window's rank that the call names; EVERY_TARGET if it takes none; else MPI_PROC_NULL. */
-static int target_of(const struct call *call, const struct window *window)
-{
-    const union argument *rank = argument_named(call, NAMED_RANK);
-    return !rank                                              ? EVERY_TARGET
-           : rank->number >= 0 && rank->number < window->size ? (int)rank->number
-                                                              : MPI_PROC_NULL;
-}
-
 static uint64_t lock_latency(const struct call *call, const struct window *window, int target)
 {
     return argument_named(call, NAMED_ASSERT)->number ? 0 : latency_to(window, target);
@@ -224,7 +215,7 @@ static void announce_stores(int process)
 static void before(struct call *call)
 {
     struct window *window = follows_turns ? argument_of_kind(call, PARAMETER_WIN) : NULL;
-    int target = window ? target_of(call, window) : MPI_PROC_NULL;
+    int target = window ? target_named_by(call, window) : MPI_PROC_NULL;
     if (target == MPI_PROC_NULL)
         return;
     uint64_t latency_ns = 0;
@@ -273,8 +264,8 @@ static void after(struct call *call, int error)
     if (error || (id != CALL_ID_WIN_LOCK && id != CALL_ID_WIN_LOCK_ALL))
         return;
     const struct window *window = argument_of_kind(call, PARAMETER_WIN);
-    if (target_of(call, window) != MPI_PROC_NULL)
-        clock_delay(lock_latency(call, window, target_of(call, window)));
+    if (target_named_by(call, window) != MPI_PROC_NULL)
+        clock_delay(lock_latency(call, window, target_named_by(call, window)));
 }
 
 void windows_listen(void)

@@ -47,6 +47,8 @@ OUTCOMES = {
     "./merge": (0, "Rank 1 heard 6 and is now rank 3"),
     "./counter": (0, "The counter is at 100"),
     "./list": (0, "The list has 12 nodes, which add up to 18"),
+    "./amdahl": (0, "384000 sequences has 778 steps", r"\n +64 +[\d.]+ m?s "),
+    "./overlap": (0, "In turn: the sum is 13736", "At once: the sum is 13736"),
 }
 
 commands = re.findall(r"^    mpiexec (.*)", (EXAMPLES / "README.md").read_text(), re.M)
@@ -115,3 +117,9 @@ atomic = (r"MPI_Get\(.*MPI_Put\(.*?;",
 attempt("counter", [shared], "-n 4 --check", FINDING, "window conflict")
 attempt("counter", [shared, atomic], "-n 4 --check", 0, "The counter is at 100")
 attempt("list", [(r"MPI_Win_attach\(window, node.*?;", "")], "-n 4", ERROR, "has not attached")
+
+attempt("amdahl", [("NUMBER 10", "NUMBER 1")], "--scaling 1,4", 0, "strong scaling")
+run("--scaling 1,4 ./amdahl {n}0000", 0, "weak scaling", "of 40000 sequences")
+
+EARLY_WAIT = (r"(double sum = search\(block\);)\s*(MPI_Waitall.*?;)", r"\2 \1")
+attempt("overlap", [EARLY_WAIT], "-n 8 --network 50us,100MB/s", 0, "At once: the sum is 13736")
