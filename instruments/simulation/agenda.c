@@ -35,23 +35,26 @@ static struct participant *first_in(shared_offset queue)
 
 /* ---- Places ---- */
 
+static bool is_queued(const struct participant *participant)
+{
+    return participant->attendance != ABSENT && participant->place.ns != NEVER;
+}
+
 static shared_offset *queue_of(const struct participant *participant)
 {
-    if (participant->attendance == WAITING)
-        return participant->place.ns == NEVER ? NULL : &agenda->alarms;
-    return participant->attendance == ABSENT ? NULL : &agenda->running;
+    return participant->attendance == WAITING ? &agenda->alarms : &agenda->running;
 }
 
 static void count(const struct participant *participant, int change)
 {
     agenda->on_core += participant->attendance == RUNNING ? change : 0;
-    agenda->workers += queue_of(participant) && !participant->only_polls ? change : 0;
+    agenda->workers += is_queued(participant) && !participant->only_polls ? change : 0;
 }
 
 static void move(struct participant *participant, enum attendance attendance, uint64_t ns)
 {
     count(participant, -1);
-    if (queue_of(participant))
+    if (is_queued(participant))
         time_queue_remove(queue_of(participant), offset_of(&participant->place));
     if (participant->is_dozing && attendance != WAITING) {
         participant->is_dozing = false;
@@ -60,7 +63,7 @@ static void move(struct participant *participant, enum attendance attendance, ui
     participant->attendance = attendance;
     participant->place.ns = ns;
     participant->place.order = (uint64_t)index_of(participant);
-    if (queue_of(participant))
+    if (is_queued(participant))
         time_queue_add(queue_of(participant), offset_of(&participant->place), ns);
     count(participant, 1);
 }

@@ -4,6 +4,7 @@
 
 #include "instruments/simulation/samples.h"
 #include "instruments/simulation/stopwatch.h"
+#include "src/shm/procfs.h"
 
 /* Asking a timekeeper takes longer than this. After a call that has often been followed so soon by
  * the next, the agenda waits for that one instead. */
@@ -11,7 +12,11 @@
 #define BRIEF_IN_A_ROW 32
 #define SITE_HASH_BITS 6
 
+/* Looking at the other threads takes a few system calls for each. */
+#define OTHERS_WORTH_A_LOOK_NS 200000
+
 static atomic64 computed_ns, jumped_ns = {1}, ideally_jumped_ns; /* a time of 0 means none */
+static atomic64 slept_in_all_ns;
 static atomic64 threads_inside, entries, threads_asleep;
 static atomic32 has_joined;
 
@@ -44,11 +49,25 @@ static void take_lap(bool is_programs)
     fetch_add(&computed_ns, stopwatch_lap(is_programs));
 }
 
+uint64_t clock_slept_ns(void)
+{
+    return load_acquire(&slept_in_all_ns);
+}
+
+bool clock_runs_in_other_threads(void)
+{
+    static atomic64 idle_at_ns; /* their time when they were last found idle */
+    take_lap(false);
+    if (stopwatch_others_ns() - load_acquire(&idle_at_ns) < OTHERS_WORTH_A_LOOK_NS)
+        return false;
+    if (another_thread_runs())
+        return true;
+    store_release(&idle_at_ns, stopwatch_others_ns());
+    return false;
+}
+
 void clock_jump(struct instant time)
 {
-    /* What other threads have computed during a wait does not come on top of it. */
-    if (time.ns > clock_ns() && stopwatch_others_ns())
-        take_lap(false);
     struct instant now = clock_now(), then = later_of(now, time);
     fetch_add(&jumped_ns, then.ns - now.ns);
     fetch_add(&ideally_jumped_ns, MIN(then.ideal_ns, then.ns) - now.ideal_ns);
@@ -88,6 +107,9 @@ void clock_pause(call_site site)
             clock_ns() - thread.left_ns < BRIEF_NS ? MIN(*thread.briefs + 1, BRIEF_IN_A_ROW) : 0;
     return_if_absent();
     clock_publish();
+    /* Another thread's sleep has promised a later time. */
+    if (clock_is_in_sleep() && clock_has_joined())
+        agenda_attend(self->index, RUNNING);
 }
 
 void clock_resume(call_site site, bool is_programs)
@@ -144,10 +166,13 @@ uint64_t clock_begin_sleep(uint64_t length_ns)
 
 void clock_end_sleep(uint64_t began_ns, uint64_t slept_ns)
 {
+    /* Other threads may have lacked a core meanwhile. What they compute is part of the sleep. */
     stopwatch_doubt();
-    take_lap(false);
+    while (clock_runs_in_other_threads() && clock_ns() < began_ns + slept_ns)
+        nanosleep(&(struct timespec){.tv_nsec = OTHER_THREADS_NAP_NS}, NULL);
     uint64_t now = clock_ns();
     fetch_add(&computed_ns, MAX(began_ns + slept_ns, now) - now);
+    fetch_add(&slept_in_all_ns, slept_ns);
     if (clock_has_joined() && !load_acquire(&threads_inside)) {
         store_release32(&own()->may_be_asked, true);
         clock_publish();

@@ -5,14 +5,20 @@
 
 #include "instruments/simulation/agenda.h"
 
-/* As of the last lap. Any thread may ask. */
+/* As of the last lap. Any thread may ask. What is computed includes what is slept. */
 struct instant clock_now(void);
 uint64_t clock_computed_ns(void);
+uint64_t clock_slept_ns(void);
 
 static inline uint64_t clock_ns(void)
 {
     return clock_now().ns;
 }
+
+/* For a thread that waits: adds what the others have computed, and tells whether they still do. The
+ * clock must then not jump, or the rest of their work would come on top of the wait. */
+bool clock_runs_in_other_threads(void);
+#define OTHER_THREADS_NAP_NS 200000
 
 /* Neither sets the clock back. The second is for the cost of a transfer. */
 void clock_jump(struct instant time);

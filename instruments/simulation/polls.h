@@ -34,4 +34,7 @@ void polls_stir(int process);
 /* Whether the process has done nothing but poll for a while. */
 bool polls_are_idle(void);
 
+/* Of the time that the program has computed or slept, that which was only waiting between polls. */
+extern uint64_t polls_waited_ns;
+
 #endif

@@ -32,7 +32,7 @@ enum attendance {
     ABSENT,   /* it has finished with MPI, or waits for something that takes no simulated time */
     RUNNING,  /* so it may yet do something at the time of its `place` */
     OFF_CORE, /* the same, but it needs no core: it is in the program's own sleep */
-    HELD_UP,  /* the same, asleep in MPI: its data is still being copied */
+    HELD_UP,  /* the same, asleep in MPI: its data is being copied, or its threads compute */
     WAITING,  /* asleep in MPI, until it is woken or the time of its `place` has come */
 };
 

@@ -5,6 +5,18 @@
 #include "src/shm/cleanup.h"
 
 static struct samples *samples;
+static bool is_query[CALL_ID_LIMIT];
+
+static bool communicates(const struct call_info *info)
+{
+    const unsigned kinds = 1 << PARAMETER_TAG | 1 << PARAMETER_REQUEST | 1 << PARAMETER_MESSAGE |
+                           1 << PARAMETER_WIN | 1 << PARAMETER_FILE;
+    for (int i = 0; i < info->parameter_count; i++)
+        if (kinds >> parameter_table[info->first_parameter + i].kind & 1)
+            return true;
+    return info->flags & CALL_COLLECTIVE || info->base_id == CALL_ID_FINALIZE ||
+           info->base_id == CALL_ID_SESSION_FINALIZE;
+}
 
 void samples_start(uint64_t start_ns)
 {
@@ -15,12 +27,14 @@ void samples_start(uint64_t start_ns)
     participant_of(self->index)->samples = block;
     samples = shared_at(block);
     samples->step_ns = 1;
+    for (int id = CALL_ID_NONE + 1; id < CALL_ID_LIMIT; id++)
+        is_query[id] = !communicates(&call_table[id]);
     samples_record(start_ns, SAMPLE_IN_MPI);
 }
 
 void samples_record(uint64_t until_ns, call_site sample)
 {
-    if (!samples)
+    if (!samples || is_query[site_call_id(sample & ~SAMPLE_IN_MPI)])
         return;
     while (until_ns > SAMPLES * samples->step_ns) {
         samples->step_ns *= 2;
@@ -30,4 +44,12 @@ void samples_record(uint64_t until_ns, call_site sample)
     }
     while (samples->count * samples->step_ns < until_ns)
         samples->at[samples->count++] = sample;
+}
+
+void samples_mark_waiting(uint64_t from_ns)
+{
+    if (!samples)
+        return;
+    for (uint64_t i = (from_ns + samples->step_ns - 1) / samples->step_ns; i < samples->count; i++)
+        samples->at[i] |= SAMPLE_IN_MPI;
 }

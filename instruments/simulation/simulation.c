@@ -14,6 +14,7 @@
 #include "instruments/simulation/windows.h"
 #include "src/base/settings.h"
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 /* Less than this part of a rank's time, or than this, is not worth a remark. */
@@ -127,7 +128,7 @@ bool simulation_prolong_poll(wait_condition *is_over, void *argument)
     if (id == CALL_ID_COMM_JOIN || id == CALL_ID_COMM_CONNECT || id == CALL_ID_COMM_ACCEPT)
         agenda_attend(self->index, ABSENT);
     return site_info(current_site())->flags & CALL_POLLS &&
-           polls_prolong(is_over, argument, id == CALL_ID_WIN_TEST ? WATCHES_ALL : WATCHES_NOTHING);
+           polls_prolong(is_over, argument, id == CALL_ID_WIN_TEST ? self->index : WATCHES_NOTHING);
 }
 
 static int earliest_request(const struct request_set *set, uint64_t *completed_ns)
@@ -227,6 +228,7 @@ void simulation_start(void)
     waits_start();
     policies.ranks_per_node = agenda->named_node_size;
 
+    (void)prctl(PR_SET_TIMERSLACK, 1); /* where it is refused, sleeps take 50 microseconds more */
     uint64_t arrived_ns = now_ns();
     stopwatch_start(timekeeper_start());
     clock_pause(current_site());
@@ -273,8 +275,8 @@ void simulation_close(void)
 {
     struct participant *me = participant_of(self->index);
     me->ended = clock_now();
-    me->computed_ns = clock_computed_ns();
-    if (stopwatch_others_ns() > me->computed_ns / NOTABLE_PART + NOTABLE_NS)
+    me->computed_ns = clock_computed_ns() - polls_waited_ns;
+    if (stopwatch_others_ns() > clock_computed_ns() / NOTABLE_PART + NOTABLE_NS)
         remark(REMARK_THREADS, "has computed in several threads. A rank has one simulated core, so "
                                "their times add up");
     if (children_ns() - children_before_ns > me->ended.ns / NOTABLE_PART + NOTABLE_NS)

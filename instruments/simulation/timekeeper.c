@@ -8,7 +8,6 @@
 #include "src/shm/procfs.h"
 
 #include <string.h>
-#include <sys/prctl.h>
 
 #define MS UINT64_C(1000000)
 #define SHORTEST_NAP_NS 20000
@@ -53,7 +52,6 @@ static void report_while_needed(atomic32 *asked)
 static void *keep_time(void *unused)
 {
     atomic32 *asked = &participant_of(self->index)->asked;
-    (void)prctl(PR_SET_TIMERSLACK, 1); /* where it is refused, naps are 50 microseconds longer */
     for (;;) {
         futex_wait(asked, NOT_ASKED);
         if (load_acquire32(asked) != NOT_ASKED)

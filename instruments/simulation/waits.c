@@ -16,6 +16,9 @@
 #define DOZE_NS_PER_PROCESS MS
 #define SHORTEST_DOZE_NS (10 * MS)
 
+/* While other threads compute, one that waits keeps the clock up to date. */
+#define LONGEST_NAP_BESIDE_THREADS_NS MS
+
 /* A thread in await_time. */
 struct appointment {
     struct link link;
@@ -25,6 +28,7 @@ struct appointment {
     bool was_moot, is_roused;
 };
 
+uint64_t sleeps_in_mpi;
 _Thread_local bool follows_turns;
 
 static struct link appointments = EMPTY_LIST(appointments);
@@ -126,7 +130,8 @@ bool wait_jumps(void)
 {
     const struct transfer *needed = receives_under_way ? NULL : needed_transfer();
     uint64_t due_ns = needed ? message_due_ns(needed) : NEVER;
-    if (due_ns == NEVER || due_ns <= clock_ns() || events_next_ns() == NEVER)
+    if (due_ns == NEVER || due_ns <= clock_ns() || events_next_ns() == NEVER ||
+        clock_runs_in_other_threads())
         return false;
     events_jump(MIN(due_ns, events_next_ns()));
     return has_jumped = true;
@@ -163,9 +168,17 @@ bool wait_must_sleep(void)
 static bool may_sleep(void)
 {
     plan_sleep();
-    uint64_t doze_ns =
-        MAX(DOZE_NS_PER_PROCESS * load_acquire32(&job->live_count), SHORTEST_DOZE_NS);
-    nap_until_ns = needs_agenda() ? now_ns() + (plan.doze_ns != NEVER ? doze_ns : LONG_NAP_NS) : 0;
+    uint64_t nap_ns =
+        plan.doze_ns == NEVER
+            ? LONG_NAP_NS
+            : MAX(DOZE_NS_PER_PROCESS * load_acquire32(&job->live_count), SHORTEST_DOZE_NS);
+    bool naps = needs_agenda();
+    if ((naps || threads_multiple) && clock_runs_in_other_threads() && plan.alarm_ns > clock_ns()) {
+        naps = plan.is_held_up = true;
+        nap_ns = MIN(MAX(plan.alarm_ns - clock_ns(), OTHER_THREADS_NAP_NS),
+                     LONGEST_NAP_BESIDE_THREADS_NS);
+    }
+    nap_until_ns = naps ? now_ns() + nap_ns : 0;
     return true;
 }
 
@@ -198,16 +211,17 @@ static void rest_ends(void)
     if (!has_slept)
         return;
     has_slept = false;
+    sleeps_in_mpi++;
     struct awakening awakening = agenda_wake_up();
     if (awakening.turn_ns) {
         events_take_landings();
         events_jump(awakening.turn_ns);
         turn_ns = MAX(turn_ns, awakening.turn_ns);
         packets_before_turn = load_relaxed(&self->inbox.claimed);
-    } else if (plan.doze_ns != NEVER) {
+    } else if (plan.doze_ns != NEVER && !load_acquire32(&participant_of(self->index)->is_stirred)) {
         if (awakening.is_roused || now_ns() >= nap_until_ns)
             rouse_dozers();
-    } else if (follows_turns && awakening.now.ns > clock_ns()) {
+    } else if ((follows_turns || plan.doze_ns != NEVER) && awakening.now.ns > clock_ns()) {
         clock_jump(awakening.now);
     }
 }

@@ -32,6 +32,9 @@ void want_turn(bool wanted);
 bool wants_turn(void);
 bool wanted_turn_has_come(void);
 
+/* How often this process has been asleep in MPI. */
+extern uint64_t sleeps_in_mpi;
+
 /* Set while this thread is in a call that other processes end by their turns, and not by messages.
  */
 extern _Thread_local bool follows_turns __attribute__((tls_model("initial-exec")));

@@ -104,7 +104,7 @@ static struct {
     const struct window *window;
     int target;
     MPI_Aint displacement;
-    uint64_t value, expected;
+    uint64_t value, operand, expected;
 } reading;
 
 static bool is_repeated(const struct window *window, const struct access *access)
@@ -113,27 +113,51 @@ static bool is_repeated(const struct window *window, const struct access *access
            reading.displacement == access->displacement && access->result.type;
 }
 
+/* The latest lock is one of a tight series that changes nothing. Then the lock is the poll, since a
+ * process must not doze while it holds one. */
+static bool polls_by_locking;
+
+static uint64_t first_bytes(const struct buffer *buffer, size_t bytes)
+{
+    uint64_t value = 0;
+    if (buffer->type)
+        buffer_pack(buffer, 0, MIN(bytes, sizeof value), (char *)&value);
+    return value;
+}
+
 static void access_begins(struct window *window, struct access *access)
 {
     bool is_passive = access_state(window, access->rank) >= ACCESS_UNCHECKED;
     bool is_atomic = access->result.type && access->action != ACTION_GET;
-    if (is_passive && is_repeated(window, access))
+    if (!is_passive || !is_repeated(window, access)) {
+        if (is_passive || is_atomic)
+            take_turn(0);
+    } else if (!polls_by_locking) {
         polls_prolong(never, NULL, window->group->processes[access->rank]);
-    else if (is_passive || is_atomic)
-        take_turn(0);
+    }
+    /* The result may overwrite these. */
+    reading.operand = is_atomic ? first_bytes(&access->source, access->bytes) : 0;
     reading.expected = 0;
     if (access->action == ACTION_COMPARE_AND_SWAP)
         memcpy(&reading.expected, access->expected, MIN(access->bytes, sizeof reading.expected));
 }
 
+/* A test-and-set that finds the flag set does not, nor does adding 0. */
+static bool has_changed_target(const struct access *access, uint64_t fetched)
+{
+    if (!access->source.type || !access->result.type || access->bytes > sizeof fetched)
+        return access->source.type;
+    if (access->action == ACTION_COMPARE_AND_SWAP)
+        return fetched == reading.expected && fetched != reading.operand;
+    return access->op->operation == OP_REPLACE ? reading.operand != fetched
+                                               : reading.operand || access->op->operation != OP_SUM;
+}
+
 /* Tells from the first bytes of what it fetched whether a loop of reads has found anything. */
 static void follow_polls(const struct window *window, const struct access *access)
 {
-    uint64_t value = 0;
-    if (access->result.type)
-        buffer_pack(&access->result, 0, MIN(access->bytes, sizeof value), (char *)&value);
-    bool writes = access->action == ACTION_COMPARE_AND_SWAP ? value == reading.expected
-                                                            : access->source.type != NULL;
+    uint64_t value = first_bytes(&access->result, access->bytes);
+    bool writes = has_changed_target(access, value);
     if (writes || !is_repeated(window, access) || value != reading.value)
         polls_succeed();
     if (writes)
@@ -181,9 +205,19 @@ int windows_first_in_line(const struct window *window, int target)
     return first;
 }
 
-static void ask_for_lock(uint64_t latency_ns)
+/* Whose memory the program's own loads and stores may reach. */
+static int within_reach(const struct window *window)
 {
-    take_turn(latency_ns);
+    return window->flavor == MPI_WIN_FLAVOR_SHARED ? WATCHES_ALL : self->index;
+}
+
+static void ask_for_lock(const struct window *window, int target, uint64_t latency_ns)
+{
+    clock_delay(latency_ns);
+    polls_prolong(never, NULL,
+                  target == EVERY_TARGET ? WATCHES_ALL : window->group->processes[target]);
+    if (!(polls_by_locking = polls_are_idle()))
+        take_turn(0);
     /* Another thread that waits for a lock must keep its place. */
     if (list_is_empty(&waiters))
         store_release(&participant_of(self->index)->lock_ticket,
@@ -205,11 +239,37 @@ static uint64_t lock_latency(const struct call *call, const struct window *windo
     return argument_named(call, NAMED_ASSERT)->number ? 0 : latency_to(window, target);
 }
 
-/* The program may have stored into the window itself. */
-static void announce_stores(int process)
+static void give_lock_back(const struct window *window, int target)
 {
+    await_accesses(window, target);
+    if (access_state(window, MAX(target, 0)) > ACCESS_UNCHECKED)
+        clock_delay(latency_to(window, target));
+    if (polls_by_locking && polls_are_idle()) {
+        agenda_note_action(clock_now());
+    } else {
+        take_turn(0);
+        polls_stir(within_reach(window)); /* the program may have stored there */
+    }
+    polls_by_locking = false;
+}
+
+static void synchronize_memory(const struct window *window)
+{
+    if (!polls_by_locking)
+        polls_prolong(never, NULL, within_reach(window));
     if (!polls_are_idle())
-        polls_stir(process);
+        polls_stir(within_reach(window));
+}
+
+static void complete_epoch(const struct window *window)
+{
+    int count = window->started.opened ? window->started.count : 0;
+    await_accesses(window, EVERY_TARGET);
+    for (int i = 0; i < count; i++)
+        clock_delay(latency_to(window, window->started.ranks[i]));
+    take_turn(0);
+    for (int i = 0; i < count; i++)
+        polls_stir(window->group->processes[window->started.ranks[i]]);
 }
 
 static void before(struct call *call)
@@ -218,19 +278,14 @@ static void before(struct call *call)
     int target = window ? target_named_by(call, window) : MPI_PROC_NULL;
     if (target == MPI_PROC_NULL)
         return;
-    uint64_t latency_ns = 0;
     switch (site_base_id(call->site)) {
     case CALL_ID_WIN_LOCK:
     case CALL_ID_WIN_LOCK_ALL:
-        ask_for_lock(lock_latency(call, window, target));
+        ask_for_lock(window, target, lock_latency(call, window, target));
         break;
     case CALL_ID_WIN_UNLOCK:
     case CALL_ID_WIN_UNLOCK_ALL:
-        await_accesses(window, target);
-        take_turn(access_state(window, MAX(target, 0)) > ACCESS_UNCHECKED
-                      ? latency_to(window, target)
-                      : 0);
-        announce_stores(self->index);
+        give_lock_back(window, target);
         break;
     case CALL_ID_WIN_FLUSH:
     case CALL_ID_WIN_FLUSH_ALL:
@@ -239,18 +294,13 @@ static void before(struct call *call)
         await_accesses(window, target);
         break;
     case CALL_ID_WIN_SYNC:
-        polls_prolong(never, NULL, WATCHES_ALL);
-        announce_stores(WATCHES_ALL);
+        synchronize_memory(window);
         break;
     case CALL_ID_WIN_POST:
         take_turn(latency_to_each(window, argument_of_kind(call, PARAMETER_GROUP)));
         break;
     case CALL_ID_WIN_COMPLETE:
-        await_accesses(window, EVERY_TARGET);
-        for (int i = 0; window->started.opened && i < window->started.count; i++)
-            latency_ns += latency_to(window, window->started.ranks[i]);
-        take_turn(latency_ns);
-        polls_stir(WATCHES_ALL);
+        complete_epoch(window);
         break;
     default:
         break;

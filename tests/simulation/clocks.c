@@ -1,6 +1,5 @@
 /* Under --network 50s,1GB/s on 2 ranks. Each timer must see a message's 50 s, and each kind of
  * wait its own length, which it must also take in real time. */
-#define _GNU_SOURCE
 #include "tests/check.h"
 
 #include <errno.h>

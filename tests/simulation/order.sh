@@ -5,7 +5,7 @@ source "$TOP_SRCDIR/tests/check.sh"
 mpicc -I"$TOP_SRCDIR" "$SRCDIR/races.c" -o races
 for option in --simulate --network=20us,1GB/s; do
     for scene in in_time\ {0..5} afterwards\ {0,1,2,4,5} too_early time_out search counter lock \
-        shared_pointer; do
+        token\ {0..4} shared_pointer; do
         # shellcheck disable=SC2086
         mpiexec -n 4 $option ./races $scene 2>errors || fail "$option $scene: $(cat errors)"
         check_lacks "$(sed '/opens a file/d' errors)" --simulate

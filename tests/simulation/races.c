@@ -175,10 +175,11 @@ static void search(void)
 
 static MPI_Win window;
 
+static int exposed;
+
 static void open_window(void)
 {
-    static int counter;
-    MPI_Win_create(&counter, sizeof counter, 1, MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_create(&exposed, sizeof exposed, 1, MPI_INFO_NULL, WORLD, &window);
     started = MPI_Wtime();
 }
 
@@ -220,6 +221,62 @@ static void lock(void)
     MPI_Win_free(&window);
 }
 
+/* A token goes up the ranks, each of which spins for it in one of five ways. */
+static int has_token(void)
+{
+    int value;
+    if (way == 0) {
+        MPI_Win_test(window, &value);
+    } else if (way == 1) {
+        MPI_Win_sync(window);
+        value = *(volatile int *)&exposed;
+    } else if (way == 2) {
+        MPI_Fetch_and_op(&(int){0}, &value, MPI_INT, rank, 0, MPI_REPLACE, window);
+        MPI_Win_flush(rank, window);
+    } else {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, window);
+        value = exposed;
+        if (way == 4)
+            MPI_Get(&value, 1, MPI_INT, rank, 0, 1, MPI_INT, window);
+        MPI_Win_unlock(rank, window);
+    }
+    return value;
+}
+
+static MPI_Group group_of(int member)
+{
+    MPI_Group world, group;
+    MPI_Comm_group(WORLD, &world);
+    MPI_Group_incl(world, member >= 0 && member < size, &member, &group);
+    return group;
+}
+
+static void token(void)
+{
+    int next = rank + 1 < size ? rank + 1 : MPI_PROC_NULL;
+    open_window();
+    if (way == 0 && rank > 0)
+        MPI_Win_post(group_of(rank - 1), 0, window);
+    if (way == 1 || way == 2)
+        MPI_Win_lock_all(0, window);
+    while (rank > 0 && !has_token())
+        continue;
+    AT(rank);
+    rest(1);
+    if (way == 0)
+        MPI_Win_start(group_of(rank + 1), 0, window);
+    if (way > 2)
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, next, 0, window);
+    MPI_Accumulate(&(int){1}, 1, MPI_INT, next, 0, 1, MPI_INT, MPI_REPLACE, window);
+    if (way == 0)
+        MPI_Win_complete(window);
+    else if (way > 2)
+        MPI_Win_unlock(next, window);
+    else
+        MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
 /* ---- Files ---- */
 
 static void shared_pointer(void)
@@ -250,6 +307,7 @@ int main(int argc, char **argv)
                                           {"search", search},
                                           {"counter", counter},
                                           {"lock", lock},
+                                          {"token", token},
                                           {"shared_pointer", shared_pointer},
                                           {NULL, NULL}};
     return run_scene(argc, argv, scenes);

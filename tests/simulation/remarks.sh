@@ -11,6 +11,8 @@ remarks() {
 remarks 'waits outside MPI' -n 2 ./subjects fifo
 remarks 'shared window' -n $(($(nproc) + 3)) ./subjects flag
 remarks 'several threads' -n 3 ./subjects threads
+remarks 'several threads' -n 12 ./subjects listener
+remarks 'several threads' -n 12 ./subjects listener polls
 remarks 'a thread that sleeps' -n 3 ./subjects threads
 remarks 'other programs' -n 2 ./subjects child
 remarks 'time of its spawn' -n 2 ./subjects spawn

@@ -39,11 +39,14 @@ def check_loss(arguments, seconds, loss, *words):
 
 
 check_loss("./subjects serial", 0.3, "serialisation", "cannot pass (2.9|3.0)",
-           r"rank 0 computes alone for 2\d\d ms before " + line_of("AFTER SERIAL"))
+           r"rank 0 computes alone for (19|2\d)\d ms before " + line_of("AFTER SERIAL"))
+for how in "", "with-sleeps":
+    check_loss(f"./subjects polled {how}", 0.3, "serialisation",
+               r"alone for (19|2\d)\d ms before " + line_of("BEFORE POLLS"))
 text = check_loss("./subjects uneven", 0.16, "imbalance", r"rank 3 computes for 1\d\d ms",
                   line_of("AFTER UNEVEN"))
 assert "cannot pass" not in text
-check_loss("./subjects chain", 0.4, "serialisation", "only 1.0 of them")
+check_loss("./subjects chain", 0.4, "serialisation", "only 1.0 of them", line_of("IN CHAIN"))
 check_loss("--network 100ms,1GB/s ./subjects talkative", 0.4, "transfer", line_of("IN TALK"))
 check_loss("./subjects repeated", 0.3, "extra_work", line_of("AFTER REPEATED"),
            "cannot pass (2.9|3.0)")
@@ -68,7 +71,7 @@ curves = [each.get("points").split() for each in plot if each.tag.endswith("poly
 assert [len(points) for points in curves] == [3] * 4
 
 text = run("mpiexec --scaling 1,2,4,8 --report report.json ./subjects stuck", 120)
-assert "deadlock" in text and "run on 4 ranks has failed" in text and "run 4 of" not in text
+assert "deadlock" in text and "run on 4 ranks has not ended well" in text and "run 4 of" not in text
 assert [row["ranks"] for row in report()["scaling"]] == [1, 2]
 assert report()["status"] == 120 and report()["findings"][0]["kind"] == "deadlock"
 assert "has not called them" in run("mpiexec --scaling 1,2 true", 125)

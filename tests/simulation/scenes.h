@@ -29,7 +29,7 @@ struct scene {
 
 static inline int run_scene(int argc, char **argv, const struct scene *scenes)
 {
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &(int){0});
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
     started = MPI_Wtime();

@@ -21,6 +21,18 @@ static void serial(void)
     work(400.0 / size);
 }
 
+static void polled(void)
+{
+    MPI_Request request;
+    if (rank == 0)
+        work(200);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Ibarrier(WORLD, &request); /* BEFORE POLLS */
+    for (int done = 0; !done; arguments[2] ? work(0.2) : (void)0)
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    work(400.0 / size);
+}
+
 static void uneven(void)
 {
     work(400.0 * (rank + 1) / (size * (size + 1) / 2.0));
@@ -118,6 +130,25 @@ static void threads(void)
               pthread_join(thread, NULL) == 0);
 }
 
+/* Waits for the next rank's message, while the main thread computes. */
+static void *listen(void *polls)
+{
+    for (int found = !polls; !found; work(1))
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+static void listener(void)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, listen, arguments[2]) == 0);
+    compute(NULL);
+    MPI_Send(NULL, 0, MPI_INT, (rank + 1) % size, 0, WORLD);
+    CHECK(pthread_join(thread, NULL) == 0);
+    CHECK_NEAR(elapsed(), 0.055, 0.015);
+}
+
 static void child(void)
 {
     CHECK(system("i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done") == 0);
@@ -157,7 +188,8 @@ static void impatient(void)
 int main(int argc, char **argv)
 {
     arguments = argv;
-    static const struct scene scenes[] = {{"serial", serial},       {"uneven", uneven},
+    static const struct scene scenes[] = {{"serial", serial},       {"polled", polled},
+                                          {"listener", listener},   {"uneven", uneven},
                                           {"chain", chain},         {"talkative", talkative},
                                           {"repeated", repeated},   {"given", given},
                                           {"stuck", stuck_on_four}, {"fifo", fifo},

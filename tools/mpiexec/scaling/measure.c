@@ -57,7 +57,8 @@ static void keep_if_longer(struct time_at_place *kept, const struct place_sums *
         return;
     *kept = (struct time_at_place){.rank = rank, .ns = ns};
     const char *call = call_table[site_base_id(sums->site)].name;
-    if (sums->place->file)
+    /* mpi4py's own lines would tell a Python programmer nothing. */
+    if (sums->place->file && !(sums->place->module && strstr(sums->place->module, "/mpi4py/")))
         snprintf(kept->place, sizeof kept->place, "%s (%s)", sums->place->text, call);
     else
         snprintf(kept->place, sizeof kept->place, "%s", *call ? call : "the end");
@@ -110,7 +111,9 @@ static int compare_computing(const void *left, const void *right)
 static void name_places(struct measured_run *run)
 {
     for (const struct place_sums *sums = places.at; sums < places.at + places.count; sums++) {
-        keep_if_longer(&run->waiting, sums, 0, sums->waiting / run->ranks);
+        /* Waiting at the end is mostly the effect of waiting elsewhere. */
+        double weight = site_base_id(sums->site) == CALL_ID_FINALIZE ? 0.1 : 1;
+        keep_if_longer(&run->waiting, sums, 0, weight * sums->waiting / run->ranks);
         keep_if_longer(&run->transfer, sums, 0, sums->transfer / run->ranks);
     }
     /* Counting the busiest rank again leaves its own sums, and adds them to the others once more.

@@ -176,7 +176,7 @@ void scaling_end_run(void)
     FILE *file = closing_words();
     fputs(ending.status && !have_closing_words() ? "" : "\n", file);
     if (ending.status)
-        fprintf(file, "mpiexec: --scaling stops, since the run on %d rank%s has failed\n%s",
+        fprintf(file, "mpiexec: --scaling stops, since the run on %d rank%s has not ended well\n%s",
                 options.programs[0].count, options.programs[0].count == 1 ? "" : "s",
                 series->count ? "\n" : "");
     if (series->count)

@@ -69,7 +69,7 @@ static void explain_serialisation(FILE *file)
         explain_alone(file);
     else
         fprintf(file,
-                "the ranks wait for each other's results, longest at %s, so that on average only "
+                "the ranks wait for each other's results, above all at %s, so that on average only "
                 "%.1f of them compute at a time",
                 run->waiting.place, run->computing_ns * run->ranks / run->ns);
 }
@@ -102,8 +102,18 @@ static void explain_extra_work(FILE *file)
             worst = at;
         }
     }
-    fprintf(file, "the average rank computes for %s before %s, where perfect scaling would take %s",
-            DURATION(worst->ns), worst->place, DURATION(worst->ns - most_ns));
+    /* Fewer ranks may have done the same work before another call. */
+    if (most_ns > 1.2 * run->lost_ns[LOSS_EXTRA_WORK]) {
+        fprintf(file,
+                "the average rank computes for %s, where perfect scaling would take %s. The most "
+                "is before %s",
+                DURATION(run->computing_ns), DURATION(scale * first->computing_ns),
+                run->computing[0].place);
+        return;
+    }
+    fprintf(file,
+            "the average rank computes for %s before %s, which is %s more than in perfect scaling",
+            DURATION(worst->ns), worst->place, DURATION(most_ns));
     if (computing_at(run - 1, worst->place) > 0)
         print_limit(file, worst->ns, computing_at(run - 1, worst->place));
 }
