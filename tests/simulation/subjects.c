@@ -109,9 +109,16 @@ static void flag(void)
     MPI_Win_free(&window);
 }
 
+static double thread_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
 static void *compute(void *unused)
 {
-    for (clock_t end = clock() + CLOCKS_PER_SEC / 20; clock() < end;)
+    for (double end = thread_seconds() + 0.05; thread_seconds() < end;)
         continue;
     return unused;
 }
