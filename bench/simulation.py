@@ -78,7 +78,7 @@ def compare_with_formula(chalk: Library, folder: Path, rounds: int, program: str
     plain = median_run(chalk, binary, ranks, rounds, program)[""]
     ours = median_run(simulated(chalk, program), binary, ranks, rounds, program)
     with load():
-        loaded = median_run(simulated(chalk, program), binary, ranks, 1, program)
+        loaded = median_run(simulated(chalk, program), binary, ranks, rounds, program)
     cells = [error_of(ours), error_of(loaded), f"{ours[''] / plain:.2f}", "-", "-"]
     peer = simgrid(folder, program)
     try:

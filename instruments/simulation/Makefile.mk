@@ -2,7 +2,8 @@ libmpi_abi_la_SOURCES += instruments/simulation/agenda.c instruments/simulation/
 	instruments/simulation/clock.c instruments/simulation/clock.h \
 	instruments/simulation/events.c instruments/simulation/events.h \
 	instruments/simulation/flight.h instruments/simulation/messages.c \
-	instruments/simulation/messages.h instruments/simulation/polls.c \
+	instruments/simulation/messages.h instruments/simulation/pauses.c \
+	instruments/simulation/pauses.h instruments/simulation/polls.c \
 	instruments/simulation/polls.h instruments/simulation/records.h \
 	instruments/simulation/remarks.c instruments/simulation/remarks.h \
 	instruments/simulation/samples.c instruments/simulation/samples.h \

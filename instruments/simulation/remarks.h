@@ -15,6 +15,7 @@ enum remark {
     REMARK_MEMORY,
     REMARK_TIMERS,
     REMARK_COARSE,
+    REMARK_PAUSE,
     REMARK_CHECK,
     REMARK_SEED,
 };

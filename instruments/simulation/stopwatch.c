@@ -2,6 +2,8 @@
  * while after each reading, the host's clock stands in. */
 #include "instruments/simulation/stopwatch.h"
 
+#include "instruments/simulation/pauses.h"
+#include "instruments/simulation/remarks.h"
 #include "src/base/atomic.h"
 
 #define FRESH_NS 20000
@@ -34,17 +36,24 @@ void stopwatch_start(pthread_t timekeeper)
         die("--simulate: the kernel does not tell a thread's processor time");
     store_release(&seen_ns, stopwatch_process_ns());
     thread.used_ns = host_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    paused_ns(thread.used_ns);
 }
 
 static uint64_t exact_lap(uint64_t began_ns, bool is_programs)
 {
     uint64_t all = stopwatch_process_ns(), used = host_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t paused = paused_ns(used);
     thread.lap_ns = now_ns();
     thread.fresh_until_ns = thread.lap_ns + FRESH_NS;
     uint64_t lap = used - thread.used_ns, reading = thread.lap_ns - began_ns;
     thread.used_ns = used;
     int64_t counted =
         is_programs ? (int64_t)(lap - (reading < LONGEST_READING_NS ? reading : 0)) : 0;
+    if (paused && is_programs) {
+        counted = MAX(counted - (int64_t)paused, 0);
+        remark(REMARK_PAUSE, "was computing when the host paused this virtual machine. The pause "
+                             "is left out, but its length is known only to a few milliseconds");
+    }
 
     /* Negative if another thread's lap has counted this one's time already. */
     int64_t unseen = (int64_t)(all - fetch_add(&seen_ns, lap) - lap);

@@ -3,6 +3,8 @@
 source "$TOP_SRCDIR/tests/check.sh"
 
 mpicc -I"$TOP_SRCDIR" -pthread "$SRCDIR/subjects.c" -o subjects
+mpicc -shared -fPIC "$SRCDIR/pause.c" -o pause.so
+mpicc -I"$TOP_SRCDIR" -pthread "$SRCDIR/subjects.c" -Wl,--no-as-needed "$PWD/pause.so" -o hosted
 
 remarks() {
     mpiexec --simulate --timeout 60 "${@:2}" 2>errors || fail "$(cat errors)"
@@ -18,6 +20,7 @@ remarks 'other programs' -n 2 ./subjects child
 remarks 'time of its spawn' -n 2 ./subjects spawn
 remarks 'taken for a wait' -n 2 ./subjects impatient
 remarks 'lost LD_PRELOAD' -n 2 env -u LD_PRELOAD ./subjects given 1
+remarks 'the host paused' -n 2 ./hosted paused
 remarks 'under --check' -n 2 --check ./subjects given 1
 remarks 'under --seed' -n 2 --seed 1 ./subjects given 1
 check_equal "$(mpiexec --simulate -n 8 ./subjects serial 2>&1)" ''

@@ -156,6 +156,14 @@ static void listener(void)
     CHECK_NEAR(elapsed(), 0.055, 0.015);
 }
 
+static void paused(void)
+{
+    extern int paused_seconds __attribute__((weak)); /* of pause.c */
+    paused_seconds = 10;
+    compute(NULL);
+    CHECK_NEAR(elapsed(), 0.05, 0.045);
+}
+
 static void child(void)
 {
     CHECK(system("i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done") == 0);
@@ -195,13 +203,12 @@ static void impatient(void)
 int main(int argc, char **argv)
 {
     arguments = argv;
-    static const struct scene scenes[] = {{"serial", serial},       {"polled", polled},
-                                          {"listener", listener},   {"uneven", uneven},
-                                          {"chain", chain},         {"talkative", talkative},
-                                          {"repeated", repeated},   {"given", given},
-                                          {"stuck", stuck_on_four}, {"fifo", fifo},
-                                          {"flag", flag},           {"threads", threads},
-                                          {"child", child},         {"spawn", spawn},
-                                          {"impatient", impatient}, {NULL, NULL}};
+    static const struct scene scenes[] = {
+        {"serial", serial},     {"polled", polled}, {"listener", listener},
+        {"uneven", uneven},     {"chain", chain},   {"talkative", talkative},
+        {"repeated", repeated}, {"given", given},   {"stuck", stuck_on_four},
+        {"fifo", fifo},         {"flag", flag},     {"threads", threads},
+        {"child", child},       {"spawn", spawn},   {"impatient", impatient},
+        {"paused", paused},     {NULL, NULL}};
     return run_scene(argc, argv, scenes);
 }
