@@ -186,10 +186,15 @@ static void meet_world(void)
     compare_swap(&agenda->epoch_ns, 0, now_ns());
 }
 
-static void remark_on_start(void)
+static bool has_coarse_times(void)
 {
     uint64_t used_ns = host_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    if (used_ns % 1000000 == 0 && used_ns == host_clock_ns(CLOCK_THREAD_CPUTIME_ID))
+    return used_ns % 1000000 == 0 && used_ns == host_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static void remark_on_start(void)
+{
+    if (has_coarse_times())
         remark(REMARK_COARSE, "runs on a kernel that counts processor time in coarse ticks, so "
                               "times of less than a second are rough");
     if (world_of(self)->number)
@@ -276,7 +281,9 @@ void simulation_close(void)
     struct participant *me = participant_of(self->index);
     me->ended = clock_now();
     me->computed_ns = clock_computed_ns() - polls_waited_ns;
-    if (stopwatch_others_ns() > clock_computed_ns() / NOTABLE_PART + NOTABLE_NS)
+    /* A coarse tick between two readings looks like another thread's time. */
+    uint64_t notable_ns = has_coarse_times() ? 100 * NOTABLE_NS : NOTABLE_NS;
+    if (stopwatch_others_ns() > clock_computed_ns() / NOTABLE_PART + notable_ns)
         remark(REMARK_THREADS, "has computed in several threads. A rank has one simulated core, so "
                                "their times add up");
     if (children_ns() - children_before_ns > me->ended.ns / NOTABLE_PART + NOTABLE_NS)
