@@ -9,8 +9,8 @@
 
 #include "instruments/report/records.h"
 #include "src/base/threads.h"
+#include "src/shm/procfs.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/futex.h>
@@ -75,31 +75,6 @@ static int count_threads(void)
 {
     uint64_t count;
     return read_own_field("\nThreads:", 10, &count) ? (int)count : 0;
-}
-
-struct thread_list {
-    int *ids, count;
-};
-
-/* Not this one. It goes by /proc's numbers, which may be those of another PID namespace. */
-static struct thread_list list_other_threads(void)
-{
-    struct thread_list list = {0};
-    uint64_t own;
-    char *status = read_text("/proc/thread-self/status");
-    DIR *folder = read_field(status, "\nPid:", 10, &own) ? opendir("/proc/self/task") : NULL;
-    free(status);
-    if (!folder)
-        return list;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        int id = (int)strtol(entry->d_name, NULL, 10);
-        if (id && id != (int)own) {
-            list.ids = reallocate(list.ids, (size_t)list.count + 1, sizeof *list.ids);
-            list.ids[list.count++] = id;
-        }
-    }
-    closedir(folder);
-    return list;
 }
 
 static bool is_in_private_memory(uintptr_t address)

@@ -13,11 +13,6 @@ struct wake_ups {
     struct participant *asked;
 };
 
-static struct participant *own(void)
-{
-    return participant_of(self->index);
-}
-
 static int index_of(const struct participant *participant)
 {
     return (int)(participant - agenda->participants);
@@ -243,7 +238,7 @@ void agenda_tell_time(void)
 
 void agenda_fall_asleep(uint32_t doorbell, struct sleep_plan plan)
 {
-    struct participant *me = own();
+    struct participant *me = own_participant();
     spin_lock(&agenda->lock);
     bool has_news = me->landed && !plan.is_held_up;
     if (has_news || load_acquire32(&self->doorbell) != doorbell) {
@@ -261,7 +256,7 @@ void agenda_fall_asleep(uint32_t doorbell, struct sleep_plan plan)
 
 struct awakening agenda_wake_up(void)
 {
-    struct participant *me = own();
+    struct participant *me = own_participant();
     spin_lock(&agenda->lock);
     resume(me);
     struct awakening awakening = {agenda->now, me->turn_ns, me->is_roused};
@@ -291,14 +286,14 @@ void agenda_note_action(struct instant time)
 void agenda_stop_polling(void)
 {
     spin_lock(&agenda->lock);
-    set_polling(own(), false);
+    set_polling(own_participant(), false);
     spin_unlock(&agenda->lock);
 }
 
 bool agenda_others_work(void)
 {
     spin_lock(&agenda->lock);
-    bool others_work = agenda->workers > !own()->only_polls || agenda->flights;
+    bool others_work = agenda->workers > !own_participant()->only_polls || agenda->flights;
     spin_unlock(&agenda->lock);
     return others_work;
 }
@@ -325,7 +320,7 @@ bool agenda_watch_flight(shared_offset flight, enum flight_side side)
 
 shared_offset agenda_take_landings(void)
 {
-    struct participant *me = own();
+    struct participant *me = own_participant();
     if (!load_acquire32(&me->has_landings))
         return 0;
     spin_lock(&agenda->lock);
@@ -340,7 +335,7 @@ shared_offset agenda_take_landings(void)
 
 uint64_t agenda_report(uint64_t clock_ns)
 {
-    struct participant *me = own();
+    struct participant *me = own_participant();
     spin_lock(&agenda->lock);
     bool insists = load_acquire32(&me->asked) == ASKED_URGENTLY;
     if (me->attendance == RUNNING && clock_ns > me->place.ns)

@@ -17,6 +17,11 @@ static inline struct participant *participant_of(int process)
     return &agenda->participants[process];
 }
 
+static inline struct participant *own_participant(void)
+{
+    return participant_of(self->index);
+}
+
 /* A process counts with its `clock_ns`, which may have gone back. Gives the latest turn's time. */
 struct instant agenda_attend(int process, enum attendance attendance);
 

@@ -27,11 +27,6 @@ static _Thread_local struct {
     uint64_t left_ns;
 } thread __attribute__((tls_model("initial-exec")));
 
-static struct participant *own(void)
-{
-    return participant_of(self->index);
-}
-
 struct instant clock_now(void)
 {
     uint64_t computed = load_acquire(&computed_ns);
@@ -80,7 +75,7 @@ void clock_delay(uint64_t ns)
 
 void clock_publish(void)
 {
-    store_release(&own()->clock_ns, clock_ns());
+    store_release(&own_participant()->clock_ns, clock_ns());
 }
 
 /* ---- Into MPI and out of it ---- */
@@ -88,7 +83,7 @@ void clock_publish(void)
 /* What it has waited for may have been another process's doing, at any time up to now. */
 static void return_if_absent(void)
 {
-    if (load_acquire32(&own()->is_absent) && clock_has_joined())
+    if (load_acquire32(&own_participant()->is_absent) && clock_has_joined())
         clock_join();
 }
 
@@ -100,7 +95,7 @@ void clock_pause(call_site site)
     fetch_add(&threads_inside, 1);
     fetch_add(&entries, 1);
     take_lap(true);
-    store_release32(&own()->may_be_asked, false);
+    store_release32(&own_participant()->may_be_asked, false);
     samples_record(clock_ns(), site);
     if (thread.briefs)
         *thread.briefs =
@@ -120,7 +115,7 @@ void clock_resume(call_site site, bool is_programs)
     return_if_absent();
     samples_record(clock_ns(), site | SAMPLE_IN_MPI);
     thread.briefs = &briefs[hash_site(site, SITE_HASH_BITS)];
-    store_release32(&own()->may_be_asked, *thread.briefs < BRIEF_IN_A_ROW);
+    store_release32(&own_participant()->may_be_asked, *thread.briefs < BRIEF_IN_A_ROW);
     clock_publish();
     agenda_tell_time();
     take_lap(is_programs);
@@ -157,8 +152,8 @@ uint64_t clock_begin_sleep(uint64_t length_ns)
     fetch_add(&threads_asleep, 1);
     fetch_add(&entries, 1);
     if (clock_has_joined() && !load_acquire(&threads_inside)) {
-        store_release32(&own()->may_be_asked, false);
-        store_release(&own()->clock_ns, began_ns + length_ns);
+        store_release32(&own_participant()->may_be_asked, false);
+        store_release(&own_participant()->clock_ns, began_ns + length_ns);
         agenda_attend(self->index, OFF_CORE);
     }
     return began_ns;
@@ -174,7 +169,7 @@ void clock_end_sleep(uint64_t began_ns, uint64_t slept_ns)
     fetch_add(&computed_ns, MAX(began_ns + slept_ns, now) - now);
     fetch_add(&slept_in_all_ns, slept_ns);
     if (clock_has_joined() && !load_acquire(&threads_inside)) {
-        store_release32(&own()->may_be_asked, true);
+        store_release32(&own_participant()->may_be_asked, true);
         clock_publish();
         agenda_attend(self->index, RUNNING);
     }

@@ -55,9 +55,8 @@ static inline shared_offset offset_of_end(shared_offset flight, enum flight_side
 
 static inline int node_of(int process)
 {
-    return agenda->ranks_per_node
-               ? number_of(process_at(process)) / agenda->ranks_per_node % MAX_PROCESSES
-               : 0;
+    return has_network() ? number_of(process_at(process)) / agenda->ranks_per_node % MAX_PROCESSES
+                         : 0;
 }
 
 /* Times saturate at 31 years, so that no sum of two overflows. A clock must not get there. */

@@ -30,9 +30,14 @@ static shared_offset flight_of_note(const struct note *note)
     return note ? note_of_message(note)->flight : 0;
 }
 
+static shared_offset flight_of_message(const struct packet *message)
+{
+    return agenda ? flight_of_note(message_note(message)) : 0;
+}
+
 static uint64_t copy_ns(const struct flight *flight, int process, size_t bytes)
 {
-    bool is_free = !flight->is_local || (process == self->index && agenda->ranks_per_node);
+    bool is_free = !flight->is_local || (process == self->index && has_network());
     return is_free ? 0 : bytes / MEMORY_BYTES_PER_NS;
 }
 
@@ -108,7 +113,7 @@ struct expectation {
 
 uint64_t message_arrival_ns(const struct message *message)
 {
-    shared_offset flight = agenda ? flight_of_note(message_note(&message->packet)) : 0;
+    shared_offset flight = flight_of_message(&message->packet);
     return flight ? load_acquire(&flight_at(flight)->arrival_ns) : 0;
 }
 
@@ -126,7 +131,7 @@ static void message_has_arrived(shared_offset flight, void *subject)
 
 bool message_expect(const struct message *message, void (*has_arrived)(const struct envelope *))
 {
-    shared_offset flight = agenda ? flight_of_note(message_note(&message->packet)) : 0;
+    shared_offset flight = flight_of_message(&message->packet);
     if (!flight)
         return false;
     struct expectation expected = {message->entry.envelope, message->packet.kind == PACKET_RTS,
@@ -157,7 +162,7 @@ static void check_order(const struct transfer *receive, uint64_t arrival_ns)
 static void message_matched(const struct transfer *matched, const struct packet *message)
 {
     struct transfer *receive = (struct transfer *)matched;
-    shared_offset block = flight_of_note(message_note(message));
+    shared_offset block = flight_of_message(message);
     receives_under_way += message->kind == PACKET_RTS;
     if (!block)
         return;
@@ -213,7 +218,7 @@ uint64_t request_completed_ns(const struct request *request)
 /* With a network, a collective consists of its messages and nothing else. */
 static void step_copies(size_t bytes)
 {
-    if (!agenda->ranks_per_node)
+    if (!has_network())
         clock_delay(bytes / MEMORY_BYTES_PER_NS);
 }
 

@@ -50,15 +50,10 @@ static struct {
     bool has_dozed, was_roused, has_news;
 } streak;
 
-static struct participant *own(void)
-{
-    return participant_of(self->index);
-}
-
 static bool has_news(void)
 {
     return streak.has_news || streak.completions != request_completions ||
-           load_acquire32(&own()->is_stirred);
+           load_acquire32(&own_participant()->is_stirred);
 }
 
 /* ---- The end of a streak ---- */
@@ -118,7 +113,8 @@ void polls_stir(int process)
 
 static void watch(int watched, int change)
 {
-    store_release32(&own()->watches, change > 0 ? (uint32_t)(watched - WATCHES_NOTHING) : 0);
+    store_release32(&own_participant()->watches,
+                    change > 0 ? (uint32_t)(watched - WATCHES_NOTHING) : 0);
     if (watched != WATCHES_NOTHING)
         fetch_add(&agenda->window_watchers, (uint64_t)change);
 }
@@ -226,7 +222,7 @@ static void count_poll(int watched)
     streak.news_ns = clock_ns();
     streak.has_news = streak.was_roused = false;
     streak.completions = request_completions;
-    store_release32(&own()->is_stirred, false);
+    store_release32(&own_participant()->is_stirred, false);
 }
 
 bool polls_prolong(wait_condition *is_over, void *argument, int watched)

@@ -91,4 +91,9 @@ struct agenda {
 
 extern struct agenda *agenda; /* null unless the job is simulated */
 
+static inline bool has_network(void)
+{
+    return agenda && agenda->ranks_per_node;
+}
+
 #endif

@@ -9,13 +9,10 @@ static bool is_query[CALL_ID_LIMIT];
 
 static bool communicates(const struct call_info *info)
 {
-    const unsigned kinds = 1 << PARAMETER_TAG | 1 << PARAMETER_REQUEST | 1 << PARAMETER_MESSAGE |
-                           1 << PARAMETER_WIN | 1 << PARAMETER_FILE;
-    for (int i = 0; i < info->parameter_count; i++)
-        if (kinds >> parameter_table[info->first_parameter + i].kind & 1)
-            return true;
-    return info->flags & CALL_COLLECTIVE || info->base_id == CALL_ID_FINALIZE ||
-           info->base_id == CALL_ID_SESSION_FINALIZE;
+    return call_takes(info, PARAMETER_TAG) || call_takes(info, PARAMETER_REQUEST) ||
+           call_takes(info, PARAMETER_MESSAGE) || call_takes(info, PARAMETER_WIN) ||
+           call_takes(info, PARAMETER_FILE) || info->flags & CALL_COLLECTIVE ||
+           info->base_id == CALL_ID_FINALIZE || info->base_id == CALL_ID_SESSION_FINALIZE;
 }
 
 void samples_start(uint64_t start_ns)
@@ -24,7 +21,7 @@ void samples_start(uint64_t start_ns)
         return;
     shared_offset block = shared_allocate_or_die(sizeof *samples);
     cleanup_add(self->world, block, sizeof *samples, ONCE_FORGOTTEN);
-    participant_of(self->index)->samples = block;
+    own_participant()->samples = block;
     samples = shared_at(block);
     samples->step_ns = 1;
     for (int id = CALL_ID_NONE + 1; id < CALL_ID_LIMIT; id++)

@@ -57,10 +57,7 @@ static uint8_t traits_of(const struct call_info *info)
     }
     if (info->flags & CALL_FILE_ERRORS)
         return FOLLOWS_TURNS | TAKES_TURN | IS_WORK;
-    for (int i = 0; i < info->parameter_count; i++)
-        if (parameter_table[info->first_parameter + i].kind == PARAMETER_WIN)
-            return FOLLOWS_TURNS;
-    return 0;
+    return call_takes(info, PARAMETER_WIN) ? FOLLOWS_TURNS : 0;
 }
 
 /* ---- Calls ---- */
@@ -278,7 +275,7 @@ void simulation_finalize(void)
 
 void simulation_close(void)
 {
-    struct participant *me = participant_of(self->index);
+    struct participant *me = own_participant();
     me->ended = clock_now();
     me->computed_ns = clock_computed_ns() - polls_waited_ns;
     /* A coarse tick between two readings looks like another thread's time. */

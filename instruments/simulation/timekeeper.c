@@ -51,7 +51,7 @@ static void report_while_needed(atomic32 *asked)
 
 static void *keep_time(void *unused)
 {
-    atomic32 *asked = &participant_of(self->index)->asked;
+    atomic32 *asked = &own_participant()->asked;
     for (;;) {
         futex_wait(asked, NOT_ASKED);
         if (load_acquire32(asked) != NOT_ASKED)

@@ -218,7 +218,7 @@ static void rest_ends(void)
         events_jump(awakening.turn_ns);
         turn_ns = MAX(turn_ns, awakening.turn_ns);
         packets_before_turn = load_relaxed(&self->inbox.claimed);
-    } else if (plan.doze_ns != NEVER && !load_acquire32(&participant_of(self->index)->is_stirred)) {
+    } else if (plan.doze_ns != NEVER && !load_acquire32(&own_participant()->is_stirred)) {
         if (awakening.is_roused || now_ns() >= nap_until_ns)
             rouse_dozers();
     } else if ((follows_turns || plan.doze_ns != NEVER) && awakening.now.ns > clock_ns()) {

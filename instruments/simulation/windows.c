@@ -220,8 +220,7 @@ static void ask_for_lock(const struct window *window, int target, uint64_t laten
         take_turn(0);
     /* Another thread that waits for a lock must keep its place. */
     if (list_is_empty(&waiters))
-        store_release(&participant_of(self->index)->lock_ticket,
-                      fetch_add(&agenda->lock_tickets, 1));
+        store_release(&own_participant()->lock_ticket, fetch_add(&agenda->lock_tickets, 1));
 }
 
 static uint64_t latency_to_each(const struct window *window, const struct group *group)

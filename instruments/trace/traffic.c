@@ -43,7 +43,7 @@ static void log_message(struct lane *lane, enum record_kind kind, int peer, uint
                         int tag, size_t bytes, call_site site)
 {
     bool internal = is_internal(context, site);
-    if (internal && !(agenda && agenda->ranks_per_node))
+    if (internal && !has_network())
         return;
     /* By now the receiver may have taken the message, and this rank's core with it. */
     uint64_t time = kind == RECORD_SEND && !internal ? lane->log->inside_since : 0;

@@ -154,6 +154,15 @@ static inline int parameter_position(call_site site, enum parameter_id id)
     return -1;
 }
 
+/* Whether the call has a parameter of this kind. */
+static inline bool call_takes(const struct call_info *info, enum parameter_kind kind)
+{
+    for (int i = 0; i < info->parameter_count; i++)
+        if (parameter_table[info->first_parameter + i].kind == kind)
+            return true;
+    return false;
+}
+
 /* An array of counts or displacements as the user passed it: of int, or of 64-bit integers. */
 struct counts {
     const void *values;

@@ -1,5 +1,7 @@
-/* Reads /proc/PID/stat and /proc/PID/exe. */
+/* Reads /proc/PID/stat, /proc/PID/exe and /proc/self/task. */
 #include "src/shm/procfs.h"
+
+#include "src/base/support.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 struct facts {
@@ -68,17 +69,33 @@ bool process_has_ended(pid_t pid)
            (read_facts(pid, &facts) && facts.state == 'Z' && facts.threads <= 1);
 }
 
+struct thread_list list_other_threads(void)
+{
+    struct thread_list list = {0};
+    char own[64] = ""; /* PID/task/ID */
+    DIR *folder =
+        readlink("/proc/thread-self", own, sizeof own - 1) > 0 ? opendir("/proc/self/task") : NULL;
+    if (!folder)
+        return list;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        int id = (int)strtol(entry->d_name, NULL, 10);
+        if (id && strcmp(entry->d_name, strrchr(own, '/') + 1) != 0) {
+            list.ids = reallocate(list.ids, (size_t)list.count + 1, sizeof *list.ids);
+            list.ids[list.count++] = id;
+        }
+    }
+    closedir(folder);
+    return list;
+}
+
 bool another_thread_runs(void)
 {
-    DIR *threads = opendir("/proc/self/task");
+    struct thread_list others = list_other_threads();
     bool runs = false;
-    for (const struct dirent *entry; threads && !runs && (entry = readdir(threads));) {
-        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+    for (int i = 0; i < others.count && !runs; i++) {
         struct facts facts;
-        runs = thread && thread != syscall(SYS_gettid) && read_facts(thread, &facts) &&
-               (facts.state == 'R' || facts.state == 'D');
+        runs = read_facts(others.ids[i], &facts) && (facts.state == 'R' || facts.state == 'D');
     }
-    if (threads)
-        closedir(threads);
+    free(others.ids);
     return runs;
 }

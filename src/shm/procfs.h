@@ -1,4 +1,4 @@
-/* What /proc says about other processes. */
+/* What /proc says about other processes and threads. */
 #ifndef CHALK_SHM_PROCFS_H
 #define CHALK_SHM_PROCFS_H
 
@@ -15,6 +15,14 @@ const char *program_of(pid_t pid);
 
 /* True also if its parent has not collected it. */
 bool process_has_ended(pid_t pid);
+
+struct thread_list {
+    int *ids, count; /* the first is to free */
+};
+
+/* This process's, but not this one. It goes by /proc's numbers, which may be those of another PID
+ * namespace. */
+struct thread_list list_other_threads(void);
 
 /* Whether any other thread of this process is on a core, waits for one, or waits for a disk. */
 bool another_thread_runs(void);

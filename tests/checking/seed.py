@@ -15,7 +15,8 @@ def run(seed, *arguments, options=()):
 def order(seed, *arguments, options=()):
     result = run(seed, *arguments, options=options)
     assert result.returncode == 0 and result.stdout, result
-    assert all("--simulate: " in line for line in result.stderr.splitlines()), result
+    assert all("--network" in options and "--simulate: " in line
+               for line in result.stderr.splitlines()), result
     return result.stdout
 
 

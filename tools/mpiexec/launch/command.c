@@ -54,12 +54,21 @@ static char *find_file(const struct command *command, int *error)
     return path ? path : try_folder(".", name, error);
 }
 
+const char *path_of_mpiexec(void)
+{
+    static char *path;
+    if (!path)
+        path = realpath("/proc/self/exe", NULL);
+    return path;
+}
+
 char *path_in_installation(const char *tail)
 {
+    if (!path_of_mpiexec())
+        return NULL;
     char mpiexec[PATH_MAX];
-    return realpath("/proc/self/exe", mpiexec)
-               ? format_string("%s%s", dirname(dirname(mpiexec)), tail)
-               : NULL;
+    snprintf(mpiexec, sizeof mpiexec, "%s", path_of_mpiexec());
+    return format_string("%s%s", dirname(dirname(mpiexec)), tail);
 }
 
 static bool is_source_file(const char *name)
@@ -93,7 +102,7 @@ struct refusal command_refusal(const struct command *command, int error)
 static void assign_all(struct words *environment, const struct words *assignments)
 {
     for (int i = 0; i < assignments->count; i++)
-        words_assign(environment, assignments->at[i]);
+        words_assign(environment, "%s", assignments->at[i]);
 }
 
 static struct refusal enter_directory(struct command *command)
@@ -106,9 +115,7 @@ static struct refusal enter_directory(struct command *command)
         return (struct refusal){EXIT_LAUNCHER, format_string("cannot run in the folder %s: %s",
                                                              command->directory, strerror(error))};
     }
-    char *assignment = format_string("PWD=%s", absolute);
-    words_assign(&command->environment, assignment);
-    free(assignment);
+    words_assign(&command->environment, "PWD=%s", absolute);
     return (struct refusal){0};
 }
 

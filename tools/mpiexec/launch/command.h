@@ -20,6 +20,9 @@ struct refusal {
 struct refusal command_prepare(struct command *command, const struct program *program);
 void command_free(struct command *command);
 
+/* Null without /proc. */
+const char *path_of_mpiexec(void);
+
 /* The path of one of Chalk's own files, to free, from the folder above mpiexec's. Null without
  * /proc. */
 char *path_in_installation(const char *tail);

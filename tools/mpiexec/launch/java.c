@@ -95,9 +95,7 @@ static bool may_start_java(const struct command *command)
 static void put_first(struct command *command, const char *variable, const char *entry)
 {
     const char *old = words_value(&command->environment, variable);
-    char *assignment = format_string("%s=%s:%s", variable, entry, old && *old ? old : ".");
-    words_assign(&command->environment, assignment);
-    free(assignment);
+    words_assign(&command->environment, "%s=%s:%s", variable, entry, old && *old ? old : ".");
 }
 
 void java_add_bindings(struct command *command)

@@ -130,12 +130,6 @@ static bool contains_mpi(Elf *program)
     return false;
 }
 
-static void assign(struct command *command, char *assignment)
-{
-    words_assign(&command->environment, assignment);
-    free(assignment);
-}
-
 static bool has_file(const char *stem, const char *ending)
 {
     char *path = format_string("%s%s", stem, ending);
@@ -146,8 +140,7 @@ static bool has_file(const char *stem, const char *ending)
 
 static void add_auditor(struct command *command)
 {
-    char mpiexec[PATH_MAX];
-    char *stem = realpath("/proc/self/exe", mpiexec) ? path_in_installation(AUDITOR_STEM) : NULL;
+    char *stem = path_in_installation(AUDITOR_STEM);
     if (!stem)
         return;
     const char *others = words_value(&command->environment, "LD_AUDIT");
@@ -155,15 +148,15 @@ static void add_auditor(struct command *command)
         /* Each loader fills in its PLATFORM, so that a 32-bit program gets a file that it can
          * load. gVisor names no platform, and runs no such programs. */
         bool by_platform = getauxval(AT_PLATFORM) && has_file(stem, "-i686.so");
-        assign(command,
-               format_string("LD_AUDIT=%s%s.so%s%s", stem, by_platform ? "-${PLATFORM}" : "",
-                             others && *others ? ":" : "", others ? others : ""));
-        assign(command, format_string(MPIEXEC_VARIABLE "=%s", mpiexec));
+        words_assign(&command->environment, "LD_AUDIT=%s%s.so%s%s", stem,
+                     by_platform ? "-${PLATFORM}" : "", others && *others ? ":" : "",
+                     others ? others : "");
+        words_assign(&command->environment, MPIEXEC_VARIABLE "=%s", path_of_mpiexec());
 #if defined LAV_CURRENT && LAV_CURRENT < 2
         /* Such a loader adds 130 ns to each call that it binds lazily, and breaks some on AArch64.
          */
         if (!words_value(&command->environment, "LD_BIND_NOW"))
-            assign(command, format_string("LD_BIND_NOW=1"));
+            words_assign(&command->environment, "LD_BIND_NOW=1");
 #endif
     }
     free(stem);

@@ -140,19 +140,13 @@ static struct refusal refuse_at_limit(int index, int error)
                             format_string("cannot start %s: %s", rank_name(index), limit)};
 }
 
-static void set_variable(struct command *command, char *assignment)
-{
-    words_assign(&command->environment, assignment);
-    free(assignment);
-}
-
 static struct refusal start_rank(struct command *command, int index)
 {
     struct world *world = world_of(process_at(index));
-    set_variable(command, format_string("%s=%d:%d:%lu:%d", JOB_VARIABLE, inherited.launcher,
-                                        inherited.job_file, inherited.job_inode, index));
-    set_variable(command, format_string("CHALK_RANK=%d", index - world->first_process));
-    set_variable(command, format_string("CHALK_SIZE=%d", world->size));
+    words_assign(&command->environment, "%s=%d:%d:%lu:%d", JOB_VARIABLE, inherited.launcher,
+                 inherited.job_file, inherited.job_inode, index);
+    words_assign(&command->environment, "CHALK_RANK=%d", index - world->first_process);
+    words_assign(&command->environment, "CHALK_SIZE=%d", world->size);
 
     int founder = world->first_process + (world->first_process == options.debugged);
     struct start start = {.command = command, .index = index, .group = ranks[founder].group};

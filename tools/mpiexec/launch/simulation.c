@@ -49,10 +49,7 @@ static void append_to_list(struct words *environment, const char *name, const ch
     const char *list = words_value(environment, name);
     if (list && strstr(list, entry))
         return;
-    char *assignment =
-        format_string("%s=%s%s%s", name, list ? list : "", list && *list ? ":" : "", entry);
-    words_assign(environment, assignment);
-    free(assignment);
+    words_assign(environment, "%s=%s%s%s", name, list ? list : "", list && *list ? ":" : "", entry);
 }
 
 void simulation_add_variables(struct words *environment)

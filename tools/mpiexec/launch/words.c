@@ -35,14 +35,21 @@ static char **find_name(const struct words *words, const char *name)
     return NULL;
 }
 
-void words_assign(struct words *words, const char *assignment)
+void words_assign(struct words *words, const char *format, ...)
 {
+    char *assignment;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&assignment, format, arguments) < 0)
+        die("out of memory");
+    va_end(arguments);
     char **old = find_name(words, assignment);
     if (old) {
         free(*old);
-        *old = format_string("%s", assignment);
+        *old = assignment;
     } else {
         words_add(words, "%s", assignment);
+        free(assignment);
     }
 }
 

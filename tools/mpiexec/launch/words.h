@@ -13,8 +13,8 @@ struct words {
 void words_add(struct words *words, const char *format, ...) PRINTF(2, 3);
 void words_free(struct words *words);
 
-/* For a list of NAME=VALUE: adds `assignment`, in place of any of the same name. */
-void words_assign(struct words *words, const char *assignment);
+/* For a list of NAME=VALUE: adds one, in place of any of the same name. */
+void words_assign(struct words *words, const char *format, ...) PRINTF(2, 3);
 const char *words_value(const struct words *words, const char *name); /* or null */
 
 /* True if all of `text` is a decimal number from `least` to `most`. */

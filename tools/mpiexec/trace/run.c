@@ -87,10 +87,7 @@ struct phrase name_lane(const struct traced_lane *lane)
 static bool is_about_datatypes(call_site site)
 {
     const struct call_info *info = site_info(site);
-    unsigned kinds = 0;
-    for (int i = 0; i < info->parameter_count; i++)
-        kinds |= 1U << parameter_table[info->first_parameter + i].kind;
-    return kinds & 1U << PARAMETER_DATATYPE && !(kinds & 1U << PARAMETER_BUFFER);
+    return call_takes(info, PARAMETER_DATATYPE) && !call_takes(info, PARAMETER_BUFFER);
 }
 
 bool is_made_by_bindings(const struct place *place, call_site site)
