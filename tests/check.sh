@@ -20,6 +20,13 @@ check_lacks() {
     [[ $1 != *"$2"* ]] || fail "'$2' is in: $1"
 }
 
+# For a command that times real computing. If a virtual machine's host pauses one core while
+# another runs, Linux may count the pause as processor time.
+on_one_core() (
+    taskset -pc "$(grep -oP 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)" $BASHPID >/dev/null
+    "$@"
+)
+
 skip() {
     echo "$*"
     exit 77

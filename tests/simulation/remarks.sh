@@ -13,14 +13,14 @@ remarks() {
 remarks 'waits outside MPI' -n 2 ./subjects fifo
 remarks 'shared window' -n $(($(nproc) + 3)) ./subjects flag
 remarks 'several threads' -n 3 ./subjects threads
-remarks 'several threads' -n 12 ./subjects listener
-remarks 'several threads' -n 12 ./subjects listener polls
+on_one_core remarks 'several threads' -n 12 ./subjects listener
+on_one_core remarks 'several threads' -n 12 ./subjects listener polls
 remarks 'a thread that sleeps' -n 3 ./subjects threads
 remarks 'other programs' -n 2 ./subjects child
 remarks 'time of its spawn' -n 2 ./subjects spawn
 remarks 'taken for a wait' -n 2 ./subjects impatient
 remarks 'lost LD_PRELOAD' -n 2 env -u LD_PRELOAD ./subjects given 1
-remarks 'the host paused' -n 2 ./hosted paused
+on_one_core remarks 'the host paused' -n 2 ./hosted paused
 remarks 'under --check' -n 2 --check ./subjects given 1
 remarks 'under --seed' -n 2 --seed 1 ./subjects given 1
 check_equal "$(mpiexec --simulate -n 8 ./subjects serial 2>&1)" ''

@@ -15,7 +15,7 @@ check_seconds() {
 case $1 in
 c)
     mpicc -I"$TOP_SRCDIR" -pthread "$SRCDIR/clocks.c" -o clocks
-    run ./clocks
+    on_one_core run ./clocks
     ;;
 c++)
     cat >clocks.cpp <<'END'
