@@ -24,7 +24,8 @@ def scale(arguments, counts="1,2,4", before=""):
         near(row["efficiency"] + sum(row[loss] for loss in LOSSES), 1, 0.01)
         near(row["speedup"], row["efficiency"] * row["ranks"], 1e-4)
         assert f"run {number} of {len(rows)}, on {row['ranks']} rank" in text
-        assert re.search(rf"\n +{row['ranks']} +[\d.]+ m?s +{row['speedup']:.1f}"[:-2], text), text
+        printed = re.search(rf"\n +{row['ranks']} +[\d.]+ m?s +([\d.]+) ", text)
+        assert printed and abs(float(printed[1]) - row["speedup"]) < 0.006, text
     return rows, text
 
 
