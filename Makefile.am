@@ -2,7 +2,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -Igenerated -I$(srcdir)/generated
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt $(WARNING_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt -fno-common $(WARNING_CFLAGS)
 
 core_library = libmpi_abi.la
 lib_LTLIBRARIES = $(core_library)
@@ -61,7 +61,18 @@ include bindings/java/Makefile.mk
 include bindings/fortran/Makefile.mk
 include bindings/Makefile.mk
 include tools/wrappers/Makefile.mk
+include tools/packages/Makefile.mk
 include tests/Makefile.mk
+
+# libtool's own files hold the prefix, and would mislead once an installation has moved.
+remove-la-files:
+	cd '$(DESTDIR)$(libdir)' && rm -f $(lib_LTLIBRARIES)
+
+remove-libraries:
+	for name in $(lib_LTLIBRARIES:.la=.so); do rm -f '$(DESTDIR)$(libdir)'/$$name*; done
+
+INSTALL_HOOKS += remove-la-files
+UNINSTALL_HOOKS += remove-libraries
 
 install-exec-hook: $(INSTALL_HOOKS)
 uninstall-local: $(UNINSTALL_HOOKS)

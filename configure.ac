@@ -10,7 +10,8 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CPP
 AC_PROG_LN_S
-LT_INIT([disable-static])
+CHALK_STATIC
+LT_INIT
 AC_CHECK_PROGS([PYTHON], [python3], [python3])
 
 dnl The library has no C++; mpicxx only needs a compiler's name.

@@ -69,6 +69,18 @@ AC_DEFUN([CHALK_AUDITOR], [
     AM_CONDITIONAL([AUDITOR_32], [test $found = yes])
 ])
 
+dnl The static libraries are made of the shared ones' objects; see tools/packages/static.mk.
+dnl So libtool, which would compile everything again, is told to make none.
+AC_DEFUN([CHALK_STATIC], [
+    AM_CONDITIONAL([STATIC], [test "$enable_static" != no])
+    enable_static=no
+    AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
+    dnl Under -flto, GCC 9 and later must be asked for machine code.
+    AS_IF([$CC -Werror -flinker-output=nolto-rel -r -nostdlib -x c /dev/null -o conftest.o 2>&AS_MESSAGE_LOG_FD],
+          [AC_SUBST([NO_LTO_OUTPUT], [-flinker-output=nolto-rel])])
+    rm -f conftest.o
+])
+
 dnl Where libatomic_ops has no instructions to use, it falls back on locks that are private to
 dnl a process. Ranks would then race in silence.
 AC_DEFUN([CHALK_ATOMIC_OPS], [

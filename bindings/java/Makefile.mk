@@ -50,16 +50,22 @@ java_wrapper_SCRIPTS = .libs/chalk-mpi/bin/java
 .libs/chalk-mpi/bin/java: bindings/java/java.sh
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(INSTALL_SCRIPT) $< $@
 
-fill_in_javac = $(MKDIR_P) $(@D) && \
-	sed -e 's|[@]jar@|$(1)/mpi.jar|' -e 's|[@]JAVAC@|$(JAVAC)|' $< >$@ && chmod +x $@
-
 bin/mpijavac: bindings/java/mpijavac.in Makefile
-	$(AM_V_GEN)$(call fill_in_javac,$(abs_builddir)/.libs)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's|[@]JAVAC@|$(JAVAC)|' $< >$@ && chmod +x $@
 
-for-install/mpijavac: bindings/java/mpijavac.in for-install/folders Makefile
-	$(AM_V_GEN)$(call fill_in_javac,$(libdir))
+# mpijavac and mpiexec find the jar through this link, from their own folder.
+libexec/chalk-mpi/mpi.jar: | .libs/mpi.jar
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && ln -sfr .libs/mpi.jar $@
 
-bin_SCRIPTS += for-install/mpijavac
-noinst_DATA += bin/mpijavac
-CLEANFILES += bin/mpijavac for-install/mpijavac $(jar_DATA) $(java_wrapper_SCRIPTS)
+link-jar:
+	$(MKDIR_P) '$(DESTDIR)$(auditordir)' && ln -sfr '$(DESTDIR)$(jardir)/mpi.jar' '$(DESTDIR)$(auditordir)'
+
+unlink-jar:
+	rm -f '$(DESTDIR)$(auditordir)/mpi.jar'
+
+bin_SCRIPTS += bin/mpijavac
+noinst_DATA += libexec/chalk-mpi/mpi.jar
+INSTALL_HOOKS += link-jar
+UNINSTALL_HOOKS += unlink-jar
+CLEANFILES += bin/mpijavac libexec/chalk-mpi/mpi.jar $(jar_DATA) $(java_wrapper_SCRIPTS)
 endif

@@ -55,11 +55,10 @@ char *find_launcher(void)
 {
     static char path[PATH_MAX];
     Dl_info library;
-    if (!dladdr(&own_launcher, &library))
+    if (!dladdr(&own_launcher, &library) || !realpath(library.dli_fname, path))
         return "mpiexec";
-    const char *slash = strrchr(library.dli_fname, '/');
-    snprintf(path, sizeof path, "%.*s../bin/mpiexec",
-             slash ? (int)(slash + 1 - library.dli_fname) : 0, library.dli_fname);
+    char *name = strrchr(path, '/') + 1;
+    snprintf(name, path + sizeof path - name, "../bin/mpiexec");
     return access(path, X_OK) == 0 ? path : "mpiexec";
 }
 

@@ -1,11 +1,13 @@
 #!/bin/bash
-# CMake, Meson, Autoconf's AX_MPI and pkg-config each find an installed copy, and build with it.
+# CMake, Meson, Autoconf's AX_MPI and pkg-config each find an installed copy that was moved to a
+# folder with a space. What they build by default has source lines in reports.
 source "$TOP_SRCDIR/tests/check.sh"
 need cmake meson pkg-config autoconf
 [ -f /usr/share/aclocal/ax_mpi.m4 ] || need autoconf-archive
 
-prefix=$PWD/prefix
-make -s -C "$TOP_BUILDDIR" install prefix="$prefix" DESTDIR= >install.log
+prefix="$PWD/moved here"
+make -s -C "$TOP_BUILDDIR" install prefix="$PWD/prefix" DESTDIR= >install.log
+mv prefix "$prefix"
 PATH=$prefix/bin:${PATH#*:}
 unset MAKEFLAGS
 check_lacks "$(mpicc -show | sed "s|$prefix||g")" "$TOP_BUILDDIR"
@@ -13,10 +15,11 @@ check_lacks "$(mpicc -show | sed "s|$prefix||g")" "$TOP_BUILDDIR"
 cat >sum.c <<'END'
 #include <mpi.h>
 #include <stdio.h>
-int main(void)
+int main(int argc, char **argv)
 {
     int sum = 1;
-    MPI_Init(NULL, NULL);
+    MPI_Init(&argc, &argv);
+    if (argc > 1) MPI_Abort(MPI_COMM_WORLD, 3);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     printf("%d\n", sum);
     return MPI_Finalize();
@@ -28,6 +31,9 @@ program summing
     use mpi_f08
     integer :: total = 1
     call MPI_Init()
+    ! With an argument, it fails on the same line as the others.
+    !
+    if (command_argument_count() > 0) call MPI_Abort(MPI_COMM_WORLD, 3)
     call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
     print '(i0)', total
     call MPI_Finalize()
@@ -41,8 +47,9 @@ languages=("c C c c" "cpp CXX cpp cxx")
 check_programs() {
     for language in "${languages[@]}"; do
         program=$1/sum_${language%% *}
-        check_contains "$(ldd "$program")" "$prefix/lib/libmpi_abi.so.1"
+        check_contains "$(ldd "$program" | sed 's|/pkgconfig/\.\.||')" "$prefix/lib/libmpi_abi.so.1"
         check_equal "$(mpiexec -n 2 "$program" | xargs)" "2 2"
+        check_contains "$(mpiexec -n 1 "$program" fail 2>&1 || true)" "sum.${language%% *}:7"
     done
 }
 
@@ -55,10 +62,9 @@ for language in "${languages[@]}"; do
     echo "add_languages('$for_meson', native: false)
           executable('sum_$suffix', 'sum.$suffix',
                      dependencies: dependency('mpi', language: '$for_meson'))" >>meson.targets
-    read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs \
-        "mpi-$for_pkg_config")
+    flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs "mpi-$for_pkg_config")
     compiler=$(mpi"${for_pkg_config/%c/cc}" -showme:command)
-    $compiler "sum.$suffix" "${flags[@]}" -o "sum_$suffix"
+    eval "$compiler -g sum.$suffix $flags -o sum_$suffix"
 done
 check_programs .
 

@@ -14,6 +14,8 @@ for dashes in - --; do
     check_contains "$(unquoted ${dashes}showme:link)" "-L$(unquoted -showme:libdirs)"
     check_contains "$(mpicxx ${dashes}showme:version)" "Chalk MPI"
     check_lacks "$(mpicc ${dashes}compile-info)" "-lmpi_abi"
+    check_equal "$(mpicc ${dashes}show-compile-info)" "$(mpicc -showme:compile)"
+    check_equal "$(mpicc ${dashes}show-link-info)" "$(mpicc -showme:link)"
 done
 check_equal "$(mpic++ -show)" "$(mpicxx -show)"
 check_equal "$(mpiCC -show)" "$(mpicxx -show)"

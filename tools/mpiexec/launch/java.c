@@ -28,12 +28,12 @@ static bool scan_file(const char *folder, const char *name, const char *format, 
     return found;
 }
 
-/* The mpijavac beside this mpiexec names the jar, both in the build tree and once installed. */
 static bool find_jar(char jar[PATH_MAX])
 {
-    char own[PATH_MAX];
-    return realpath("/proc/self/exe", own) &&
-           scan_file(dirname(own), "mpijavac", "jar='%[^']", jar);
+    char *link = path_in_installation("/libexec/chalk-mpi/mpi.jar");
+    bool found = link && realpath(link, jar);
+    free(link);
+    return found;
 }
 
 static bool resolve_in(const char *folder, const char *name, char path[PATH_MAX])

@@ -117,7 +117,8 @@ static bool will_load_chalk(Elf *program, const struct words *environment)
 /* An MPI that was linked statically is never loaded, but shows among the program's own symbols. */
 static bool contains_mpi(Elf *program)
 {
-    if (!mentions(program, SHT_SYMTAB, "PMPI_Init"))
+    bool is_chalk = mentions(program, SHT_SYMTAB, OWN_SYMBOL_PREFIX "set_site");
+    if (is_chalk || !mentions(program, SHT_SYMTAB, "PMPI_Init"))
         return false;
     GElf_Shdr header = {0};
     Elf_Data *symbols = elf_getdata(find_section(program, SHT_SYMTAB, &header), NULL);

@@ -5,10 +5,12 @@
 #include "tools/mpiexec/launch/options.h"
 #include "tools/mpiexec/launch/ranks.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define TIMERS_LIBRARY "/libexec/chalk-mpi/timers.so"
+#define TIMERS_FOLDER "/libexec/chalk-mpi"
 
 /* The program's clock, for a trace. A job that fails gets room to show its last calls. */
 static uint64_t latest_time_ns(void)
@@ -52,6 +54,22 @@ static void append_to_list(struct words *environment, const char *name, const ch
     words_assign(environment, "%s=%s%s%s", name, list ? list : "", list && *list ? ":" : "", entry);
 }
 
+/* The loader splits its list at spaces and colons, so a path with one is given by another name. */
+static const char *path_of_timers(void)
+{
+    static char *path;
+    if (path)
+        return path;
+    char *folder = path_in_installation(TIMERS_FOLDER);
+    if (!folder)
+        return NULL;
+    int file = strpbrk(folder, " :") ? open(folder, O_PATH | O_CLOEXEC) : -1;
+    path = file < 0 ? format_string("%s/timers.so", folder)
+                    : format_string("/proc/%d/fd/%d/timers.so", getpid(), file);
+    free(folder);
+    return path;
+}
+
 void simulation_add_variables(struct words *environment)
 {
     /* Threads that spin for work would pass for threads that compute. */
@@ -59,10 +77,8 @@ void simulation_add_variables(struct words *environment)
                                               {"OPENBLAS_THREAD_TIMEOUT", "4"}};
     if (!agenda)
         return;
-    char *timers = path_in_installation(TIMERS_LIBRARY);
-    if (timers)
-        append_to_list(environment, "LD_PRELOAD", timers);
-    free(timers);
+    if (path_of_timers())
+        append_to_list(environment, "LD_PRELOAD", path_of_timers());
     /* AddressSanitizer would refuse to come second. */
     append_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     for (size_t i = 0; i < LENGTH(defaults); i++)

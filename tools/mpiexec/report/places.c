@@ -118,10 +118,26 @@ static enum own_library library_at(const char *path)
                                                 : NOT_IN_CHALK;
 }
 
+/* In a program that was linked statically. tools/packages/static.ld.in names the sections. */
+static enum own_library library_within(Dwfl_Module *module, Dwarf_Addr address)
+{
+    Dwarf_Addr bias;
+    Elf_Scn *section = dwfl_module_address_section(module, &address, &bias);
+    Elf *elf = dwfl_module_getelf(module, &bias);
+    GElf_Shdr header;
+    size_t names;
+    if (!section || !gelf_getshdr(section, &header) || elf_getshdrstrndx(elf, &names))
+        return NOT_IN_CHALK;
+    const char *name = elf_strptr(elf, names, header.sh_name);
+    return name ? library_at(name) : NOT_IN_CHALK;
+}
+
 static struct place look_up(const struct binary *binary, uint64_t address)
 {
     struct place place = {.module = binary->path, .library = library_at(binary->path)};
     if (binary->module) {
+        if (place.library == NOT_IN_CHALK)
+            place.library = library_within(binary->module, address);
         place.function = dwfl_module_addrname(binary->module, address);
         find_line(binary->module, address, &place);
     }
