@@ -59,6 +59,7 @@ include bench/Makefile.mk
 include examples/Makefile.mk
 include bindings/java/Makefile.mk
 include bindings/fortran/Makefile.mk
+include bindings/mpich/Makefile.mk
 include bindings/Makefile.mk
 include tools/wrappers/Makefile.mk
 include tools/packages/Makefile.mk

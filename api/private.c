@@ -7,6 +7,8 @@
 #include "api/entry.h"
 #include "attr/attr.h"
 #include "call_ids.h"
+#include "comm/comm.h"
+#include "comm/topology.h"
 #include "src/base/errhandler.h"
 #include "src/base/threads.h"
 #include "src/p2p/request.h"
@@ -139,6 +141,44 @@ int chalk_create_op(chalk_op_function *function, int commute, void *context,
         *op = made->object.handle;
     }
     return call_leave(&call, error);
+}
+
+struct comm_shape {
+    int rank, peers, sources, destinations;
+};
+
+static struct comm_shape shape_of(MPI_Comm handle)
+{
+    struct comm_shape shape = {.rank = MPI_UNDEFINED};
+    threads_lock();
+    const struct comm *comm = object_find(handle, KIND_COMM);
+    const struct topology *topology = comm ? comm->topology : NULL;
+    if (comm)
+        shape = (struct comm_shape){comm->group->rank, comm->context.size,
+                                    topology ? topology->sources.count : 0,
+                                    topology ? topology->destinations.count : 0};
+    threads_unlock();
+    return shape;
+}
+
+int chalk_count_peers(MPI_Comm comm)
+{
+    return shape_of(comm).peers;
+}
+
+int chalk_count_sources(MPI_Comm comm)
+{
+    return shape_of(comm).sources;
+}
+
+int chalk_count_destinations(MPI_Comm comm)
+{
+    return shape_of(comm).destinations;
+}
+
+int chalk_is_root(MPI_Comm comm, int root)
+{
+    return root >= 0 && shape_of(comm).rank == root;
 }
 
 void chalk_raise(enum chalk_kind kind, void *handle, int error_class, const char *sentence)

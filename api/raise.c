@@ -43,7 +43,7 @@ static int run_handler(struct call *call, const struct errhandler *handler, void
     struct errhandler_spec spec = handler->spec;
     int given = error == MPI_ERR_IN_STATUS ? code_in_status(call) : error, code = given;
     if (spec.with_context)
-        RUN_CALLBACK(spec.with_context(handle, code, spec.context));
+        RUN_CALLBACK(spec.with_context(handle, &code, spec.context));
     else
         RUN_CALLBACK(spec.function(&handle, &code));
     return code == given ? error : code;

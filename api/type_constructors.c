@@ -239,11 +239,11 @@ static int check_distribution(int d, MPI_Count gsize, int distrib, int darg, int
             "array_of_distribs[%d] is %d, but must be MPI_DISTRIBUTE_BLOCK, _CYCLIC or _NONE", d,
             distrib);
     MPI_Count least = distrib == MPI_DISTRIBUTE_BLOCK ? (gsize - 1) / psize + 1 : 1;
-    if (darg != MPI_DISTRIBUTE_DFLT_DARG && darg < least)
+    if (darg != MPI_DISTRIBUTE_DFLT_DARG && (darg == DARG_OF_19 ? 19 : darg) < least)
         return fail(MPI_ERR_ARG,
                     "array_of_dargs[%d] is %d, but must be MPI_DISTRIBUTE_DFLT_DARG or at least "
                     "%" PRId64,
-                    d, darg, least);
+                    d, darg == DARG_OF_19 ? 19 : darg, least);
     return MPI_SUCCESS;
 }
 

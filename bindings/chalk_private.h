@@ -1,4 +1,4 @@
-/* What the Fortran and Java bindings need beyond the standard ABI. Not for programs: it may change
+/* What the bindings in this folder need beyond the standard ABI. Not for programs: it may change
  * with any release.
  *
  * Each function that returns `int` acts as the MPI call that it stands for: it checks its
@@ -50,8 +50,8 @@ int chalk_set_attr(enum chalk_kind kind, void *handle, int keyval, MPI_Aint valu
                    enum chalk_form form);
 int chalk_get_attr(enum chalk_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag);
 
-/* MPI_X_create_errhandler. */
-typedef void chalk_errhandler_function(void *handle, int code, void *context);
+/* MPI_X_create_errhandler. The handler may change the code. */
+typedef void chalk_errhandler_function(void *handle, int *code, void *context);
 int chalk_create_errhandler(enum chalk_kind kind, chalk_errhandler_function *function,
                             void *context, void (*release)(void *), MPI_Errhandler *errhandler);
 
@@ -60,6 +60,13 @@ typedef void chalk_op_function(void *in, void *inout, MPI_Count count, MPI_Datat
                                void *context);
 int chalk_create_op(chalk_op_function *function, int commute, void *context,
                     void (*release)(void *), MPI_Op *op);
+
+/* The lengths of the arrays of MPI_Alltoallw and MPI_Neighbor_alltoallw, and whether a spawn's
+ * arguments count on this rank. These are no calls: for a bad communicator they just give 0. */
+int chalk_count_peers(MPI_Comm comm);
+int chalk_count_sources(MPI_Comm comm);
+int chalk_count_destinations(MPI_Comm comm);
+int chalk_is_root(MPI_Comm comm, int root);
 
 /* Runs the error handler of a communicator, window or file for a fault that a binding has found. */
 void chalk_raise(enum chalk_kind kind, void *handle, int error_class, const char *sentence);

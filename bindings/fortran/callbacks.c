@@ -87,11 +87,11 @@ int fortran_op_create_c(procedure *function, int commute, MPI_Op *op)
 
 /* ---- Error handlers ---- */
 
-static void run_errhandler(void *handle, int code, void *context)
+static void run_errhandler(void *handle, int *code, void *context)
 {
     const struct callbacks *handler = context;
     int number = handle_number(handler->kind, handle);
-    ((void (*)(int *, int *))handler->first)(&number, &code);
+    ((void (*)(int *, int *))handler->first)(&number, code);
 }
 
 static int create_errhandler(enum chalk_kind kind, procedure *function, MPI_Errhandler *errhandler)

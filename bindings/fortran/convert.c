@@ -60,14 +60,6 @@ void from_string(const char *string, char *text, size_t length)
     memset(text + used, ' ', length - used);
 }
 
-int programs_to_spawn(MPI_Comm comm, int root, int count)
-{
-    int rank = MPI_UNDEFINED;
-    if (comm != MPI_COMM_NULL)
-        PMPI_Comm_rank(comm, &rank);
-    return rank == root ? count : 0;
-}
-
 /* Takes every `step`th string up to the first blank one. */
 static char **to_list(struct frame *frame, const char *texts, size_t length, int step)
 {
@@ -146,42 +138,4 @@ void from_indices(int *indices, int count)
     for (int i = 0; i < count; i++)
         if (indices[i] != MPI_UNDEFINED)
             indices[i]++;
-}
-
-/* The counts are 0 for a communicator that the call itself will refuse. */
-int count_peers(MPI_Comm comm)
-{
-    int is_inter, size = 0;
-    if (comm != MPI_COMM_NULL && PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS)
-        (is_inter ? PMPI_Comm_remote_size : PMPI_Comm_size)(comm, &size);
-    return size;
-}
-
-static int count_neighbours(MPI_Comm comm, bool outgoing)
-{
-    int topology = MPI_UNDEFINED, in = 0, out = 0, rank, weighted;
-    if (comm != MPI_COMM_NULL)
-        PMPI_Topo_test(comm, &topology);
-    if (topology == MPI_CART) {
-        PMPI_Cartdim_get(comm, &in);
-        return 2 * in;
-    }
-    if (topology == MPI_GRAPH) {
-        PMPI_Comm_rank(comm, &rank);
-        PMPI_Graph_neighbors_count(comm, rank, &in);
-        return in;
-    }
-    if (topology == MPI_DIST_GRAPH)
-        PMPI_Dist_graph_neighbors_count(comm, &in, &out, &weighted);
-    return outgoing ? out : in;
-}
-
-int count_sources(MPI_Comm comm)
-{
-    return count_neighbours(comm, false);
-}
-
-int count_destinations(MPI_Comm comm)
-{
-    return count_neighbours(comm, true);
 }

@@ -36,7 +36,6 @@ char *to_trimmed(struct frame *frame, const char *text, size_t length);
 void from_string(const char *string, char *text, size_t length);
 
 /* A spawn's arguments. Only the root's are read: `programs` is 0 elsewhere. */
-int programs_to_spawn(MPI_Comm comm, int root, int count);
 char **to_argv(struct frame *frame, const char *texts, size_t length, int programs);
 char **to_commands(struct frame *frame, const char *texts, size_t length, int programs);
 char ***to_argvs(struct frame *frame, const char *texts, size_t length, int programs);
@@ -51,10 +50,5 @@ void from_requests(const MPI_Request *requests, int *handles, MPI_Count count);
 
 /* Makes indices count from 1. MPI_UNDEFINED stays, as an index or as the count. */
 void from_indices(int *indices, int count);
-
-/* The lengths of the arrays of MPI_Alltoallw and MPI_Neighbor_alltoallw. */
-int count_peers(MPI_Comm comm);
-int count_sources(MPI_Comm comm);
-int count_destinations(MPI_Comm comm);
 
 #endif

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import buffers, c, docs, fortran_calls, fortran_entries, fortran_modules
+from . import (buffers, c, docs, fortran_calls, fortran_entries, fortran_modules, mpich_constants,
+               mpich_entries)
 from .table import Call, read_table
 
 TOP = Path(__file__).resolve().parents[2]
@@ -32,6 +33,12 @@ def write_fortran(output: Path, c_calls: list[Call]) -> None:
     write(output / "mpif-implicit/mpif.h", fortran_modules.mpif_header(TOP, calls, False))
 
 
+def write_mpich(output: Path, calls: list[Call]) -> None:
+    write(output / "mpich_names.h", mpich_entries.names_header(calls))
+    write(output / "mpich_constants.h", mpich_constants.header(TOP))
+    write(output / "mpich_entries.c", mpich_entries.entries(calls, mpich_entries.hand_written(TOP)))
+
+
 def main(output: Path) -> None:
     chapters = read_table(TOP)
     calls = [call for chapter in chapters for call in chapter.calls]
@@ -44,6 +51,7 @@ def main(output: Path) -> None:
     for chapter in chapters:
         write(output / f"entries_{chapter.name}.c", c.entries(chapter.calls))
     write_fortran(output, calls)
+    write_mpich(output, calls)
     write(output / "functions.md", docs.functions_page(chapters, fortran_calls.own_calls(TOP)))
 
 

@@ -207,3 +207,6 @@ def entries(calls: list[Call]) -> Iterator[str]:
             yield "}"
             yield (f"EXPORT __typeof__(PMPI_{name}) MPI_{name} "
                    f'__attribute__((weak, alias("PMPI_{name}")));')
+            # For bindings/mpich, whose own functions have the first two names.
+            yield (f"EXPORT __typeof__(PMPI_{name}) chalk_MPI_{name} "
+                   f'__attribute__((alias("PMPI_{name}")));')

@@ -51,7 +51,7 @@ class Entry:
     def programs(self) -> str:
         count = next((f"*{p.length}" for p in self.call.parameters
                       if p.kind == "Info" and p.is_array), "1")
-        line = f"int programs = programs_to_spawn(PMPI_Comm_fromint(*comm), *root, {count});"
+        line = f"int programs = chalk_is_root(PMPI_Comm_fromint(*comm), *root) ? {count} : 0;"
         if line not in self.before:
             self.before.append(line)
         return "programs"
@@ -61,7 +61,7 @@ class Entry:
             return self.programs()
         if p.length in self.names:
             return f"*{p.length}"
-        count = f"count_{p.length}(c_comm)"
+        count = f"chalk_count_{p.length}(c_comm)"
         earlier = self.procedure.parameters[:self.names.index(p.name)]
         buffer = [q for q in earlier if q.kind == "buffer"][-1]
         if buffer.is_written:

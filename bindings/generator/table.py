@@ -15,7 +15,12 @@ TWO_WIDTHS = {
     "displacement": ("int", "MPI_Aint"),
     "extent": ("MPI_Aint", "MPI_Count"),
 }
-INTEGERS = ("int", "rank", "tag", "errcode", "weights", "logical", "index", "range", "argc")
+# Kinds of int with named values, which differ between ABIs.
+NAMED_INTEGERS = ("rank", "tag", "error", "errcode", "keyval", "thread_level", "comparison",
+                  "split_type", "topology", "order", "distribution", "darg", "typeclass",
+                  "combiner", "lock_type", "assertion", "amode", "whence", "verbosity", "bind",
+                  "scope", "pvar_class")
+INTEGERS = ("int", "weights", "logical", "index", "range", "argc", *NAMED_INTEGERS)
 ADDRESSES = ("buffer", "address", "value", "int_value")
 STRINGS = ("string", "argv", "commands", "argvs")
 # Each of these is CALL_ and its name in src/base/call.h.

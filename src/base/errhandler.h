@@ -13,7 +13,7 @@ struct errhandler_spec {
     errhandler_function *function;
 
     /* A language binding's handler has these instead. */
-    void (*with_context)(void *handle, int code, void *context);
+    void (*with_context)(void *handle, int *code, void *context);
     void *context;
     void (*release)(void *context); /* at the handler's end; or null */
 };

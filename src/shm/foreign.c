@@ -23,7 +23,37 @@ bool has_mpi_name(const char *path)
 {
     const char *name = file_name(path);
     return starts_with(name, "libmpi.so") || starts_with(name, "libmpich.so") ||
-           starts_with(name, "libmpi_abi.so");
+           is_standard_library(name);
+}
+
+bool is_standard_library(const char *path)
+{
+    return starts_with(file_name(path), "libmpi_abi.so");
+}
+
+/* What follows `prefix` in `text`, or null. Accepts null. */
+static const char *after(const char *text, const char *prefix)
+{
+    for (; text && *prefix; prefix++)
+        text = *text == *prefix ? text + 1 : NULL;
+    return text;
+}
+
+bool is_mpich_library(const char *path, const char *language)
+{
+    const char *rest = after(file_name(path), "libmpi"), *in_debian = after(rest, "ch");
+    rest = after(after(in_debian ? in_debian : rest, language), ".so.12");
+    return rest && (!*rest || *rest == '.');
+}
+
+struct link_map object_of(const struct dl_phdr_info *info)
+{
+    struct link_map object = {.l_addr = info->dlpi_addr, .l_name = (char *)info->dlpi_name};
+    for (const Elf64_Phdr *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_DYNAMIC)
+            object.l_ld = (Elf64_Dyn *)(info->dlpi_addr + part->p_vaddr);
+    return object;
 }
 
 uintptr_t dynamic_value(const struct link_map *object, int64_t tag)
@@ -84,6 +114,14 @@ bool defines_symbol(const struct link_map *object, const char *name)
         if (other & 1)
             break;
     }
+    return false;
+}
+
+bool needs_library(const struct link_map *object, bool (*is_named_so)(const char *name))
+{
+    for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && is_named_so(dynamic_strings(object) + entry->d_un.d_val))
+            return true;
     return false;
 }
 

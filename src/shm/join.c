@@ -31,11 +31,7 @@ __attribute__((constructor)) static void print_line_by_line(void)
 static int refuse_if_foreign(struct dl_phdr_info *info, size_t size, void *refused)
 {
     (void)size;
-    struct link_map object = {.l_addr = info->dlpi_addr, .l_name = (char *)info->dlpi_name};
-    for (const Elf64_Phdr *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
-         part++)
-        if (part->p_type == PT_DYNAMIC)
-            object.l_ld = (Elf64_Dyn *)(info->dlpi_addr + part->p_vaddr);
+    struct link_map object = object_of(info);
     if (!is_foreign_mpi(&object))
         return 0;
     *(bool *)refused = refuse_foreign_library(getpid(), object.l_name);

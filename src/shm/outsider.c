@@ -129,11 +129,22 @@ bool refuse_lost_environment(void)
                                 program_of(getpid())));
 }
 
+static const char *advice_about(pid_t pid, const char *library)
+{
+    if (is_standard_library(library))
+        return "take its folder out of the search path, or see docs/cluster.md";
+    if (pid == getpid())
+        return "a program that is built with Chalk MPI's mpicc needs all its parts built so";
+    if (is_mpich_library(library, ""))
+        return "Chalk MPI could not stand in for MPICH here, so preload it as docs/mpich.md says";
+    return "a build for Open MPI cannot run here, so rebuild it with Chalk MPI's mpicc, or install "
+           "its build for MPICH (conda install mpich, or apt's package with mpich in its name)";
+}
+
 bool refuse_foreign_library(pid_t pid, const char *path)
 {
     return refuse(pid, JOINED_RANK,
                   format_string("%s loads %s, which is another MPI's library, but this is Chalk "
-                                "MPI's mpiexec; build the program, or the package that needs that "
-                                "library, with Chalk MPI's mpicc, or see docs/cluster.md",
-                                program_of(pid), path));
+                                "MPI's mpiexec; %s",
+                                program_of(pid), path, advice_about(pid, path)));
 }

@@ -234,6 +234,8 @@ static struct layout lay_out_darray(struct builder *builder, const struct recipe
         MPI_Count length = fields[5].values[d];
         if (distribution == MPI_DISTRIBUTE_NONE || length == MPI_DISTRIBUTE_DFLT_DARG)
             length = distribution == MPI_DISTRIBUTE_CYCLIC ? 1 : (size - 1) / processes[d] + 1;
+        else if (length == DARG_OF_19)
+            length = 19;
         layout = lay_out_row(builder, layout, size, times(builder, place, length), length,
                              times(builder, processes[d], length));
     }

@@ -8,6 +8,10 @@
 
 #include "src/type/type.h"
 
+/* The standard ABI spends 19 on MPI_DISTRIBUTE_DFLT_DARG. MPICH's ABI can ask for blocks of 19, and
+ * bindings/mpich then passes this number. */
+#define DARG_OF_19 (-49767)
+
 /* The array of MPI_Type_get_contents that a field goes into. */
 enum field_kind {
     FIELD_INTEGER,

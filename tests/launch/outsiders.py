@@ -12,8 +12,8 @@ from common import (BUILD, finish, hellos, main, mpiexec, program, run, skip, so
 
 actor = program("actor")
 HERE = Path.cwd()
-NAMES = ("libmpi.so.40", "libmpi.so.12", "libmpich.so.12", "libmpi_abi.so.1",
-         "libmpi-1a2b3c4d.so.12", "libvendor.so.1")
+NAMES = ("libmpi.so.40", "libmpi.so.20", "libmpi_abi.so.1", "libmpi-1a2b3c4d.so.12",
+         "libvendor.so.1")
 MPI = "int MPI_Init(void) { return 0; } int PMPI_Init(void) { return 0; }"
 CALLER = "int MPI_Init(void); int main(void) { return MPI_Init(); }"
 OPENER = """#include <dlfcn.h>
@@ -39,7 +39,7 @@ def library(name, source=MPI, *flags):
     return build(name, source, "-shared", "-fPIC", f"-Wl,-soname,{Path(name).name}", *flags)
 
 
-def check_refused(*command, says="libmpi.so.12", **options):
+def check_refused(*command, says="libmpi.so.40", **options):
     job = start("mpiexec", "-n", 2, *command, **options)
     finish(job, 126, says)
     assert "Chalk MPI's mpiexec" in job.errors and job.errors.count("\n") == 1, job.errors
@@ -51,8 +51,8 @@ def check_lost(*command):
     assert "actor" in job.errors and "CHALK_JOB" in job.errors
 
 
-mpich = library("libmpi.so.12")
-foreign = build("foreign", CALLER, mpich)
+open_mpi = library("libmpi.so.40")
+foreign = build("foreign", CALLER, open_mpi)
 
 
 def test_every_name():
@@ -64,13 +64,17 @@ def test_every_name():
 
 def test_every_way_to_load_behind_every_wrapper():
     middle = library("libmiddle.so", "int MPI_Init(void); int go(void) { return MPI_Init(); }",
-                     mpich)
+                     open_mpi)
     indirect = build("indirect", "int go(void); int main(void) { return go(); }", middle)
     opener = build("opener", OPENER, "-ldl")
-    for command in ([foreign], [indirect], [opener, "libmpi.so.12"], [opener, middle],
-                    [*DLOPEN, mpich], ["env", f"LD_PRELOAD={mpich}", "true"]):
+    for command in ([foreign], [indirect], [opener, "libmpi.so.40"], [opener, middle],
+                    [*DLOPEN, open_mpi], ["env", f"LD_PRELOAD={open_mpi}", "true"]):
         for wrapper in WRAPPERS:
             check_refused(*wrapper, *command)
+
+
+def test_the_refusal_says_what_works():
+    check_refused(foreign, says="install its build for MPICH")
 
 
 def test_one_program_of_several():
@@ -91,11 +95,11 @@ def test_another_library_of_the_standard_abi():
 def test_beside_our_own_library():
     both = "#include <mpi.h>\n#include <dlfcn.h>\nint main(int count, char **words) { %s }"
     for name, body, flags in (
-            ("linked", "return 0;", [mpich]),
+            ("linked", "return 0;", [open_mpi]),
             ("opened", "MPI_Init(0, 0); dlopen(words[1], RTLD_NOW); return MPI_Finalize();", [])):
         binary = build(name, both % body, "-ldl", *flags, compiler="mpicc")
         for wrapper in ([], HIDING):
-            check_refused(*wrapper, binary, mpich)
+            check_refused(*wrapper, binary, open_mpi)
 
 
 def test_built_in():
@@ -111,13 +115,13 @@ def test_spawned():
             return MPI_Finalize(); }"""
     parent = build("parent", source, compiler="mpicc")
     for launcher in ([], ["mpiexec", "-n", 1]):
-        finish(start(*launcher, parent, foreign), 126, "libmpi.so.12")
+        finish(start(*launcher, parent, foreign), 126, "libmpi.so.40")
         finish(start(*launcher, parent, "env", "-i", actor, "hello"), 126, "has lost")
 
 
 def test_without_the_auditor():
     """These programs never end, so mpiexec has time to find the library itself."""
-    endless = build("endless", "#include <unistd.h>\nint main(void) { pause(); }", mpich)
+    endless = build("endless", "#include <unistd.h>\nint main(void) { pause(); }", open_mpi)
     check_refused("env", "-i", endless)
     check_refused(*HIDING, "env", "-u", "LD_AUDIT", endless)
 
@@ -156,7 +160,7 @@ def test_libraries_that_are_no_mpi():
         mpiexec("-n", 2, opener, library(name, source))
     for name in ("libmpi.so", "libmpi_abi.so.1"):
         mpiexec("-n", 2, opener, BUILD / ".libs" / name)
-    assert mpiexec("-n", 2, "ldd", foreign).count(mpich) == 2
+    assert mpiexec("-n", 2, "ldd", foreign).count(open_mpi) == 2
 
 
 def test_programs_that_are_not_ours():

@@ -1,7 +1,8 @@
 /* The auditor: a library that glibc's loader tells of every object that it maps, at the start or
  * for dlopen (see man rtld-audit). mpiexec names it in LD_AUDIT, which a rank's children inherit.
  *
- * It only notices another MPI's library. mpiexec knows the job, so it is asked what that means.
+ * When the loader looks for MPICH's library, the auditor names Chalk's of the same ABI instead. Any
+ * other MPI's library it only notices: mpiexec knows the job, so it is asked what that means.
  *
  * An auditor would get a C library of its own, which doubles the time that a program takes to load.
  * So this one has none, and makes its few system calls itself.
@@ -23,7 +24,7 @@
 #define MOST_STATIC_TLS_BYTES 1024
 
 static char **arguments, **environment;
-static bool is_idle, has_started;
+static bool is_idle, has_started, has_substituted;
 
 /* Returns minus an errno if it fails. */
 static long system_call(long number, long first, long second, long third, long fourth)
@@ -100,14 +101,6 @@ static size_t static_tls_bytes(const struct link_map *object)
     return bytes;
 }
 
-static bool names_mpi_library(const struct link_map *object)
-{
-    for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED && has_mpi_name(dynamic_strings(object) + entry->d_un.d_val))
-            return true;
-    return false;
-}
-
 /* If the loader was run by hand, as in "ld.so PROGRAM", its own arguments are gone. */
 static bool was_started_by_kernel(void)
 {
@@ -120,13 +113,42 @@ static bool was_started_by_kernel(void)
     return false;
 }
 
+/* Cuts what does not fit. */
+static char *append(char (*text)[PATH_MAX], const char *more)
+{
+    char *end = *text;
+    while (*end)
+        end++;
+    while (more && *more && end < *text + sizeof *text - 1)
+        *end++ = *more++;
+    *end = '\0';
+    return *text;
+}
+
+/* LD_PRELOAD beats every search path too. It takes the place of a variable that only we read. A
+ * sanitizer's library must come first. bindings/mpich takes the list back from its children. */
+static void preload_mpich_abi(const char *sanitizer)
+{
+    static char entry[PATH_MAX];
+    const char *earlier = VARIABLE("LD_PRELOAD"), *folder = VARIABLE(MPICH_VARIABLE);
+    const char *parts[] = {"LD_PRELOAD=", earlier, PRELOAD_MARK,     sanitizer,
+                           ":",           folder,  "/libmpich.so.12"};
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        append(&entry, parts[i]);
+    for (char **each = environment; *each; each++)
+        if (starts_with(*each, earlier ? "LD_PRELOAD=" : MPIEXEC_VARIABLE "="))
+            *each = entry;
+}
+
 /* Nothing of the program has run yet, so it cannot tell. */
-static void restart_without_auditor(void)
+static void restart_without_auditor(const char *sanitizer)
 {
     static char program[PATH_MAX];
     if (was_started_by_kernel() && system_call(SYS_readlinkat, AT_FDCWD, (long)"/proc/self/exe",
                                                (long)program, sizeof program - 1) > 0) {
         leave_environment();
+        if (has_substituted)
+            preload_mpich_abi(sanitizer);
         system_call(SYS_execve, (long)program, (long)arguments, (long)environment, 0);
     }
 }
@@ -136,13 +158,15 @@ static void restart_without_auditor(void)
 static void give_way_if_needed(const struct link_map *object)
 {
     static size_t tls_bytes;
-    static bool is_sanitized, awaits_mpi;
+    static bool awaits_mpi;
+    static const char *sanitizer;
     tls_bytes += static_tls_bytes(object);
-    is_sanitized |= defines_symbol(object, "__sanitizer_set_report_path");
+    if (!sanitizer && defines_symbol(object, "__sanitizer_set_report_path"))
+        sanitizer = object->l_name;
     awaits_mpi = *object->l_name ? awaits_mpi && !has_mpi_name(object->l_name)
-                                 : awaits_mpi || names_mpi_library(object);
-    if ((is_sanitized || tls_bytes > MOST_STATIC_TLS_BYTES) && !awaits_mpi)
-        restart_without_auditor();
+                                 : awaits_mpi || needs_library(object, has_mpi_name);
+    if ((sanitizer || tls_bytes > MOST_STATIC_TLS_BYTES) && !awaits_mpi)
+        restart_without_auditor(sanitizer);
 }
 
 __attribute__((constructor)) static void begin(int count, char **words, char **variables)
@@ -151,8 +175,10 @@ __attribute__((constructor)) static void begin(int count, char **words, char **v
     environment = variables;
     /* ldd only lists the libraries. */
     is_idle = VARIABLE("LD_TRACE_LOADED_OBJECTS");
-    /* In the program that valgrind is about to start, an auditor would show as an invalid free. */
-    if (count && starts_with(file_name(words[0]), "valgrind"))
+    /* In the program that valgrind is about to start, an auditor would show as an invalid free.
+     * And the ranks that MPICH's own launcher starts are MPICH's. */
+    const char *name = count ? file_name(words[0]) : "";
+    if (starts_with(name, "valgrind") || starts_with(name, "hydra_pmi_proxy"))
         leave_environment();
 }
 
@@ -165,6 +191,36 @@ EXPORT void la_activity(uintptr_t *cookie, unsigned activity)
 {
     (void)cookie;
     has_started |= activity == LA_ACT_CONSISTENT;
+}
+
+/* ctypes and others ask for plain libmpi.so, which is a link to a library of whichever ABI. */
+static bool leads_to_mpich(const char *path)
+{
+    static char target[PATH_MAX];
+    for (int links = 0; links < 8 && *path == '/'; links++, path = target) {
+        long length =
+            system_call(SYS_readlinkat, AT_FDCWD, (long)path, (long)target, sizeof target - 1);
+        if (length < 0)
+            break;
+        target[length] = '\0';
+    }
+    return is_mpich_library(path, "");
+}
+
+/* The loader asks once with the name that it was given, and then with each path that it tries. */
+EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned source)
+{
+    (void)cookie;
+    static char ours[PATH_MAX];
+    if (is_idle || !has_mpi_name(name) || !VARIABLE(MPICH_VARIABLE))
+        return (char *)name;
+    bool is_path = source != LA_SER_ORIG || file_name(name) != name;
+    if (!is_mpich_library(name, "") && !(is_path && leads_to_mpich(name)))
+        return (char *)name;
+    has_substituted = true;
+    *ours = '\0';
+    append(&ours, VARIABLE(MPICH_VARIABLE));
+    return append(&ours, "/libmpi.so.12");
 }
 
 EXPORT unsigned la_objopen(struct link_map *object, Lmid_t space, uintptr_t *cookie)

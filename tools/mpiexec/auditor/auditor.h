@@ -7,6 +7,13 @@
 /* Beside the folder of mpiexec, in the build tree and once installed. */
 #define AUDITOR_STEM "/libexec/chalk-mpi/auditor"
 
+/* Where the libraries of MPICH's ABI are, and the variable that tells the auditor so. */
+#define MPICH_FOLDER "/libexec/chalk-mpi/mpich"
+#define MPICH_VARIABLE "CHALK_MPICH_FOLDER"
+
+/* In LD_PRELOAD, what follows this is the auditor's. The loader skips empty names. */
+#define PRELOAD_MARK ":::"
+
 /* The auditor runs `$CHALK_MPIEXEC --foreign-library PATH`. EXIT_CANNOT_RUN means "refused". */
 #define MPIEXEC_VARIABLE "CHALK_MPIEXEC"
 #define FOREIGN_LIBRARY_OPTION "--foreign-library"

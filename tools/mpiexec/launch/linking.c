@@ -153,6 +153,9 @@ static void add_auditor(struct command *command)
                      by_platform ? "-${PLATFORM}" : "", others && *others ? ":" : "",
                      others ? others : "");
         words_assign(&command->environment, MPIEXEC_VARIABLE "=%s", path_of_mpiexec());
+        char *folder = path_in_installation(MPICH_FOLDER);
+        words_assign(&command->environment, MPICH_VARIABLE "=%s", folder);
+        free(folder);
 #if defined LAV_CURRENT && LAV_CURRENT < 2
         /* Such a loader adds 130 ns to each call that it binds lazily, and breaks some on AArch64.
          */
@@ -169,14 +172,12 @@ struct refusal linking_prepare(struct command *command, bool has_peers)
     char *inherited = (char *)words_value(&command->environment, "LD_AUDIT");
     if (inherited)
         remove_auditor(inherited);
-    if (!has_peers)
-        return (struct refusal){0};
 
     struct refusal refusal = {0};
     struct executable program = open_binary(command->path);
     if (!will_load_chalk(program.elf, &command->environment)) {
         add_auditor(command);
-        if (contains_mpi(program.elf))
+        if (has_peers && contains_mpi(program.elf))
             refusal = (struct refusal){
                 EXIT_CANNOT_RUN,
                 format_string("%s has another MPI's library built in, but this is Chalk MPI's "

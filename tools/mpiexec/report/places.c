@@ -112,6 +112,9 @@ static void find_line(Dwfl_Module *module, Dwarf_Addr address, struct place *pla
 static enum own_library library_at(const char *path)
 {
     const char *name = last_part(path);
+    if (is_mpich_library(name, "") || is_mpich_library(name, "fort") ||
+        is_mpich_library(name, "cxx"))
+        return IN_MPICH_BINDINGS;
     return starts_with(name, CORE_LIBRARY)      ? IN_CORE
            : starts_with(name, FORTRAN_LIBRARY) ? IN_FORTRAN_BINDINGS
            : starts_with(name, JAVA_LIBRARY)    ? IN_JAVA_BINDINGS

@@ -11,6 +11,7 @@ enum own_library {
     IN_CORE,
     IN_FORTRAN_BINDINGS,
     IN_JAVA_BINDINGS,
+    IN_MPICH_BINDINGS, /* ours for C, or MPICH's own for another language */
 };
 
 struct place {
