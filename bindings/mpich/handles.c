@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#define MPIX_C_FLOAT16 0x4c000246
-
 const struct predefined_slot predefined_by_slot[PREDEFINED_SLOTS] = {PREDEFINED_BY_SLOT};
 const unsigned predefined_by_handle[FIRST_MADE_INDEX] = {PREDEFINED_BY_HANDLE};
 
@@ -21,9 +19,6 @@ newest_handle *add_chunk(unsigned index)
 
 void *to_bad_handle(int handle)
 {
-    /* The standard has half precision only under Fortran's name. */
-    if (handle == MPIX_C_FLOAT16)
-        return MPI_REAL2;
     unsigned index = (unsigned)handle % (1 << INDEX_BITS);
     newest_handle *chunk = handle < 0 && index >= FIRST_MADE_INDEX ? chunk_of(index) : NULL;
     uintptr_t newest = chunk ? chunk[index % CHUNK_LENGTH] : 0;

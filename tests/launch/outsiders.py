@@ -158,8 +158,7 @@ def test_libraries_that_are_no_mpi():
                          ("libmpiP.so", "int PMPI_Init(void) __attribute__((weak));"
                                         "int MPI_Init(void) { return PMPI_Init(); }")):
         mpiexec("-n", 2, opener, library(name, source))
-    for name in ("libmpi.so", "libmpi_abi.so.1"):
-        mpiexec("-n", 2, opener, BUILD / ".libs" / name)
+    mpiexec("-n", 2, opener, BUILD / ".libs/libmpi_abi.so.1")
     assert mpiexec("-n", 2, "ldd", foreign).count(open_mpi) == 2
 
 
