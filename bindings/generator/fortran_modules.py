@@ -19,6 +19,11 @@ OWN_CONSTANTS = {"MPI_ADDRESS_KIND": 8, "MPI_COUNT_KIND": 8, "MPI_OFFSET_KIND": 
                  "MPI_INTEGER_KIND": 4, "MPI_STATUS_SIZE": 8, "MPI_SOURCE": 1, "MPI_TAG": 2,
                  "MPI_ERROR": 3}
 
+# Programs take these from other MPIs' mpi_f08, above all for MPI_Win_allocate. Not all of
+# iso_c_binding, since a program cannot use a name that is passed on for anything else.
+PASSED_ON = ("c_ptr", "c_null_ptr", "c_f_pointer", "c_loc", "c_associated", "c_sizeof", "c_char",
+             "c_int", "c_int32_t", "c_int64_t", "c_size_t", "c_intptr_t", "c_float", "c_double")
+
 # mpif.h cannot check a call's arguments, so it refuses -fdefault-integer-8 and its kin outright.
 # They make the inner interface ambiguous, and gfortran's error then quotes its names.
 INTEGER_CHECK = ["interface", "subroutine MPI_KIND_CHECK", "interface MPI_NEEDS_4_BYTE_INTEGERS",
@@ -153,7 +158,6 @@ def mpi_declarations(top: Path, calls: list[Call]) -> Iterator[str]:
 
 
 def mpi_f08_declarations(top: Path, calls: list[Call]) -> Iterator[str]:
-    yield "private :: c_ptr"
     yield from declare_constants(top, True)
     yield from (f"procedure({interface}) :: {name}"
                 for name, (interface, _) in PREDEFINED.items() if interface)
@@ -175,8 +179,9 @@ def mpi_module(top: Path, calls: list[Call]) -> list[str]:
 
 
 def mpi_f08_module(top: Path, calls: list[Call]) -> list[str]:
-    return module("mpi_f08", ["use, intrinsic :: iso_c_binding, only: c_ptr", "use mpi_types",
-                              "use mpi_f08_callbacks"], mpi_f08_declarations(top, calls))
+    uses = wrapped(f"use, intrinsic :: iso_c_binding, only: {', '.join(PASSED_ON)}")
+    return module("mpi_f08", [*uses, "use mpi_types", "use mpi_f08_callbacks"],
+                  mpi_f08_declarations(top, calls))
 
 
 def any_buffer_interfaces(calls: list[Call]) -> Iterator[str]:
