@@ -50,6 +50,8 @@ include api/Makefile.mk
 include tools/mpiexec/Makefile.mk
 include tools/mpiexec/auditor/Makefile.mk
 include tools/mpiexec/launch/Makefile.mk
+include tools/mpiexec/options/Makefile.mk
+include tools/mpiexec/output/Makefile.mk
 include tools/mpiexec/report/Makefile.mk
 include tools/mpiexec/scaling/Makefile.mk
 include tools/mpiexec/schedule/Makefile.mk

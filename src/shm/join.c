@@ -69,11 +69,12 @@ static void refuse_other_launchers(void)
         {"PMI_ID", "MPICH's launcher", 0},
         {"PMIX_RANK", "a PMIx launcher", 0},
     };
+    /* Our mpiexec sets some of them too, and a program that a rank starts inherits them. */
     if (getenv("CHALK_RANK"))
-        return; /* a rank of ours has started this program */
+        return;
     for (size_t i = 0; i < LENGTH(launchers); i++) {
         const char *value = getenv(launchers[i].variable);
-        if (value && strtol(value, NULL, 10) > launchers[i].alone)
+        if (value && strtol(value, NULL, 10) > launchers[i].alone && !is_under_own_launcher())
             die("this program uses Chalk MPI's library (%s), but was started by %s (%s; %s is %s). "
                 "Start it with Chalk MPI's mpiexec, or see docs/cluster.md",
                 library_path(), launchers[i].name, program_of(getppid()), launchers[i].variable,

@@ -94,13 +94,27 @@ static enum role_in_job part_of(pid_t pid)
     return any_joined ? OWN_JOB : WOULD_BE_RANK;
 }
 
+static pid_t launcher_above(pid_t pid)
+{
+    while ((pid = parent_of(pid)) && !is_launcher(pid))
+        continue;
+    return pid;
+}
+
+bool is_under_own_launcher(void)
+{
+    pid_t launcher = launcher_above(getpid());
+    if (!launcher || !attach_to_job_of(launcher))
+        return false;
+    detach();
+    return true;
+}
+
 /* Takes `sentence`. Refuses the process if its part is `least` or a later one. */
 static bool refuse(pid_t pid, enum role_in_job least, char *sentence)
 {
     bool was_attached = job;
-    pid_t launcher = was_attached ? job->launcher_pid : parent_of(pid);
-    while (!was_attached && launcher && !is_launcher(launcher))
-        launcher = parent_of(launcher);
+    pid_t launcher = was_attached ? job->launcher_pid : launcher_above(pid);
 
     /* A container hides the launcher. But the job's file shows that no rank in between has joined,
      * since that would have kept it from its children. */

@@ -10,6 +10,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* For a process that is in no job yet: whether the nearest launcher above it is Chalk's. */
+bool is_under_own_launcher(void);
+
 /* These two return true if they have refused the process, which should then exit. */
 
 /* For a process that is about to start MPI without JOB_VARIABLE. */

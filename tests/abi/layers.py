@@ -15,6 +15,8 @@ FLOORS = """
     tools/mpiexec/trace
     tools/mpiexec/report
     tools/mpiexec/launch
+    tools/mpiexec/output
+    tools/mpiexec/options
     tools/mpiexec/schedule tools/mpiexec/auditor tools/mpiexec/timers
     api
     instruments

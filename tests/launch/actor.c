@@ -268,6 +268,14 @@ static void print_place(char **unused)
     printf("rank %d of %d, program %d, universe %d\n", rank, size, *app, *universe);
 }
 
+static void spawn_hello(char **words)
+{
+    MPI_Comm children;
+    printf("parent\n");
+    MPI_Comm_spawn(words[0], (char *[]){"hello", NULL}, 2, MPI_INFO_NULL, 0, WORLD, &children,
+                   MPI_ERRCODES_IGNORE);
+}
+
 static const struct scene {
     const char *name;
     void (*play)(char **words);
@@ -284,6 +292,7 @@ static const struct scene {
     {"windows", allocate_windows},
     {"extremes", go_to_extremes},
     {"outlive", outlive},
+    {"spawn-hello", spawn_hello},
     {"place", print_place},
 };
 

@@ -1,26 +1,22 @@
 /* A libFuzzer target for mpiexec's parsers. An input is the command line, with spaces between its
- * words, and then from the second line on the contents of any host file that it names. */
+ * words, and then from the second line on the contents of any file that it names. */
 #include "src/shm/job.h"
-#include "tools/mpiexec/launch/hosts.h"
-#include "tools/mpiexec/launch/options.h"
+#include "tools/mpiexec/options/options.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-char *read_fuzzed_hosts(const char *path, int *slots);
+FILE *__wrap_fopen(const char *path, const char *mode); // NOLINT: the linker's names
+FILE *__real_fopen(const char *path, const char *mode); // NOLINT
 
-static const char *host_file;
-static size_t host_file_bytes;
+static const char *contents; /* null while libFuzzer itself runs */
+static size_t contents_bytes;
 
-/* parsers.sh puts this in the place of hosts_read_file, so that no real file is opened. */
-char *read_fuzzed_hosts(const char *path, int *slots)
+FILE *__wrap_fopen(const char *path, const char *mode) // NOLINT
 {
-    FILE *file = fmemopen((void *)host_file, host_file_bytes, "r");
-    char *problem = hosts_read_stream(file, path, slots);
-    fclose(file);
-    return problem;
+    return contents ? fmemopen((void *)contents, contents_bytes, "r") : __real_fopen(path, mode);
 }
 
 static void check_options(void)
@@ -36,8 +32,8 @@ static void check_options(void)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *text = (const char *)data, *newline = memchr(text, '\n', size);
-    host_file = newline ? newline + 1 : text + size;
-    host_file_bytes = (size_t)(text + size - host_file);
+    contents = newline ? newline + 1 : text + size;
+    contents_bytes = (size_t)(text + size - contents);
 
     char *line = strndup(text, newline ? (size_t)(newline - text) : size), *rest = line;
     struct words arguments = {0};
@@ -50,5 +46,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     options_free();
     words_free(&arguments);
     free(line);
+    contents = NULL;
     return 0;
 }

@@ -60,6 +60,23 @@ def test_other_launchers():
         assert sorted_lines(mpiexec("-n", 2, actor, "hello", env={variable: "4"})) == hellos(2)
 
 
+def test_variables_of_other_launchers():
+    show = ["sh", "-c", "echo $OMPI_COMM_WORLD_RANK/$OMPI_COMM_WORLD_SIZE $PMI_RANK/$PMI_SIZE "
+            "$OMPI_COMM_WORLD_LOCAL_RANK/$OMPI_COMM_WORLD_LOCAL_SIZE "
+            "$MPI_LOCALRANKID/$MPI_LOCALNRANKS $OMPI_COMM_WORLD_NODE_RANK"]
+    assert sorted_lines(mpiexec("-n", 3, *show, env={"PMI_RANK": "7"})) == [
+        f"{rank}/3 " * 4 + str(rank) for rank in range(3)]
+    assert sorted_lines(mpiexec("-n", 3, "--ranks-per-node", 2, *show, says="")) == [
+        "0/3 0/3 0/2 0/2 0", "1/3 1/3 1/2 1/2 1", "2/3 2/3 0/1 0/1 0"]
+    assert mpiexec("-n", 2, "mpiexec", "-n", 1, *show) == "0/1 0/1 0/1 0/1 0\n" * 2
+
+
+def test_our_variables_are_not_taken_for_anothers():
+    for start_it in ("", "env -u CHALK_RANK -u CHALK_SIZE", "mpiexec -n 1"):
+        output = mpiexec("-n", 2, actor, "children", f"{start_it} {actor} hello")
+        assert output.count("rank 0 of 1\n") == 2
+
+
 def test_another_build():
     """The job's memory starts with the name of the build that made it."""
     relabel = 'IFS=: read _ file _ <<<$CHALK_JOB; printf "Chalk MPI 0.0\\0" 1<>/proc/self/fd/$file'

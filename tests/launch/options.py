@@ -44,6 +44,51 @@ def test_variables():
         "0/2 a=1 b c d", "1/2 a=1 own d"]
 
 
+def test_variables_by_program():
+    show = shell("echo $A $B")
+    for option in ("-x", "-genv"):
+        assert mpiexec("--ordered-output", option, "A=0", option, "A=1", *show, ":", option, "A=2",
+                       option, "B=b", *show, ":", *show, ":", "-env", "A", 3, option, "A=4", *show
+                       ) == "1 b\n2 b\n1 b\n3 b\n"
+    assert mpiexec("--ordered-output", "-x", "A=1", *show, ":", "-x", "A", *show, ":", "-x", "A=",
+                   *show, env={"A": "inherited"}) == "1\ninherited\n\n"
+
+
+def test_config_files():
+    text = ("# a job\n\n-genv G g\n  // its parts\n-n 2 -x A=1 ./show one # two\n \t\n"
+            "-x 'A=a b' \\ \n# -n 9 \\\n  ./show \"x 'y\" '' ':' c#d e\\ f \\n $A jo\\\nined :"
+            " ./show \\\n#left out\n./show last")
+    Path("show").write_text('#!/bin/sh\nprintf "%s|" "$G" "$A" "$@"; echo\n')
+    Path("show").chmod(0o755)
+    for option, contents in (("-configfile", text), ("--app", text + "\n"),
+                             ("-configfile", "\ufeff" + text.replace("\n", "\r\n") + " \\"),
+                             ("--app", text.replace("\n", "\r"))):
+        Path("job").write_bytes(contents.encode())
+        assert mpiexec(option, "job", "--ordered-output").splitlines() == [
+            "g|1|one|", "g|1|one|", "g|a b|x 'y||:|c#d|e f|\\n|$A|joined|", "g|1|", "g|1|last|"]
+
+    Path("job").write_text(f"{actor} place\n-n 1 {actor} place\n")
+    assert sorted_lines(mpiexec("-usize", 9, "-n", 2, "--app=job", ":", actor, "place")) == [
+        f"rank {rank} of 4, program {max(rank - 1, 0)}, universe 9" for rank in range(4)]
+
+
+def test_mistakes_in_config_files():
+    for contents, says in ((b"true\r\n\r\n-n x true", 'job:3: -n: "x" is not a number'),
+                           (b"true \\\n it's\ntrue", "job:2: a ' is not closed"),
+                           (b"-n 2\ntrue", "job:1: no program to run"),
+                           (b"-wdir\ntrue", "job:1: -wdir needs FOLDER"),
+                           (b"true\n-wdir absent true", "job:2: cannot run in the folder absent"),
+                           (b"#\n--app job", "job:2: one configuration file cannot name another"),
+                           (b"# nothing\n", "job names no program"), (b"", "job names no program"),
+                           ("true".encode("utf-16"), "job:1: this is not plain text")):
+        Path("job").write_bytes(contents)
+        mpiexec("-configfile", "job", status=125, says=says)
+    Path("job").write_text("true\n./absent\n")
+    mpiexec("--app", "job", status=127, says="job:2: cannot run ./absent")
+    mpiexec("--app", "job", "true", status=125, says='"true" cannot follow it')
+    mpiexec("--app", "absent", status=125, says="cannot open absent")
+
+
 def test_folders():
     Path("inner").mkdir()
     Path("inner/where").write_text("#!/bin/sh\npwd -P\n")
@@ -141,8 +186,8 @@ def test_manual_names_every_option():
 
     assert sorted(names[0] for names in headings(own)) == sorted(
         re.findall(r"^  (-\S+)", mpiexec("--help"), re.M))
-    source = (TOP / "tools/mpiexec/launch/options.c").read_text()
-    table = source.split(" table[] = {")[1].split("\n};")[0]
+    source = (TOP / "tools/mpiexec/options/table.c").read_text()
+    table = source.split(" option_table[] = {")[1].split("\n};")[0]
     known = {name for row in re.findall(r'^    \{((?:"[^"]*"\s*)+)', table, re.M)
              for name in re.findall(r"[\w-]+", row)}
     known.remove("spawn-for")  # for the library alone

@@ -2,11 +2,13 @@
 #include "src/shm/outsider.h"
 #include "tools/mpiexec/auditor/auditor.h"
 #include "tools/mpiexec/launch/binding.h"
+#include "tools/mpiexec/launch/broadcast.h"
 #include "tools/mpiexec/launch/ending.h"
-#include "tools/mpiexec/launch/output.h"
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/launch/simulation.h"
 #include "tools/mpiexec/launch/strays.h"
+#include "tools/mpiexec/output/files.h"
+#include "tools/mpiexec/output/output.h"
 #include "tools/mpiexec/report/diagnosis.h"
 #include "tools/mpiexec/scaling/scaling.h"
 #include "tools/mpiexec/trace/tracing.h"
@@ -77,6 +79,8 @@ static void start_first_world(void)
     struct refusal refusal = ranks_start(options.programs, options.program_count, 0);
     if (refusal.status)
         fail_job(refusal.status, "%s", refusal.sentence);
+    else if (!broadcast_start())
+        fail_job(EXIT_LAUNCHER, "--stdin all: %s", strerror(errno));
     free(refusal.sentence);
 }
 
@@ -110,6 +114,10 @@ static void run_job(void)
     scaling_end_run();
     output_finish(have_closing_words());
     watch_output();
+    if (files_have_failed()) {
+        files_report_failures(closing_words());
+        spoil_job(EXIT_LAUNCHER, NULL);
+    }
     print_closing_words();
     tracing_write();
     diagnosis_write_file(write_more_keys);
@@ -129,6 +137,7 @@ int main(int argc, char **argv)
         puts("mpiexec (Chalk MPI) " PACKAGE_VERSION);
     } else {
         refuse_if(binding_prepare());
+        refuse_if(output_prepare());
         refuse_if(scaling_fork_runs());
         refuse_if(diagnosis_prepare());
         run_job();

@@ -8,11 +8,11 @@
 #include "src/shm/procfs.h"
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/linking.h"
-#include "tools/mpiexec/launch/output.h"
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/launch/simulation.h"
 #include "tools/mpiexec/launch/spawning.h"
 #include "tools/mpiexec/launch/topology.h"
+#include "tools/mpiexec/output/output.h"
 #include "tools/mpiexec/report/diagnosis.h"
 
 #include <errno.h>

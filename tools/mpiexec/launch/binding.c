@@ -1,8 +1,8 @@
 /* --bind-to and --report-bindings: ranks take the parts that mpiexec may run on, in turn. */
 #include "tools/mpiexec/launch/binding.h"
 
-#include "tools/mpiexec/launch/options.h"
 #include "tools/mpiexec/launch/topology.h"
+#include "tools/mpiexec/options/options.h"
 
 #include <errno.h>
 #include <hwloc/glibc-sched.h>

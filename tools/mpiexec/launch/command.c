@@ -123,13 +123,16 @@ struct refusal command_prepare(struct command *command, const struct program *pr
 {
     *command =
         (struct command){.directory = program->directory ? program->directory : options.directory};
-    for (int i = 0; i < program->arguments.count; i++)
-        words_add(&command->arguments, "%s", program->arguments.at[i]);
+    words_add_all(&command->arguments, &program->arguments);
     for (char **variable = environ; *variable; variable++)
         words_add(&command->environment, "%s", *variable);
     /* The library does the same for C's stdout: a crash must not lose what was printed before. */
     if (!getenv("PYTHONUNBUFFERED"))
         words_add(&command->environment, "PYTHONUNBUFFERED=1");
+    /* For a program that sets no value, the first that does decides, as with Open MPI. */
+    for (int i = options.program_count - 1; i >= 0; i--)
+        assign_all(&command->environment, &options.programs[i].exports);
+    assign_all(&command->environment, &program->exports);
     assign_all(&command->environment, &options.environment);
     assign_all(&command->environment, &program->environment);
     java_add_bindings(command);

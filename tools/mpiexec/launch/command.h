@@ -2,7 +2,7 @@
 #ifndef CHALK_MPIEXEC_LAUNCH_COMMAND_H
 #define CHALK_MPIEXEC_LAUNCH_COMMAND_H
 
-#include "tools/mpiexec/launch/options.h"
+#include "tools/mpiexec/options/options.h"
 
 struct command {
     char *path;

@@ -2,7 +2,7 @@
 #ifndef CHALK_MPIEXEC_LAUNCH_JAVA_OPTIONS_H
 #define CHALK_MPIEXEC_LAUNCH_JAVA_OPTIONS_H
 
-#include "tools/mpiexec/launch/words.h"
+#include "tools/mpiexec/options/words.h"
 
 /* Whether to add --enable-native-access, which JDK 11 refuses. */
 enum native_access {

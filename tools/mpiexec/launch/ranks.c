@@ -9,10 +9,12 @@
 #include "src/shm/doorbell.h"
 #include "src/shm/exit_status.h"
 #include "tools/mpiexec/launch/binding.h"
+#include "tools/mpiexec/launch/broadcast.h"
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/linking.h"
-#include "tools/mpiexec/launch/output.h"
+#include "tools/mpiexec/launch/rank_variables.h"
 #include "tools/mpiexec/launch/worlds.h"
+#include "tools/mpiexec/output/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,7 +50,7 @@ struct start {
     const struct command *command;
     int index;
     pid_t group; /* 0 to found one */
-    int output[2];
+    int input, output[2];
     struct lifeline *lifeline; /* of the group that it founds, or null */
     bool bound;
     cpu_set_t threads;
@@ -104,8 +106,7 @@ static _Noreturn void become_rank(struct start *start)
                 dup2(start->output[0], STDOUT_FILENO) >= 0 &&
                     dup2(start->output[1], STDERR_FILENO) >= 0);
     }
-    if (start->index != MAX(options.debugged, 0))
-        require(start, "dup2", dup2(inherited.no_input, STDIN_FILENO) >= 0);
+    require(start, "dup2", dup2(start->input, STDIN_FILENO) >= 0);
     require(start, "fcntl", fcntl(inherited.job_file, F_SETFD, 0) == 0);
     if (most_files != inherited.open_files.rlim_cur)
         require(start, "setrlimit", setrlimit(RLIMIT_NOFILE, &inherited.open_files) == 0);
@@ -140,23 +141,39 @@ static struct refusal refuse_at_limit(int index, int error)
                             format_string("cannot start %s: %s", rank_name(index), limit)};
 }
 
+static bool gets_copy_of_input(int index)
+{
+    return options.streams.reader == EVERY_RANK && world_of(process_at(index))->number == 0;
+}
+
+/* -1 with errno set. */
+static int choose_input(int index)
+{
+    if (gets_copy_of_input(index))
+        return broadcast_add_reader();
+    int reader = options.debugged >= 0 ? options.debugged : options.streams.reader;
+    return index == reader ? STDIN_FILENO : inherited.no_input;
+}
+
 static struct refusal start_rank(struct command *command, int index)
 {
     struct world *world = world_of(process_at(index));
     words_assign(&command->environment, "%s=%d:%d:%lu:%d", JOB_VARIABLE, inherited.launcher,
                  inherited.job_file, inherited.job_inode, index);
-    words_assign(&command->environment, "CHALK_RANK=%d", index - world->first_process);
-    words_assign(&command->environment, "CHALK_SIZE=%d", world->size);
+    assign_rank_variables(&command->environment, index);
 
     int founder = world->first_process + (world->first_process == options.debugged);
     struct start start = {.command = command, .index = index, .group = ranks[founder].group};
     start.bound = binding_choose(index, &start.threads);
-    if (!output_open(index, start.output))
-        return refuse_at_limit(index, errno);
+    char *problem = NULL;
+    if ((start.input = choose_input(index)) < 0 || !output_open(index, start.output, &problem))
+        return problem ? (struct refusal){EXIT_LAUNCHER, problem} : refuse_at_limit(index, errno);
     if (!start.group && index != options.debugged)
         start.lifeline = &ranks[index].group_lifeline;
     pid_t pid = start.lifeline && !lifeline_open(start.lifeline) ? -1 : start_process(&start);
     int error = errno;
+    if (gets_copy_of_input(index))
+        close(start.input);
     close(start.output[0]);
     if (start.output[1] != start.output[0])
         close(start.output[1]);
@@ -257,10 +274,12 @@ static void abandon_world(struct world *world)
 
 static struct refusal check_room(int64_t size)
 {
-    if (!rank_count && options.debugged >= size)
-        return (struct refusal){
-            EXIT_LAUNCHER, format_string("--gdb: there is no rank %d; the job has ranks 0 to %ld",
-                                         options.debugged, size - 1)};
+    int named = MAX(options.debugged, options.streams.reader);
+    if (!rank_count && named >= size)
+        return (struct refusal){EXIT_LAUNCHER,
+                                format_string("%s: there is no rank %d; the job has ranks 0 to %ld",
+                                              named == options.debugged ? "--gdb" : "--stdin",
+                                              named, size - 1)};
     if (size > MAX_PROCESSES - running_count)
         return (struct refusal){
             EXIT_LAUNCHER,
@@ -268,13 +287,23 @@ static struct refusal check_room(int64_t size)
                           MAX_PROCESSES, running_count + size)};
     rlim_t most = most_files, count = (rlim_t)(running_count + size);
     rlim_t each = (most - MIN(most, SPARE_FILES)) / MAX(count, 1);
-    rlim_t files = count * (rlim_t)output_fit(each) + SPARE_FILES;
+    rlim_t inputs = options.streams.reader == EVERY_RANK;
+    rlim_t files = count * (inputs + (rlim_t)output_fit(each - MIN(each, inputs))) + SPARE_FILES;
     if (files > most)
         return (struct refusal){
             EXIT_LAUNCHER,
             format_string("%ld ranks need %lu open files, but the limit is %lu (see ulimit -Hn)",
                           size, (unsigned long)files, (unsigned long)most)};
     return (struct refusal){0};
+}
+
+static struct refusal with_origin(struct refusal refusal, const struct program *program)
+{
+    if (!refusal.status || !program->origin)
+        return refusal;
+    char *sentence = format_string("%s: %s", program->origin, refusal.sentence);
+    free(refusal.sentence);
+    return (struct refusal){refusal.status, sentence};
 }
 
 static struct refusal start_world(const struct program *programs, struct command *commands,
@@ -301,6 +330,7 @@ static struct refusal start_world(const struct program *programs, struct command
             process_at(index)->app_number = app;
             refusal = index == options.debugged ? start_in_debugger(&programs[app], &commands[app])
                                                 : start_rank(&commands[app], index);
+            refusal = with_origin(refusal, &programs[app]);
         }
     }
     if (refusal.status)
@@ -319,6 +349,7 @@ struct refusal ranks_start(const struct program *programs, int program_count, sh
         refusal = command_prepare(&commands[app], &programs[app]);
         if (!refusal.status)
             refusal = linking_prepare(&commands[app], size > 1 || parent);
+        refusal = with_origin(refusal, &programs[app]);
     }
     if (!refusal.status)
         refusal = start_world(programs, commands, (int)size, parent);

@@ -2,8 +2,8 @@
 #include "tools/mpiexec/launch/simulation.h"
 
 #include "instruments/simulation/agenda.h"
-#include "tools/mpiexec/launch/options.h"
 #include "tools/mpiexec/launch/ranks.h"
+#include "tools/mpiexec/options/options.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

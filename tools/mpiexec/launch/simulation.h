@@ -2,7 +2,7 @@
 #ifndef CHALK_MPIEXEC_LAUNCH_SIMULATION_H
 #define CHALK_MPIEXEC_LAUNCH_SIMULATION_H
 
-#include "tools/mpiexec/launch/words.h"
+#include "tools/mpiexec/options/words.h"
 
 /* Once there is a job. Without --simulate, none of these does anything. */
 void simulation_prepare(void);

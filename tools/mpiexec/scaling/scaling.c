@@ -14,8 +14,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define COUNT_MARK "{n}"
-
 struct series *series;
 
 static FILE *plot_file;

@@ -2,7 +2,7 @@
 #ifndef CHALK_MPIEXEC_SCALING_SERIES_H
 #define CHALK_MPIEXEC_SCALING_SERIES_H
 
-#include "tools/mpiexec/launch/options.h"
+#include "tools/mpiexec/options/options.h"
 
 #define PLACES_KEPT 64
 

@@ -3,6 +3,7 @@
 #define CHALK_MPIEXEC_SCHEDULE_COUNTS_OPTION_H
 
 #define MOST_COUNTS 256
+#define COUNT_MARK "{n}" /* stands for the count, in arguments and in the names of output files */
 
 struct rank_counts {
     int count, at[MOST_COUNTS]; /* from the smallest up */

@@ -2,7 +2,7 @@
  * must agree with this file on the order of the numbers in the long lists. */
 #include "call_ids.h"
 #include "tools/mpiexec/launch/ending.h"
-#include "tools/mpiexec/launch/options.h"
+#include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/report/json.h"
 #include "tools/mpiexec/report/report.h"
 #include "tools/mpiexec/trace/run.h"

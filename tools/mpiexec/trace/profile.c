@@ -1,7 +1,7 @@
 /* --profile: calls, bytes and time by function and rank, as tables and as JSON. */
 #include "call_ids.h"
 #include "instruments/simulation/records.h"
-#include "tools/mpiexec/launch/options.h"
+#include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/trace/run.h"
 #include "tools/mpiexec/trace/tracing.h"
 

@@ -2,7 +2,7 @@
 #include "tools/mpiexec/trace/tracing.h"
 
 #include "tools/mpiexec/launch/ending.h"
-#include "tools/mpiexec/launch/options.h"
+#include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/trace/run.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Lists of strings. */
-#include "tools/mpiexec/launch/words.h"
+#include "tools/mpiexec/options/words.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -16,6 +16,12 @@ void words_add(struct words *words, const char *format, ...)
         die("out of memory");
     va_end(arguments);
     words->at[++words->count] = NULL;
+}
+
+void words_add_all(struct words *words, const struct words *more)
+{
+    for (int i = 0; i < more->count; i++)
+        words_add(words, "%s", more->at[i]);
 }
 
 void words_free(struct words *words)

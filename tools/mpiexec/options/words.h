@@ -1,6 +1,6 @@
 /* Lists of strings, in the form that execve takes, and small helpers for text. */
-#ifndef CHALK_MPIEXEC_LAUNCH_WORDS_H
-#define CHALK_MPIEXEC_LAUNCH_WORDS_H
+#ifndef CHALK_MPIEXEC_OPTIONS_WORDS_H
+#define CHALK_MPIEXEC_OPTIONS_WORDS_H
 
 #include "src/base/support.h"
 
@@ -11,6 +11,7 @@ struct words {
 };
 
 void words_add(struct words *words, const char *format, ...) PRINTF(2, 3);
+void words_add_all(struct words *words, const struct words *more);
 void words_free(struct words *words);
 
 /* For a list of NAME=VALUE: adds one, in place of any of the same name. */

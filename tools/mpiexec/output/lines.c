@@ -4,7 +4,7 @@
  * rest of it: other ranks' lines are held back, but only for so long and so many bytes. No byte is
  * ever added or dropped, except for the tags that --tag-output asks for.
  */
-#include "tools/mpiexec/launch/lines.h"
+#include "tools/mpiexec/output/lines.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -20,7 +20,7 @@
 #define MOST_UNFINISHED_BYTES (16 * MIB)
 #define MOST_KEPT_BYTES (1024 * MIB)
 
-static struct link unfinished_streams = EMPTY_LIST(unfinished_streams); /* oldest first */
+static struct link busy_sinks = EMPTY_LIST(busy_sinks);
 static size_t unfinished_bytes, kept_bytes;
 
 static void append(struct text *text, const char *bytes, size_t length)
@@ -35,9 +35,29 @@ static void append(struct text *text, const char *bytes, size_t length)
     text->length += length;
 }
 
-void lines_write(struct sink *sink)
+void sink_init(struct sink *sink, int file, struct sink *spare)
 {
-    for (size_t done = 0; done < sink->ready.length && !sink->error;) {
+    *sink = (struct sink){.file = file, .spare = spare};
+    list_init(&sink->unfinished_streams);
+    list_init(&sink->link);
+}
+
+static void mark_busy(struct sink *sink)
+{
+    if (list_is_empty(&sink->link))
+        list_append(&busy_sinks, &sink->link);
+}
+
+static void mark_idle(struct sink *sink)
+{
+    list_remove(&sink->link);
+    list_init(&sink->link);
+}
+
+static void write_ready(struct sink *sink)
+{
+    size_t done = 0;
+    while (done < sink->ready.length && !sink->error) {
         ssize_t written = write(sink->file, sink->ready.bytes + done, sink->ready.length - done);
         if (written >= 0)
             done += (size_t)written;
@@ -47,7 +67,35 @@ void lines_write(struct sink *sink)
         else if (errno != EINTR)
             sink->error = errno;
     }
+    if (done < sink->ready.length && sink->spare) {
+        /* The line that was cut goes there whole. */
+        const char *newline = memrchr(sink->ready.bytes, '\n', done);
+        done = newline ? (size_t)(newline + 1 - sink->ready.bytes) : 0;
+        append(&sink->spare->ready, sink->ready.bytes + done, sink->ready.length - done);
+        write_ready(sink->spare);
+    }
     sink->ready.length = 0;
+}
+
+void lines_write(void)
+{
+    LIST_EACH (link, &busy_sinks) {
+        struct sink *sink = CONTAINER_OF(link, struct sink, link);
+        write_ready(sink);
+        if (list_is_empty(&sink->unfinished_streams) && !sink->held.length)
+            mark_idle(sink);
+    }
+}
+
+void sink_close(struct sink *sink)
+{
+    write_ready(sink);
+    mark_idle(sink);
+    if (close(sink->file) && !sink->error)
+        sink->error = errno;
+    free(sink->ready.bytes);
+    free(sink->held.bytes);
+    sink->ready = sink->held = (struct text){0};
 }
 
 static void append_tagged(struct text *text, const char *tag, bool at_line_start, const char *bytes,
@@ -100,7 +148,7 @@ static void pass_on(struct stream *stream, const char *bytes, size_t length)
     if (whole)
         release(sink);
     if (sink->ready.length >= WRITE_FROM_BYTES)
-        lines_write(sink);
+        write_ready(sink);
 }
 
 static void pass_on_unfinished(struct stream *stream)
@@ -121,7 +169,7 @@ static void keep_unfinished(struct stream *stream, const char *bytes, size_t len
 {
     if (!stream->unfinished.length) {
         stream->unfinished_since_ns = now_ns();
-        list_append(&unfinished_streams, &stream->link);
+        list_append(&stream->sink->unfinished_streams, &stream->link);
     }
     append(&stream->unfinished, bytes, length);
     unfinished_bytes += length;
@@ -134,11 +182,10 @@ static bool holds_the_sink(const struct stream *stream)
 
 void lines_add(struct stream *stream, const char *bytes, size_t length)
 {
+    mark_busy(stream->sink);
     if (stream->kept_to_end) {
         if ((kept_bytes += length) <= MOST_KEPT_BYTES)
             append(&stream->unfinished, bytes, length);
-        else
-            stream->sink->error = ENOBUFS;
         return;
     }
     const char *last_newline = memrchr(bytes, '\n', length);
@@ -156,26 +203,46 @@ void lines_add(struct stream *stream, const char *bytes, size_t length)
         pass_on_unfinished(stream);
 }
 
+bool lines_have_overflowed(void)
+{
+    return kept_bytes > MOST_KEPT_BYTES;
+}
+
 void lines_end(struct stream *stream)
 {
+    mark_busy(stream->sink);
     pass_on_unfinished(stream);
     if (holds_the_sink(stream))
         release(stream->sink);
 }
 
-bool lines_show_overdue(struct sink *sink)
+void lines_close(struct stream *stream)
 {
-    if (list_is_empty(&unfinished_streams) && !sink->held.length)
+    lines_end(stream);
+    if (stream->sink->last == stream)
+        abandon_line(stream->sink);
+}
+
+static bool show_overdue(struct sink *sink)
+{
+    if (list_is_empty(&sink->unfinished_streams) && !sink->held.length)
         return false;
     uint64_t now = now_ns();
     if (sink->held.length && now - sink->held_since_ns >= HOLD_FOR_NS)
         release(sink);
-    LIST_EACH (link, &unfinished_streams) {
+    LIST_EACH (link, &sink->unfinished_streams) {
         struct stream *stream = CONTAINER_OF(link, struct stream, link);
         if (now - stream->unfinished_since_ns < (sink->reserved ? HOLD_FOR_NS : SHOW_AFTER_NS))
             break;
-        if (stream->sink == sink)
-            pass_on_unfinished(stream);
+        pass_on_unfinished(stream);
     }
     return true;
+}
+
+bool lines_show_overdue(void)
+{
+    bool waiting = false;
+    LIST_EACH (link, &busy_sinks)
+        waiting |= show_overdue(CONTAINER_OF(link, struct sink, link));
+    return waiting;
 }

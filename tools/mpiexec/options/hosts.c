@@ -1,19 +1,18 @@
 /* Reads host lists and host files. It never asks a name server, which may take long or be absent.
  */
-#include "tools/mpiexec/launch/hosts.h"
+#include "tools/mpiexec/options/hosts.h"
 
-#include "tools/mpiexec/launch/words.h"
+#include "tools/mpiexec/options/text_file.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
 #include <ifaddrs.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define SPACES " \t\r\n\v\f"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define LONGEST_LINE 4096
 
 static bool is_own_address(const char *text)
@@ -133,49 +132,14 @@ char *hosts_read_list(const char *list, int *slots)
     return problem;
 }
 
-/* A line ends with LF, CRLF or CR. Sets `*problem` if it is not text. */
-static bool read_line(FILE *file, char line[LONGEST_LINE], char **problem)
-{
-    int length = 0, byte;
-    while ((byte = getc(file)) != EOF && byte != '\n' && byte != '\r') {
-        if (!byte || length == LONGEST_LINE - 1) {
-            *problem = byte ? format_string("the line has over %d bytes", length)
-                            : format_string("this is not plain text; save it as UTF-8");
-            return true;
-        }
-        line[length++] = (char)byte;
-    }
-    line[length] = '\0';
-    if (byte == '\r' && (byte = getc(file)) != '\n')
-        ungetc(byte, file);
-    return length || !(feof(file) || ferror(file));
-}
-
-char *hosts_read_stream(FILE *file, const char *name, int *slots)
-{
-    char line[LONGEST_LINE], *problem = NULL;
-    long number = 0;
-    while (!problem && read_line(file, line, &problem)) {
-        number++;
-        if (problem)
-            break;
-        line[strcspn(line, "#")] = '\0';
-        size_t mark = strlen(BYTE_ORDER_MARK);
-        problem = read_entry(strncmp(line, BYTE_ORDER_MARK, mark) ? line : line + mark, slots);
-    }
-    if (ferror(file) && !problem)
-        return format_string("cannot read %s: %s", name, strerror(errno));
-    char *sentence = problem ? format_string("%s:%ld: %s", name, number, problem) : NULL;
-    free(problem);
-    return sentence;
-}
-
 char *hosts_read_file(const char *path, int *slots)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return format_string("cannot open %s: %s", path, strerror(errno));
-    char *problem = hosts_read_stream(file, path, slots);
-    fclose(file);
+    struct words lines = {0};
+    char *problem = text_file_read(path, &lines);
+    for (int i = 0; i < lines.count && !problem; i++) {
+        lines.at[i][strcspn(lines.at[i], "#")] = '\0';
+        problem = at_line(path, i + 1, read_entry(lines.at[i], slots));
+    }
+    words_free(&lines);
     return problem;
 }

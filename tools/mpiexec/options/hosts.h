@@ -2,13 +2,10 @@
  *
  * Each function adds the slots that it finds to `*slots`, and returns null or a sentence to free.
  */
-#ifndef CHALK_MPIEXEC_LAUNCH_HOSTS_H
-#define CHALK_MPIEXEC_LAUNCH_HOSTS_H
-
-#include <stdio.h>
+#ifndef CHALK_MPIEXEC_OPTIONS_HOSTS_H
+#define CHALK_MPIEXEC_OPTIONS_HOSTS_H
 
 char *hosts_read_list(const char *list, int *slots);
 char *hosts_read_file(const char *path, int *slots);
-char *hosts_read_stream(FILE *file, const char *name, int *slots);
 
 #endif

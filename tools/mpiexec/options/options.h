@@ -1,9 +1,10 @@
 /* mpiexec's command line. Parsing starts nothing, prints nothing and never exits. */
-#ifndef CHALK_MPIEXEC_LAUNCH_OPTIONS_H
-#define CHALK_MPIEXEC_LAUNCH_OPTIONS_H
+#ifndef CHALK_MPIEXEC_OPTIONS_OPTIONS_H
+#define CHALK_MPIEXEC_OPTIONS_OPTIONS_H
 
 #include "instruments/notes.h"
-#include "tools/mpiexec/launch/words.h"
+#include "tools/mpiexec/options/streams.h"
+#include "tools/mpiexec/options/words.h"
 #include "tools/mpiexec/schedule/counts_option.h"
 #include "tools/mpiexec/schedule/network_option.h"
 
@@ -14,13 +15,16 @@ struct program {
     int count;
     struct words arguments;   /* its name first */
     struct words environment; /* NAME=VALUE; a later one wins */
+    struct words exports;     /* the same from -x and -genv: also for programs that set no value */
     const char *directory;    /* or null */
+    char *origin;             /* FILE:LINE in a configuration file; or null */
 };
 
 struct options {
     struct program *programs;
     int program_count;
-    struct words environment; /* for every program */
+    struct words environment; /* the settings, for every program */
+    const char *config_file;  /* until it is read */
     const char *directory;
     int slots;          /* that the host lists give; 0 if they give none */
     int ranks_per_node; /* 0 if not given */
@@ -33,7 +37,8 @@ struct options {
     struct network_model network;
     int node_size; /* from --ranks-per-node; or 0 */
     struct rank_counts scaling;
-    bool simulate, profile, report_bindings, tag_output, ordered_output, help, version;
+    struct stream_options streams;
+    bool simulate, profile, report_bindings, help, version;
 };
 
 extern struct options options;
