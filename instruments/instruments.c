@@ -2,6 +2,7 @@
 #include "instruments/instruments.h"
 
 #include "instruments/check/check.h"
+#include "instruments/report/debugging.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/last_words.h"
 #include "instruments/report/python.h"
@@ -13,6 +14,7 @@
 
 void instruments_start(void)
 {
+    await_debugger();
     simulation_start();
     trace_init();
     simulation_order_calls();

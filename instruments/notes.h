@@ -22,17 +22,26 @@ enum standing {
     HAS_LEFT, /* it has finished with MPI, or has ended */
 };
 
+/* For mpiexec --gdb and --attach; see report/debugging.h. */
+enum debugging {
+    NOT_DEBUGGED,
+    TO_BE_HELD, /* in MPI_Init, until a debugger attaches */
+    HELD,
+    ANNOUNCED, /* mpiexec has seen that */
+    UNDER_GDB, /* from its start */
+};
+
 struct process_note {
     /* See report/records.h. All but the question are shared_offsets. */
     atomic64 findings, modules;
     shared_offset statement;
     atomic32 question;
     bool is_routine; /* the question: an answer that leaves doubt will not be printed */
-    bool debugged;   /* by mpiexec --gdb */
 
     shared_offset trace_log; /* see trace/log.h; or 0 */
     atomic32 standing, turn; /* see schedule/turns.c */
     atomic32 arrived;        /* of a world's first process; see simulation/simulation.c */
+    atomic32 debugging;
 };
 
 struct message_note {

@@ -1,4 +1,5 @@
-libmpi_abi_la_SOURCES += instruments/report/describe.c instruments/report/describe.h \
+libmpi_abi_la_SOURCES += instruments/report/debugging.c instruments/report/debugging.h \
+	instruments/report/describe.c instruments/report/describe.h \
 	instruments/report/finding.c instruments/report/finding.h instruments/report/last_words.c \
 	instruments/report/last_words.h instruments/report/near_miss.c instruments/report/near_miss.h \
 	instruments/report/python.c instruments/report/python.h instruments/report/records.c \

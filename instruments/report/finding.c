@@ -2,6 +2,7 @@
  * Signal handlers use this file, so it calls no malloc and takes no lock of the library's. */
 #include "instruments/report/finding.h"
 
+#include "instruments/report/debugging.h"
 #include "instruments/report/python.h"
 #include "src/shm/cleanup.h"
 #include "src/shm/exit_status.h"
@@ -237,7 +238,7 @@ void finding_end_job(struct finding *finding)
 {
     finding->is_fatal = true;
     fflush(NULL);
-    if (note_of_process(self)->debugged) {
+    if (is_in_debugger()) {
         /* The debugger takes over while the mistake is still on the stack. */
         dprintf(STDERR_FILENO, "Chalk MPI: %s: %s\n", finding->kind, finding->headline);
         raise(SIGTRAP);

@@ -1,4 +1,4 @@
-/* Reads /proc/PID/stat, /proc/PID/exe and /proc/self/task. */
+/* Reads /proc/PID/stat, /proc/PID/status, /proc/PID/exe and /proc/self/task. */
 #include "src/shm/procfs.h"
 
 #include "src/base/support.h"
@@ -19,17 +19,25 @@ struct facts {
     int threads;
 };
 
-static bool read_facts(pid_t pid, struct facts *facts)
+/* As much of one of a process's files as fits. */
+static bool read_start(pid_t pid, const char *name, char *text, size_t size)
 {
-    char text[512];
-    snprintf(text, sizeof text, "/proc/%d/stat", pid);
+    snprintf(text, size, "/proc/%d/%s", pid, name);
     int file = open(text, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    ssize_t length = read(file, text, sizeof text - 1);
+    ssize_t length = read(file, text, size - 1);
     close(file);
-    /* The program's name comes first, in parentheses, and may hold any character. */
     text[length > 0 ? length : 0] = '\0';
+    return true;
+}
+
+static bool read_facts(pid_t pid, struct facts *facts)
+{
+    char text[512];
+    if (!read_start(pid, "stat", text, sizeof text))
+        return false;
+    /* The program's name comes first, in parentheses, and may hold any character. */
     const char *fields = strrchr(text, ')');
     return fields &&
            sscanf(fields, ") %c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %d",
@@ -40,6 +48,14 @@ pid_t parent_of(pid_t pid)
 {
     struct facts facts;
     return pid == getpid() ? getppid() : read_facts(pid, &facts) ? facts.parent : 0;
+}
+
+pid_t tracer_of(pid_t pid)
+{
+    static const char key[] = "\nTracerPid:";
+    char text[512];
+    const char *field = read_start(pid, "status", text, sizeof text) ? strstr(text, key) : NULL;
+    return field ? (pid_t)strtol(field + strlen(key), NULL, 10) : 0;
 }
 
 bool descends_from(pid_t pid, pid_t ancestor)

@@ -8,6 +8,9 @@
 /* 0 if it has none, or is out of sight. */
 pid_t parent_of(pid_t pid);
 
+/* The debugger that has attached to it, or 0. */
+pid_t tracer_of(pid_t pid);
+
 bool descends_from(pid_t pid, pid_t ancestor);
 
 /* The path of its executable, or "unknown". Valid until the next call. */

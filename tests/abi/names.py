@@ -40,7 +40,7 @@ def matches_on_names(path):
         copies = re.findall(rf"char \*(\w+) =[^;]*(?:{A_NAME})", function)
         signs = [A_NAME, *(rf"\b{copy}\b" for copy in copies)]
         # Options and host files have words such as "tag" too.
-        signs += [SPELT_OUT] * (path.parent.name != "launch")
+        signs += [SPELT_OUT] * (path.parent.name not in ("launch", "options"))
         if re.search("|".join(signs), match[0]):
             yield f"{path.relative_to(TOP)}: {match[0]}"
 

@@ -84,6 +84,10 @@ def test_lines():
 
 def test_gdb():
     assert "there is no rank 2" in mpiexec("--gdb", "2", "-n", "2", "./subject").stderr
+    for words, says in (("--attach 0-2", "--attach: there is no rank 2"),
+                        ("--gdb 1-0", "a list such as"), ("--gdb 0,", "a list such as"),
+                        ("--gdb 0 --attach 1", "cannot go with --gdb")):
+        assert says in mpiexec(*words.split(), "-n", "2", "./subject").stderr
 
 
 mpicc(SOURCE, "-o", "subject")

@@ -3,6 +3,7 @@
 #include "tools/mpiexec/auditor/auditor.h"
 #include "tools/mpiexec/launch/binding.h"
 #include "tools/mpiexec/launch/broadcast.h"
+#include "tools/mpiexec/launch/debugger.h"
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/launch/simulation.h"
@@ -137,6 +138,7 @@ int main(int argc, char **argv)
         puts("mpiexec (Chalk MPI) " PACKAGE_VERSION);
     } else {
         refuse_if(binding_prepare());
+        refuse_if(debugger_prepare());
         refuse_if(output_prepare());
         refuse_if(scaling_fork_runs());
         refuse_if(diagnosis_prepare());

@@ -6,6 +6,7 @@
 #include "tools/mpiexec/watch.h"
 
 #include "src/shm/procfs.h"
+#include "tools/mpiexec/launch/debugger.h"
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/linking.h"
 #include "tools/mpiexec/launch/ranks.h"
@@ -99,6 +100,7 @@ static void signal_ranks(int number, uint64_t grace_ns)
     diagnosis_close();
     ranks_release_host(true);
     ranks_signal(number);
+    debugger_signal(number);
     ranks_signal(SIGCONT);
     phase = number == SIGKILL ? KILLED : SIGNALLED;
     phase_ends_ns = now_ns() + grace_ns;
@@ -205,6 +207,7 @@ static void on_tick(void)
     if (ranks_release_host(false))
         on_rank_end(0);
     serve_spawn_requests();
+    debugger_tick();
     look_for_silent_ends();
     simulation_tick();
     if (!ending.stopping && running_count)
@@ -222,7 +225,7 @@ static void on_fatal_signal(int number)
         return;
     }
     /* The debugger shares our terminal, and its Ctrl-C. */
-    if (number == SIGINT && options.debugged >= 0 && ranks[options.debugged].running)
+    if (number == SIGINT && debugger_has_terminal())
         return;
     if (diagnosis_interrupt(
             EXIT_SIGNAL + number, "interrupted",
@@ -252,6 +255,7 @@ static void on_signal(int number)
         for (int index; ranks_reap(&index);)
             if (index >= 0)
                 on_rank_end(index);
+        debugger_look_for_quit();
     } else if (number == SIGTSTP) {
         suspend();
     } else if (number == SIGUSR1 || number == SIGUSR2) {
@@ -298,14 +302,14 @@ void watch_job(void)
     setjmp(back_to_watching);
     spin_lock_is_slow = watch_while_locked_out;
     next_tick_ns = now_ns() + TICK_NS;
-    while (running_count) {
+    while (running_count || debugger_has_terminal()) {
         if (!ending.stopping && now_ns() >= next_tick_ns) {
             on_tick();
             next_tick_ns = now_ns() + TICK_NS;
         }
         if (ending.stopping)
             advance_ending();
-        if (!running_count)
+        if (!running_count && !debugger_has_terminal())
             break;
         take_signal(phase == SETTLING ? SETTLE_LOOK_NS : TICK_NS);
     }

@@ -10,6 +10,7 @@
 #include "src/shm/exit_status.h"
 #include "tools/mpiexec/launch/binding.h"
 #include "tools/mpiexec/launch/broadcast.h"
+#include "tools/mpiexec/launch/debugger.h"
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/linking.h"
 #include "tools/mpiexec/launch/rank_variables.h"
@@ -76,6 +77,11 @@ bool ranks_prepare(int job_file)
     return true;
 }
 
+static bool starts_in_gdb(int index)
+{
+    return options.debug.way == GDB_STARTS && index == options.debug.last;
+}
+
 static void require(struct start *start, const char *call, bool worked)
 {
     if (worked)
@@ -93,8 +99,7 @@ static _Noreturn void become_rank(struct start *start)
         _exit(EXIT_LAUNCHER);
     struct process *process = process_at(start->index);
     process->started_pid = getpid();
-    bool debugged = start->index == options.debugged; /* gdb keeps the terminal */
-    if (!debugged) {
+    if (!starts_in_gdb(start->index)) { /* gdb keeps the terminal */
         require(start, "setpgid", setpgid(0, start->group) == 0);
         process->tied_group = getpgrp();
         require(start, "fcntl", !start->lifeline || lifeline_arm(start->lifeline, -getpid()));
@@ -151,8 +156,10 @@ static int choose_input(int index)
 {
     if (gets_copy_of_input(index))
         return broadcast_add_reader();
-    int reader = options.debugged >= 0 ? options.debugged : options.streams.reader;
-    return index == reader ? STDIN_FILENO : inherited.no_input;
+    bool reads = options.debug.way == GDB_STARTS
+                     ? starts_in_gdb(index)
+                     : options.debug.way != GDB_ATTACHES && index == options.streams.reader;
+    return reads ? STDIN_FILENO : inherited.no_input;
 }
 
 static struct refusal start_rank(struct command *command, int index)
@@ -162,13 +169,13 @@ static struct refusal start_rank(struct command *command, int index)
                  inherited.job_file, inherited.job_inode, index);
     assign_rank_variables(&command->environment, index);
 
-    int founder = world->first_process + (world->first_process == options.debugged);
+    int founder = world->first_process + starts_in_gdb(world->first_process);
     struct start start = {.command = command, .index = index, .group = ranks[founder].group};
     start.bound = binding_choose(index, &start.threads);
     char *problem = NULL;
     if ((start.input = choose_input(index)) < 0 || !output_open(index, start.output, &problem))
         return problem ? (struct refusal){EXIT_LAUNCHER, problem} : refuse_at_limit(index, errno);
-    if (!start.group && index != options.debugged)
+    if (!start.group && !starts_in_gdb(index))
         start.lifeline = &ranks[index].group_lifeline;
     pid_t pid = start.lifeline && !lifeline_open(start.lifeline) ? -1 : start_process(&start);
     int error = errno;
@@ -199,23 +206,11 @@ static struct refusal start_rank(struct command *command, int index)
 
 static struct refusal start_in_debugger(const struct program *program, const struct command *run)
 {
-    struct program gdb = *program;
-    gdb.arguments = (struct words){0};
-    words_add(&gdb.arguments, "gdb");
-    words_add(&gdb.arguments, "--quiet");
-    words_add(&gdb.arguments, "--args");
-    for (int i = 0; i < run->arguments.count; i++)
-        words_add(&gdb.arguments, "%s", i ? run->arguments.at[i] : run->path);
-    struct command command;
-    struct refusal refusal = command_prepare(&command, &gdb);
-    note_of_process(process_at(options.debugged))->debugged = true;
-    if (!refusal.status) {
-        fprintf(stderr, "mpiexec: rank %d is in gdb: set any breakpoints, then type run\n",
-                options.debugged);
-        refusal = start_rank(&command, options.debugged);
-    }
-    command_free(&command);
-    words_free(&gdb.arguments);
+    struct command gdb;
+    struct refusal refusal = debugger_wrap(&gdb, program, run);
+    if (!refusal.status)
+        refusal = start_rank(&gdb, options.debug.last);
+    command_free(&gdb);
     return refusal;
 }
 
@@ -274,12 +269,13 @@ static void abandon_world(struct world *world)
 
 static struct refusal check_room(int64_t size)
 {
-    int named = MAX(options.debugged, options.streams.reader);
+    int named = MAX(options.debug.last, options.streams.reader);
     if (!rank_count && named >= size)
-        return (struct refusal){EXIT_LAUNCHER,
-                                format_string("%s: there is no rank %d; the job has ranks 0 to %ld",
-                                              named == options.debugged ? "--gdb" : "--stdin",
-                                              named, size - 1)};
+        return (struct refusal){
+            EXIT_LAUNCHER,
+            format_string("%s: there is no rank %d; the job has ranks 0 to %ld",
+                          named == options.debug.last ? options.debug.option : "--stdin", named,
+                          size - 1)};
     if (size > MAX_PROCESSES - running_count)
         return (struct refusal){
             EXIT_LAUNCHER,
@@ -328,8 +324,9 @@ static struct refusal start_world(const struct program *programs, struct command
     for (int app = 0, index = first; index < first + size && !refusal.status; app++) {
         for (int i = 0; i < programs[app].count && !refusal.status; i++, index++) {
             process_at(index)->app_number = app;
-            refusal = index == options.debugged ? start_in_debugger(&programs[app], &commands[app])
-                                                : start_rank(&commands[app], index);
+            debugger_mark(index);
+            refusal = starts_in_gdb(index) ? start_in_debugger(&programs[app], &commands[app])
+                                           : start_rank(&commands[app], index);
             refusal = with_origin(refusal, &programs[app]);
         }
     }
@@ -387,9 +384,10 @@ bool ranks_reap(int *index)
         if (ranks[*index].running && ranks[*index].pid == pid) {
             note_end(&ranks[*index], wait_status);
             tidy_up_if_ended(world_of(process_at(*index)));
-            break;
+            return true;
         }
     }
+    debugger_note_end(pid);
     return true;
 }
 

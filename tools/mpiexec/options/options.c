@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-struct options options = {.debugged = -1};
+struct options options;
 
 /* `options` points into these too. */
 static struct config_part *kept_parts;
@@ -169,7 +169,8 @@ static char *check_scaling(void)
         : options.programs[0].count ? "sets the number of ranks itself, so it cannot go with -n"
         : options.streams.reader >= options.scaling.at[0]
             ? "has a run without the rank that --stdin names"
-        : options.debugged >= 0 ? "cannot go with --gdb; debug one run, with --simulate and -n"
+        : options.debug.way
+            ? "cannot go with --gdb or --attach; debug one run, with --simulate and -n"
         : options.plot && options.report && !strcmp(options.plot, options.report)
             ? "cannot write --plot and --report to one file"
             : NULL;
@@ -208,5 +209,5 @@ void options_free(void)
     free(options.streams.folder);
     config_parts_free(kept_parts);
     kept_parts = NULL;
-    options = (struct options){.debugged = -1};
+    options = (struct options){0};
 }

@@ -3,6 +3,7 @@
 #define CHALK_MPIEXEC_OPTIONS_OPTIONS_H
 
 #include "instruments/notes.h"
+#include "tools/mpiexec/options/debug.h"
 #include "tools/mpiexec/options/streams.h"
 #include "tools/mpiexec/options/words.h"
 #include "tools/mpiexec/schedule/counts_option.h"
@@ -32,7 +33,7 @@ struct options {
     int universe_size; /* 0 if not given */
     int job_file;      /* from --spawn-for, or 0 */
     double timeout;    /* in seconds; 0 for none */
-    int debugged;      /* the rank for --gdb, or -1 */
+    struct debug_options debug;
     const char *bind_to, *report, *trace, *plot;
     struct network_model network;
     int node_size; /* from --ranks-per-node; or 0 */

@@ -110,8 +110,9 @@ char *check_stream_options(void)
                              "-outfile-pattern with -errfile-pattern");
     if (streams->merge && streams->patterns[1])
         return format_string("--merge-stderr-to-stdout leaves nothing for -errfile-pattern");
-    if (options.debugged >= 0 && streams->reader != 0 && streams->reader != NO_RANK &&
-        streams->reader != options.debugged)
+    bool is_debugged = options.debug.way == GDB_STARTS && streams->reader == options.debug.last;
+    if (options.debug.way && options.debug.way != USER_ATTACHES && streams->reader != 0 &&
+        streams->reader != NO_RANK && !is_debugged)
         return format_string("--stdin cannot go with --gdb, which takes the input");
     return NULL;
 }

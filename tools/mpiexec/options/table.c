@@ -102,13 +102,6 @@ char *take_timeout(char *const *values)
     return format_string("\"%s\" is not a number of seconds from 0 to 1e9", values[0]);
 }
 
-static char *take_debugged(char *const *values)
-{
-    if (parse_integer(values[0], 0, MAX_PROCESSES - 1, &options.debugged))
-        return NULL;
-    return format_string("\"%s\" is not the number of a rank", values[0]);
-}
-
 static char *take_seed(char *const *values)
 {
     char *end;
@@ -192,7 +185,9 @@ const struct option option_table[] = {
     {"scaling", "COUNTS", "simulate on each of 1,2,4,8, say, and print the speed-up and its limits",
      .flag = &options.simulate, .take = take_scaling},
     {"plot", "FILE.svg", "draw the curves of --scaling", .take = take_plot},
-    {"gdb", "RANK", "run this rank under gdb, in this terminal", .take = take_debugged},
+    {"gdb", "RANKS", "run a rank, or 0,2-3 or all, under gdb in this terminal", .take = take_gdb},
+    {"attach", "RANKS", "hold these ranks in MPI_Init until your own debugger attaches",
+     .take = take_attach},
     {"timeout", "SECONDS", "end the job after this long", .take = take_timeout},
     {"tag-output l prepend-rank", NULL, "start each line with its rank", .take = take_rank_tag},
     {"ordered-output", NULL, "print all of rank 0's output, then rank 1's, and so on",

@@ -9,6 +9,7 @@
 #include "tools/mpiexec/report/diagnosis.h"
 
 #include "src/shm/doorbell.h"
+#include "tools/mpiexec/launch/debugger.h"
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/report/deadlock.h"
@@ -106,9 +107,7 @@ static void warn_once(void)
         return;
     warning = explain_deadlock();
     report_print(warning, speaker, stderr);
-    /* The debugger takes over at the call that is stuck, unless the rank has just ended. */
-    if (options.debugged >= 0 && statement_of(options.debugged))
-        (void)kill((pid_t)load_acquire32(&process_at(options.debugged)->pid), SIGINT);
+    debugger_interrupt();
 }
 
 static void end_in_deadlock(void)
@@ -148,7 +147,7 @@ void diagnosis_look_for_deadlock(void)
 
     struct process_set doubtful = ranks_in_doubt();
     if (count_ranks(&doubtful) ? may_warn && now_ns() - stuck_since_ns > DOUBT_NS
-                               : options.debugged >= 0)
+                               : debugger_is_attached())
         warn_once();
     else if (!count_ranks(&doubtful))
         end_in_deadlock();
