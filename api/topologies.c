@@ -95,13 +95,13 @@ int api_dims_create(int nnodes, int ndims, int dims[])
 }
 
 static int check_grid(const struct comm *comm, int ndims, const int *dims, const int *periods,
-                      int *size)
+                      bool may_be_empty, int *size)
 {
     TRY(check_ndims(ndims, dims));
     TRY(check_array(periods, ndims, "periods"));
     double product = 1;
     for (int d = 0; d < ndims; d++) {
-        if (dims[d] < 1)
+        if (dims[d] < (may_be_empty ? 0 : 1))
             return fail(MPI_ERR_DIMS,
                         "dims[%d] is %d, but must be 1 or more; MPI_Dims_create can choose it", d,
                         dims[d]);
@@ -122,7 +122,7 @@ int api_cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int pe
     int size;
     *comm_cart = MPI_COMM_NULL;
     TRY(resolve_intracomm(comm_old, "comm_old", &parent));
-    TRY(check_grid(parent, ndims, dims, periods, &size));
+    TRY(check_grid(parent, ndims, dims, periods, false, &size));
     TRY(derive_from_first(parent, size, &child));
     if (child)
         child->topology = topology_of_grid(ndims, dims, periods, child->group->rank);
@@ -135,7 +135,8 @@ int api_cart_map(MPI_Comm comm, int ndims, const int dims[], const int periods[]
     struct comm *object;
     int size;
     TRY(resolve_intracomm(comm, "comm", &object));
-    TRY(check_grid(object, ndims, dims, periods, &size));
+    /* A grid without places is a mistake to create, but fair to ask about. */
+    TRY(check_grid(object, ndims, dims, periods, true, &size));
     *newrank = object->group->rank < size ? object->group->rank : MPI_UNDEFINED;
     return MPI_SUCCESS;
 }

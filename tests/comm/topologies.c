@@ -69,6 +69,8 @@ static void random_grid(void)
     int dims[2] = {rows, columns}, periods[2] = {draw(2), draw(2)}, remain[2] = {draw(2), draw(2)};
     MPI_Comm grid;
     int found, got[3][2];
+    MPI_Cart_map(WORLD, 2, (int[]){rows, 0}, periods, &found);
+    CHECK_EQ(found, MPI_UNDEFINED);
     MPI_Cart_map(WORLD, 2, dims, periods, &found);
     MPI_Cart_create(WORLD, 2, dims, periods, 1, &grid);
     CHECK_EQ(found, rank < rows * columns ? rank : MPI_UNDEFINED);
