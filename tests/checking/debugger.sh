@@ -37,6 +37,10 @@ done
 debug 'run;print *count + 76' --gdb 1 -n 2 ./debuggee callback
 check_contains "$output" " = 77"
 
+# The rank in gdb gets all that the others do, such as the auditor.
+debug run --gdb 0 -n 2 env
+check_equal "$(grep -c '^LD_AUDIT=' output)" "$(mpiexec -n 2 env | grep -c '^LD_AUDIT=')"
+
 debug 'run;print secret;rank 2;print rank + 75' --gdb all -n 3 ./debuggee hang
 check_contains "$output" "deadlock: rank 1 waits for rank 0"
 check_contains "$output" " = 4242"

@@ -38,6 +38,9 @@ struct refusal debugger_wrap(struct command *gdb, const struct program *program,
                              const struct command *run)
 {
     struct refusal refusal = prepare_gdb(gdb, *program);
+    /* gdb hands it on, with what makes a program that was built for MPICH load Chalk. */
+    words_free(&gdb->environment);
+    words_add_all(&gdb->environment, &run->environment);
     words_add(&gdb->arguments, "--args");
     for (int i = 0; i < run->arguments.count; i++)
         words_add(&gdb->arguments, "%s", i ? run->arguments.at[i] : run->path);

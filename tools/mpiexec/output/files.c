@@ -29,7 +29,7 @@ struct output_file {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *known_files;
 static const struct output_file *first_failure;
-static int failure_count;
+static bool others_have_failed;
 
 static int emptied = -1; /* the identities of the files, for the later runs of --scaling */
 
@@ -131,8 +131,9 @@ void files_close(struct sink *sink)
     pthread_mutex_lock(&lock);
     if (!--file->users) {
         sink_close(sink);
-        if (sink->error && !failure_count++)
+        if (sink->error && !first_failure)
             first_failure = file;
+        others_have_failed |= sink->error && file != first_failure;
     }
     pthread_mutex_unlock(&lock);
 }
@@ -145,6 +146,6 @@ bool files_have_failed(void)
 void files_report_failures(FILE *report)
 {
     fprintf(report, "mpiexec: cannot write %s%s: %s; the rest of that output is above\n",
-            first_failure->path, failure_count > 1 ? " and other files" : "",
+            first_failure->path, others_have_failed ? " and other files" : "",
             strerror(first_failure->sink.error));
 }
