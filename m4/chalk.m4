@@ -76,7 +76,7 @@ AC_DEFUN([CHALK_STATIC], [
     enable_static=no
     AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
     dnl Under -flto, GCC 9 and later must be asked for machine code.
-    AS_IF([$CC -Werror -flinker-output=nolto-rel -r -nostdlib -x c /dev/null -o conftest.o 2>&AS_MESSAGE_LOG_FD],
+    AS_IF([$CC -flinker-output=nolto-rel -r -nostdlib -x c /dev/null -o conftest.o 2>&AS_MESSAGE_LOG_FD],
           [AC_SUBST([NO_LTO_OUTPUT], [-flinker-output=nolto-rel])])
     rm -f conftest.o
 ])

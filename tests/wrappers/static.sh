@@ -46,6 +46,9 @@ END
 compile=(mpicxx program.cpp)
 [ "${2-}" = fortran ] && compile=(mpifort program.f90 -fno-backtrace)
 mkdir shared static
+if [ "$1" = -static ]; then
+    $(mpicxx -showme:command) -static -xc++ - <<<'int main() {}' || skip "libc.a is not installed"
+fi
 "${compile[@]}" -o shared/program
 "${compile[@]}" "$1" -lmpi -o static/program
 check_lacks "$(ldd static/program 2>&1 || true)" libmpi

@@ -10,8 +10,8 @@ objects_of = $(foreach file,$(filter %.lo,$(1)),$(dir $(file)).libs/$(notdir $(f
 join_objects = $(MKDIR_P) static && cd static && rm -f ../$@ && \
 	sed -e 's/[@]name@/$(<:.la=)/' -e 's/[@]priority@/$(2)/' \
 	    '$(abs_srcdir)/tools/packages/static.ld.in' >$(<:.la=.ld) && \
-	$(CC) $(CFLAGS) $(NO_LTO_OUTPUT) -r -nostdlib -Wl,-T,$(<:.la=.ld) -o $(<:.la=.o) \
-	    $(addprefix ../,$(call objects_of,$(1))) && \
+	$(CC) $(CFLAGS) $(NO_LTO_OUTPUT) -fno-sanitize=all -r -nostdlib -Wl,-T,$(<:.la=.ld) \
+	    -o $(<:.la=.o) $(addprefix ../,$(call objects_of,$(1))) && \
 	$(OBJCOPY) --localize-hidden --strip-debug --remove-section=.comment $(<:.la=.o) && \
 	$(AR) crs ../$@ $(<:.la=.o)
 
