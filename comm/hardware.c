@@ -32,7 +32,9 @@ enum {
 };
 
 /* Linking with hwloc would make every rank of every job a quarter slower to start. */
+#ifndef HWLOC_FILE /* a wheel has its own */
 #define HWLOC_FILE (HWLOC_API_VERSION < 0x30000 ? "libhwloc.so.15" : "libhwloc.so")
+#endif
 #define LOADED(function) ((__typeof__(function) *)find_in_hwloc(#function))
 
 static void *hwloc;

@@ -46,7 +46,6 @@ def carry_libraries(prefix: Path) -> None:
     """mpiexec needs all that the MPI library does. Makefile.mk has linked both with this folder."""
     listing = subprocess.check_output(["ldd", prefix / "bin/mpiexec"], text=True)
     folder = prefix / "libexec/chalk-mpi/lib"
-    folder.mkdir(parents=True)
     for name, path in re.findall(r"^\s*(\S+) => (.*?)(?: \(0x\w+\))?$", listing, re.MULTILINE):
         if path == "not found":
             sys.exit(f"the wheel needs {name}, which the loader does not find: set LD_LIBRARY_PATH")

@@ -126,7 +126,7 @@ finish_binaries() {
 finish_fortran() {
     local modules
     modules=$(zcat "$root$prefix/include/mpi.mod" | sed -n "1s/.*version '\([0-9]*\)'.*/\1/p")
-    echo "fortran=gfortran, gfortran-mod-$modules" >>debian/substvars
+    echo "fortran=gfortran | gfortran-mod-$modules" >>debian/substvars
     # It is an object file (see bindings/fortran/Makefile.mk), and Debian's tools go by names.
     mv "$root$prefix"/lib/{libmpifort_marks.a,mpifort_marks.o}
     ln -s mpifort_marks.o "$root$prefix/lib/libmpifort_marks.a"
