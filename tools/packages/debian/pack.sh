@@ -97,7 +97,7 @@ add_scripts() {
 #!/bin/sh
 set -e
 if [ "\$1" = configure ] || [ "\$1" = abort-remove ]; then
-$(command_group mpi mpicc mpic++ mpicxx mpiCC mpifort mpif77 mpif90 mpijavac)
+$(command_group mpi mpicc mpic++ mpicxx mpiCC mpifort mpif77 mpif90)
 $(command_group mpirun mpirun mpiexec)
 $(library_group)
 fi
