@@ -1,9 +1,10 @@
 /* The careful way into and out of a call: before MPI has started, among threads, with listeners,
- * or with an error. */
+ * from Python, or with an error. */
 #include "api/entry.h"
 
 #include "api/lifetime.h"
 #include "api/raise.h"
+#include "instruments/report/python.h"
 #include "src/base/hold.h"
 #include "src/base/threads.h"
 #include "src/shm/wait.h"
@@ -12,6 +13,7 @@ bool calls_need_care = true;
 
 static COLD int refuse_while_closed(void)
 {
+    python_watch();
     if (!lifetime.finalized)
         return fail(MPI_ERR_OTHER, "MPI has not been started; call MPI_Init first");
     record_error(MPI_ERR_OTHER, "MPI has already been shut down; move this call before "
@@ -22,6 +24,8 @@ static COLD int refuse_while_closed(void)
 
 int call_enter_carefully(struct call *call)
 {
+    if (UNLIKELY(python_is_running))
+        python_locate(call);
     if (threads_multiple) {
         library_lock_take();
         /* MPI_Init may have chosen a lower level while this thread waited. */

@@ -2,6 +2,7 @@
 #include "api/entry.h"
 #include "api/environment.h"
 #include "api/lifetime.h"
+#include "api/raise.h"
 #include "api_calls.h"
 #include "attr/attr.h"
 #include "comm/comm.h"
@@ -33,7 +34,7 @@ static void use_lock(bool wanted)
         threads_multiple = false;
         library_lock_release();
     }
-    bool need_care = threads_multiple || listener_count;
+    bool need_care = threads_multiple || listener_count || python_is_running;
     if (calls_need_care != need_care)
         calls_need_care = need_care;
 }
@@ -41,8 +42,11 @@ static void use_lock(bool wanted)
 static void start_layers(void)
 {
     job_join();
-    if (lifetime.initialized)
-        world_of(self)->initialized = true; /* a simulation waits here for all the ranks */
+    python_watch();
+    if (lifetime.initialized) {
+        lifetime.initialized = current_site(); /* Python's line is known only now */
+        world_of(self)->initialized = true;    /* a simulation waits here for all the ranks */
+    }
     types_init();
     p2p_init();
     groups_init();
@@ -135,7 +139,7 @@ int api_finalize(void)
 {
     if (!lifetime.initialized || load_acquire32(&world_finalized))
         return fail(MPI_ERR_OTHER, "there is no MPI_Init that is still open");
-    python_end_if_failed();
+    end_if_script_failed();
     TRY(attr_delete_all(&comm_self.object));
     TRY(attr_delete_all(&comm_world.object));
     instruments_finalize();
@@ -158,6 +162,7 @@ int api_finalize(void)
 int api_abort(MPI_Comm comm, int errorcode)
 {
     (void)comm; /* the whole job ends, as the standard allows */
+    end_if_script_failed();
     struct finding *finding =
         finding_new("abort", "%s called MPI_Abort with error code %d", own_name().text, errorcode);
     finding->status = exit_status_of_abort(errorcode);

@@ -5,7 +5,6 @@
 #include "instruments/report/debugging.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/last_words.h"
-#include "instruments/report/python.h"
 #include "instruments/report/statement.h"
 #include "instruments/schedule/gate.h"
 #include "instruments/simulation/simulation.h"
@@ -20,7 +19,6 @@ void instruments_start(void)
     simulation_order_calls();
     last_words_prepare();
     statement_listen();
-    python_watch();
     gate_start();
 }
 

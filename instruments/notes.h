@@ -5,10 +5,11 @@
 #include "src/shm/job.h"
 
 struct job_note {
-    shared_offset trace;  /* see trace/log.h; or 0 */
-    shared_offset agenda; /* see simulation/records.h; or 0 */
-    atomic64 claims;      /* a shared_offset; see check/collectives.c */
-    atomic64 moments;     /* see check/window_watch.h */
+    shared_offset trace;   /* see trace/log.h; or 0 */
+    shared_offset agenda;  /* see simulation/records.h; or 0 */
+    atomic64 claims;       /* a shared_offset; see check/collectives.c */
+    atomic64 failed_tests; /* a shared_offset; see report/records.h */
+    atomic64 moments;      /* see check/window_watch.h */
 
     /* See schedule/turns.c. */
     atomic64 turns, last_turn_ns, choosers;
@@ -36,7 +37,6 @@ struct process_note {
     atomic64 findings, modules;
     shared_offset statement;
     atomic32 question;
-    bool is_routine; /* the question: an answer that leaves doubt will not be printed */
 
     shared_offset trace_log; /* see trace/log.h; or 0 */
     atomic32 standing, turn; /* see schedule/turns.c */

@@ -5,6 +5,7 @@
 #include "instruments/check/check.h"
 #include "instruments/check/contents.h"
 #include "instruments/report/finding.h"
+#include "instruments/report/python.h"
 #include "src/coll/collective.h"
 
 #include <string.h>
@@ -215,11 +216,20 @@ static struct finding *compare_flow(const struct claim *from, const struct claim
         "in %s, %s sends %s where %s expects %s", name_of(from), process_name(from->process).text,
         describe_contents(sent).text, from == to ? "it" : process_name(to->process).text,
         describe_contents(expected).text);
-    APPEND(finding->advice, "%s",
-           kind == BCAST || kind >= REDUCE
-               ? "Every rank must pass the same count and datatype."
-               : "The sender's count and datatype must describe the same data as the receiver's. "
-                 "Both are for one rank's share, not for the whole array.");
+    if (python_is_running)
+        APPEND(finding->advice, "%s",
+               kind == BCAST || kind >= REDUCE
+                   ? "Every rank must pass an array of the same size and dtype."
+                   : "The arrays must have the same dtype, and one that holds all ranks' shares "
+                     "must be "
+                     "as large as those together.");
+    else
+        APPEND(
+            finding->advice, "%s",
+            kind == BCAST || kind >= REDUCE
+                ? "Every rank must pass the same count and datatype."
+                : "The sender's count and datatype must describe the same data as the receiver's. "
+                  "Both are for one rank's share, not for the whole array.");
     return finding;
 }
 

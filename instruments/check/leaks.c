@@ -4,6 +4,7 @@
 #include "instruments/check/check.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/near_miss.h"
+#include "instruments/report/python.h"
 #include "src/p2p/unexpected.h"
 #include "src/shm/wait.h"
 
@@ -80,7 +81,7 @@ static void report_unfinished(const struct leak_line *line)
                         site_info(request->started)->name);
     finding_mention_this_call(finding, "still pending in");
     APPEND(finding->advice,
-           "Complete every request with MPI_Wait, or with an MPI_Test that succeeds. "
+           "Complete every request with MPI_Wait, or with a successful MPI_Test. "
            "A request variable that is used again too early loses its request.");
 }
 
@@ -115,8 +116,10 @@ static bool is_leak(const struct object *object, enum object_kind kind, bool at_
     if (at_exit != (kind == KIND_INFO || kind == KIND_ERRHANDLER) || object_is_predefined(object))
         return false;
     /* Java leaves these to its garbage collector: the older dialect has no way to free them. */
-    if (object->created & SITE_IS_TEXT &&
+    if ((object->created & (SITE_IS_TEXT | SITE_IS_PYTHON)) == SITE_IS_TEXT &&
         (kind == KIND_GROUP || kind == KIND_DATATYPE || kind == KIND_OP))
+        return false;
+    if (kind == KIND_COMM && python_keeps_for_itself(object->created))
         return false;
     int maker = site_call_id(object->created);
     return kind != KIND_KEYVAL && kind != KIND_TOOL && kind != KIND_SESSION &&

@@ -4,6 +4,7 @@
 #include "instruments/check/contents.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/near_miss.h"
+#include "instruments/report/python.h"
 #include "src/coll/collective.h"
 #include "src/p2p/unexpected.h"
 
@@ -108,9 +109,14 @@ static void message_matched(const struct transfer *receive, const struct packet 
                     site_info(message->site)->name, sent.text);
     APPEND(finding->explanation,
            "MPI does not convert between types, so the receiver would misread the bytes.");
-    APPEND(finding->advice, "Use the same datatype on both sides: the one that fits the variables. "
-                            "If this is not the message that the receive was meant for, give the "
-                            "two different tags.");
+    APPEND(finding->advice,
+           "%s If this is not the message that the receive was meant for, give the two different "
+           "tags.",
+           python_is_running
+               ? "Give the arrays on both sides the same dtype: mpi4py takes the datatype from it. "
+                 "What comm.send has pickled needs comm.recv, and what comm.Send sends needs "
+                 "comm.Recv."
+               : "Use the same datatype on both sides: the one that fits the variables.");
     finding_end_job(finding);
 }
 

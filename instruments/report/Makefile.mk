@@ -2,9 +2,18 @@ libmpi_abi_la_SOURCES += instruments/report/debugging.c instruments/report/debug
 	instruments/report/describe.c instruments/report/describe.h \
 	instruments/report/finding.c instruments/report/finding.h instruments/report/last_words.c \
 	instruments/report/last_words.h instruments/report/near_miss.c instruments/report/near_miss.h \
-	instruments/report/python.c instruments/report/python.h instruments/report/records.c \
+	instruments/report/python.c instruments/report/python.h instruments/report/python_api.h \
+	instruments/report/python_frames.c instruments/report/python_frames.h \
+	instruments/report/python_places.c instruments/report/python_places.h instruments/report/records.c \
 	instruments/report/records.h instruments/report/statement.c instruments/report/statement.h \
 	instruments/report/stuck_threads.c instruments/report/stuck_threads.h
+
+python_hooks.inc: $(srcdir)/instruments/report/python_hooks.py
+	$(AM_V_GEN)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+BUILT_SOURCES += python_hooks.inc
+CLEANFILES += python_hooks.inc
+EXTRA_DIST += instruments/report/python_hooks.py
 
 # The handlers of crashes and exits must outlive a dlclose.
 libmpi_abi_la_LDFLAGS += -Wl,-z,nodelete

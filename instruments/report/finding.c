@@ -3,7 +3,7 @@
 #include "instruments/report/finding.h"
 
 #include "instruments/report/debugging.h"
-#include "instruments/report/python.h"
+#include "instruments/report/python_places.h"
 #include "src/shm/cleanup.h"
 #include "src/shm/exit_status.h"
 #include "src/shm/spawn.h"
@@ -134,6 +134,8 @@ static uintptr_t take_stack(struct stack *stack, call_site after)
     struct unwinding unwinding = {stack, .after = site_address(after)};
     if (!(after & SITE_IS_TEXT))
         _Unwind_Backtrace(add_frame, &unwinding);
+    else if (after & SITE_IS_PYTHON && python_add_own_frames(stack) && stack->depth)
+        memmove(stack->addresses, stack->addresses + 1, --stack->depth * sizeof *stack->addresses);
     return unwinding.interrupted_at;
 }
 
@@ -183,33 +185,33 @@ void finding_mention(struct finding *finding, int process, call_site site, const
     va_end(arguments);
 }
 
-static void mention_call(struct finding *finding, const char *label)
+void finding_mention_this_call(struct finding *finding, const char *label)
 {
     const struct call *call = this_thread.call;
     finding_mention(finding, THIS_PROCESS, call->site, "%s%s%s", label, *label ? " " : "",
                     describe_call(call).text);
-    if (finding->mention_count == 1)
-        take_stack(&finding->stack, call->site);
-}
-
-void finding_mention_this_call(struct finding *finding, const char *label)
-{
-    mention_call(finding, label);
     if (finding->mention_count > 1)
         return;
-    struct python_stacks *stacks = python_read_stacks();
-    python_locate(stacks, this_thread.call, finding, 0);
-    python_free_stacks(stacks);
+    take_stack(&finding->stack, call->site);
+    /* Python would print it only after the clean-up, which may be what never ends. */
+    struct phrase exception;
+    call_site raised = python_handled_exception(&exception);
+    if (raised)
+        finding_mention(finding, THIS_PROCESS, raised, "while it handles %s, raised here",
+                        exception.text);
 }
 
 uintptr_t finding_mention_this_thread(struct finding *finding)
 {
     if (this_thread.call) {
-        mention_call(finding, "");
+        finding_mention_this_call(finding, "");
         return 0;
     }
     finding_mention(finding, THIS_PROCESS, 0, "%s", "");
-    return take_stack(&finding->stack, 0);
+    uintptr_t interrupted_at = take_stack(&finding->stack, 0);
+    if (!python_add_own_frames(&finding->stack) && python_main_place())
+        finding_mention(finding, THIS_PROCESS, python_main_place(), "the main thread was here");
+    return interrupted_at;
 }
 
 void report_if_alone(void)

@@ -6,6 +6,7 @@
 #include "instruments/report/last_words.h"
 
 #include "instruments/report/finding.h"
+#include "instruments/report/python.h"
 #include "instruments/report/statement.h"
 #include "src/p2p/request.h"
 #include "src/shm/exit_status.h"
@@ -58,8 +59,10 @@ static void explain_bad_address(struct finding *finding, uintptr_t address, uint
     if (address + PAGE >= stack_pointer && address < stack_top &&
         stack_top - stack_pointer < LARGEST_FRAME) {
         APPEND(finding->explanation, "it ran out of stack.");
-        APPEND(finding->advice, "Look for endless recursion, or for a large local array: take its "
-                                "memory from malloc instead.");
+        APPEND(finding->advice, "Look for endless recursion%s.",
+               python_is_running
+                   ? ""
+                   : ", or for a large local array: take its memory from malloc instead");
         return;
     }
     if (address < PAGE)
@@ -70,8 +73,12 @@ static void explain_bad_address(struct finding *finding, uintptr_t address, uint
         APPEND(finding->advice,
                "The crash was inside an MPI call, so a buffer is probably not allocated on this "
                "rank, or is smaller than its count says. ");
-    APPEND(finding->advice,
-           "Compiling with -fsanitize=address usually finds the first bad access.");
+    if (!python_is_running)
+        APPEND(finding->advice,
+               "Compiling with -fsanitize=address usually finds the first bad access.");
+    else if (!this_thread.call)
+        APPEND(finding->advice, "The crash was in native code that Python called. Check the "
+                                "pointers, sizes and dtypes that it is given.");
 }
 
 static void on_crash(int number, siginfo_t *details, void *context)
@@ -165,9 +172,8 @@ static void report_early_exit(void)
     finding_mention(finding, THIS_PROCESS, started_by, "MPI was started by %s",
                     site_info(started_by)->name);
     APPEND(finding->advice,
-           "Every rank must call %s before it returns from main or calls exit. To end the whole "
-           "job from one rank, call MPI_Abort.",
-           finalize);
+           "Every rank must call %s before %s. To end the whole job from one rank, call MPI_Abort.",
+           finalize, python_is_running ? "its script ends" : "it returns from main or calls exit");
 }
 
 /* A destructor runs after the program's own exit handlers, which may be what calls MPI_Finalize. */

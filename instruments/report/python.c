@@ -1,279 +1,187 @@
-/* Asks CPython where a script is, and hears of the exception that ends it.
- *
- * The interpreter's functions are weak symbols, so Chalk needs neither its headers nor its library.
- */
+/* Runs python_hooks.py in the program's interpreter, and records what that hears of: the exception
+ * that ends the script, failed tests, and threads. */
 #include "instruments/report/python.h"
 
 #include "instruments/report/finding.h"
+#include "instruments/report/python_api.h"
 #include "instruments/report/stuck_threads.h"
-#include "src/base/threads.h"
-#include "src/shm/cleanup.h"
+#include "src/base/error.h"
 
-#include <search.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
-
-#define WEAK __attribute__((weak))
-
-WEAK int Py_IsInitialized(void);
-WEAK int PyGILState_Ensure(void);
-WEAK void PyGILState_Release(int state);
-WEAK int PyGILState_Check(void);
-WEAK void *PyEval_GetFrame(void);
-WEAK int PySys_AddAuditHook(int (*hook)(const char *, void *, void *), void *data);
-WEAK void *PySys_GetObject(const char *name);
-WEAK void *PyObject_GetAttrString(void *object, const char *name);
-WEAK void *PyObject_CallObject(void *function, void *arguments);
-WEAK int PyDict_Next(void *dictionary, ssize_t *position, void **key, void **value);
-WEAK unsigned long PyLong_AsUnsignedLong(void *number);
-WEAK void *PyTuple_GetItem(void *tuple, ssize_t position);
-WEAK const char *PyUnicode_AsUTF8(void *string);
-WEAK void *PyObject_Str(void *object);
-WEAK void PyErr_Clear(void);
-WEAK void Py_DecRef(void *object);
-WEAK extern char _Py_NoneStruct;
 
 #define EXIT_UNCAUGHT 1 /* Python's own status */
 
-/* How long to wait for the interpreter's lock. A thread that runs hands it over after 5 ms. */
-#define PATIENCE_NS 2000000000L
-#define SHORT_PATIENCE_NS 15000000L
+static const unsigned char hooks_source[] = {
+#include "python_hooks.inc"
+    0};
 
-static bool is_python;
-static pthread_t main_thread;    /* 0 unless it is the one that started MPI */
-static struct phrase uncaught;   /* the exception's type; empty while there is none */
-static struct phrase last_place; /* where it was raised */
+bool python_is_running;
 
-bool python_is_running(void)
+static pid_t own_pid; /* a child made by fork is no rank */
+static void *own_interpreter, *hear;
+
+static void *none(void)
 {
-    return is_python;
+    return Py_BuildValue("");
 }
 
-/* An attribute that its object keeps alive; null for None. */
-static void *part_of(void *object, const char *name)
+/* The first of `frames` becomes a mention, and the rest its callers. */
+static bool mention_frames(struct finding *finding, void *frames, const char *text)
 {
-    void *part = PyObject_GetAttrString(object, name);
-    Py_DecRef(part);
-    return part == &_Py_NoneStruct ? NULL : part;
+    struct stack stack = {0};
+    for (ssize_t i = 0; i < PyTuple_Size(frames); i++) {
+        void *frame = PyTuple_GetItem(frames, i);
+        const char *file, *function;
+        int line;
+        if (!PyArg_ParseTuple(frame, "yiy", &file, &line, &function))
+            return false;
+        python_add_frame(&stack, (uint64_t)PyObject_Hash(frame), file, line, function);
+    }
+    finding_mention(finding, THIS_PROCESS, stack.addresses[0], "%s", text);
+    for (int i = 1; i < stack.depth; i++)
+        finding->stack.addresses[finding->stack.depth++] = stack.addresses[i];
+    return true;
 }
 
-/* An attribute as text; of a path, only the last part. */
-static struct phrase text_of(void *object, const char *name)
-{
-    struct phrase phrase = {""};
-    void *value = PyObject_GetAttrString(object, name), *string = PyObject_Str(value);
-    const char *text = string ? PyUnicode_AsUTF8(string) : NULL;
-    if (!text)
-        PyErr_Clear();
-    const char *slash = text ? strrchr(text, '/') : NULL;
-    APPEND(phrase.text, "%s", slash ? slash + 1 : text ? text : "?");
-    Py_DecRef(string);
-    Py_DecRef(value);
-    return phrase;
-}
+/* ---- The exception that ends the script ---- */
 
-static struct phrase place_of_frame(void *frame, struct phrase line)
-{
-    struct phrase place = text_of(part_of(frame, "f_code"), "co_filename");
-    APPEND(place.text, ":%s", line.text);
-    return place;
-}
+static struct finding uncaught; /* the headline is its type, or empty */
+static int uncaught_class;
 
-struct known_place {
-    struct phrase place;
-    call_site site;
-};
-
-static int compare_places(const void *left, const void *right)
-{
-    return strcmp(left, right);
-}
-
-/* A rank may be asked again and again, so each text goes to shared memory only once. */
-static call_site site_of_text(const char *text)
-{
-    static void *places;
-    struct known_place **known = tfind(text, &places, compare_places);
-    if (known)
-        return (*known)->site;
-    shared_offset copy = *text ? cleanup_add_text(self->world, text) : 0;
-    if (!copy)
-        return 0;
-    struct known_place *place = allocate(1, sizeof *place);
-    APPEND(place->place.text, "%s", text);
-    place->site = SITE_IS_TEXT | copy;
-    if (!tsearch(place, &places, compare_places))
-        free(place);
-    return SITE_IS_TEXT | copy;
-}
-
-/* ---- Exceptions ---- */
-
-/* Python announces this event just before it prints a traceback. That is the script's end, unless
- * a frame is still running or there is a prompt to return to. */
-static int hear_event(const char *event, void *arguments, void *unused)
+static void *note_uncaught(void *unused, void *arguments)
 {
     (void)unused;
-    if (strcmp(event, "sys.excepthook") != 0 || PyEval_GetFrame() || PySys_GetObject("ps1"))
+    const char *type;
+    int is_mpi_error;
+    void *frames;
+    uncaught = (struct finding){0};
+    if (!PyArg_ParseTuple(arguments, "ypO", &type, &is_mpi_error, &frames))
+        return NULL;
+    /* The exception's own number may be that of MPICH's ABI. */
+    uncaught_class = is_mpi_error ? error_latest_class() : MPI_SUCCESS;
+    APPEND(uncaught.headline, "%s", type);
+    return mention_frames(&uncaught, frames, "raised here; Python's traceback is above") ? none()
+                                                                                         : NULL;
+}
+
+struct finding *python_uncaught_exception(int *error_class)
+{
+    if (!uncaught.headline[0] || load_acquire32(&job->process_count) == 1)
+        return NULL;
+    struct finding *finding = finding_new("exception", "%s ended with an uncaught %s",
+                                          own_name().text, uncaught.headline);
+    finding->status = EXIT_UNCAUGHT;
+    finding->mentions[finding->mention_count++] = uncaught.mentions[0];
+    finding->stack = uncaught.stack;
+    *error_class = uncaught_class;
+    return finding;
+}
+
+/* ---- Failed tests ---- */
+
+static void *note_failed_test(void *unused, void *arguments)
+{
+    (void)unused;
+    const char *name, *message;
+    void *frames;
+    if (!PyArg_ParseTuple(arguments, "yyO", &name, &message, &frames))
+        return NULL;
+    shared_offset block = world_of(self)->number ? 0 : shared_allocate(sizeof(struct finding));
+    if (!block)
+        return none();
+    struct finding *failure = shared_at(block);
+    APPEND(failure->headline, "%s", name);
+    for (const char *line = message, *end; *line; line = end + (*end == '\n')) {
+        struct phrase text = {""};
+        end = strchrnul(line, '\n');
+        APPEND(text.text, "%.*s", (int)(end - line), line);
+        if (line > message)
+            finding_mention(failure, THIS_PROCESS, 0, "%s", text.text);
+        else if (!mention_frames(failure, frames, text.text))
+            return NULL;
+    }
+    do
+        failure->next = load_acquire(&job_note()->failed_tests);
+    while (!compare_swap(&job_note()->failed_tests, failure->next, block));
+    return none();
+}
+
+/* ---- Threads ---- */
+
+/* By a hash of the thread's number: the number, above its role. One that loses its slot to another
+ * only counts as ordinary. */
+static atomic64 threads[1021];
+
+static void *note_thread(void *unused, void *arguments)
+{
+    (void)unused;
+    int thread, role;
+    if (!PyArg_ParseTuple(arguments, "ii", &thread, &role))
+        return NULL;
+    store_release(&threads[(size_t)thread % LENGTH(threads)], (uint64_t)thread << 32 | role);
+    return none();
+}
+
+enum thread_role python_thread_role(int thread)
+{
+    uint64_t entry = load_acquire(&threads[(size_t)thread % LENGTH(threads)]);
+    return entry >> 32 == (uint64_t)thread ? (enum thread_role)(uint32_t)entry : THREAD_ORDINARY;
+}
+
+/* ---- Starting ---- */
+
+/* Python announces many events, such as each call of id(). Only a few are worth its time. */
+static int pass_event(const char *event, void *arguments, void *unused)
+{
+    (void)unused;
+    /* That is the script's end, unless a frame is still running. */
+    bool is_end = strcmp(event, "sys.excepthook") == 0 && !PyEval_GetFrame();
+    bool is_wanted = is_end || strcmp(event, "import") == 0 || strcmp(event, "os.putenv") == 0 ||
+                     strncmp(event, "_thread.start_", 14) == 0;
+    if (!is_wanted || !Py_IsInitialized() || PyInterpreterState_Get() != own_interpreter ||
+        getpid() != own_pid)
         return 0;
-    uncaught = text_of(PyTuple_GetItem(arguments, 1), "__name__");
-    void *traceback = PyTuple_GetItem(arguments, 3);
-    if (traceback == &_Py_NoneStruct)
-        return 0;
-    while (part_of(traceback, "tb_next"))
-        traceback = part_of(traceback, "tb_next");
-    last_place = place_of_frame(part_of(traceback, "tb_frame"), text_of(traceback, "tb_lineno"));
-    return 0;
+    void *result = PyObject_CallFunction(hear, "sO", event, arguments);
+    Py_DecRef(result);
+    return result ? 0 : -1; /* a KeyboardInterrupt is the program's */
+}
+
+static void run_hooks(void)
+{
+    static const struct python_method methods[] = {
+        {"note_uncaught", note_uncaught, METH_VARARGS, NULL},
+        {"note_failed_test", note_failed_test, METH_VARARGS, NULL},
+        {"note_thread", note_thread, METH_VARARGS, NULL}};
+    void *globals = Py_BuildValue("{sssNsNsN}", "__name__", "chalk_mpi_hooks", methods[0].name,
+                                  PyCFunction_NewEx(&methods[0], NULL, NULL), methods[1].name,
+                                  PyCFunction_NewEx(&methods[1], NULL, NULL), methods[2].name,
+                                  PyCFunction_NewEx(&methods[2], NULL, NULL));
+    void *code = Py_CompileString((const char *)hooks_source, PYTHON_HOOKS_NAME, Py_file_input);
+    if (globals && code && PyEval_EvalCode(code, globals, globals))
+        hear = PyDict_GetItemString(globals, "hear");
+    Py_DecRef(code);
+    own_pid = getpid();
+    own_interpreter = PyInterpreterState_Get();
+    /* If this fails, reports only say less. */
+    if (!hear || PySys_AddAuditHook(pass_event, NULL))
+        PyErr_Clear();
 }
 
 void python_watch(void)
 {
-    if (!PySys_AddAuditHook || !Py_IsInitialized())
+    if (python_is_running || !PyInterpreterState_Get || !Py_IsInitialized() ||
+        !PyGILState_GetThisThreadState())
         return;
-    if (syscall(SYS_gettid) == getpid())
-        main_thread = pthread_self();
     int state = PyGILState_Ensure();
-    is_python = PyEval_GetFrame() && PySys_AddAuditHook(hear_event, NULL) == 0;
-    PyGILState_Release(state);
-    if (is_python)
+    if (PyEval_GetFrame()) {
+        job_join();
+        python_places_start();
+        python_is_running = true;
+        python_locate(this_thread.call);
+        run_hooks();
         chalk_describe_runtime(&(struct runtime_threads){.stop_signals = SIGNAL_BIT(SIGINT)});
-}
-
-void python_end_if_failed(void)
-{
-    if (!uncaught.text[0] || load_acquire32(&job->process_count) == 1)
-        return;
-    struct finding *finding =
-        finding_new("exception", "%s ended with an uncaught %s", own_name().text, uncaught.text);
-    finding->status = EXIT_UNCAUGHT;
-    finding_mention(finding, THIS_PROCESS, site_of_text(last_place.text),
-                    "raised here; Python's traceback is above");
-    finding_end_job(finding);
-}
-
-/* ---- Stacks ---- */
-
-struct python_stacks {
-    struct python_stacks *next;
-    uintptr_t start; /* of the thread's C stack, which holds its `struct call` */
-    size_t size;
-    int depth;
-    struct phrase places[8]; /* innermost first */
-};
-
-static struct python_stacks *add_thread(struct python_stacks *others, pthread_t thread, void *frame)
-{
-    struct python_stacks *stack = allocate(1, sizeof *stack);
-    stack->next = others;
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(thread, &attributes) == 0) {
-        void *start;
-        if (pthread_attr_getstack(&attributes, &start, &stack->size) == 0)
-            stack->start = (uintptr_t)start;
-        pthread_attr_destroy(&attributes);
     }
-    for (; frame && stack->depth < (int)LENGTH(stack->places); frame = part_of(frame, "f_back"))
-        stack->places[stack->depth++] = place_of_frame(frame, text_of(frame, "f_lineno"));
-    return stack;
-}
-
-static struct python_stacks *read_stacks(void)
-{
-    /* It has no frames while it runs the exit functions. */
-    struct python_stacks *stacks = main_thread ? add_thread(NULL, main_thread, NULL) : NULL;
-    int state = PyGILState_Ensure();
-    void *function = PySys_GetObject("_current_frames"), *thread, *frame;
-    void *frames = function ? PyObject_CallObject(function, NULL) : NULL;
-    if (!frames)
-        PyErr_Clear();
-    for (ssize_t at = 0; frames && PyDict_Next(frames, &at, &thread, &frame);)
-        stacks = add_thread(stacks, (pthread_t)PyLong_AsUnsignedLong(thread), frame);
-    Py_DecRef(frames);
     PyGILState_Release(state);
-    return stacks;
-}
-
-void python_free_stacks(struct python_stacks *stacks)
-{
-    for (struct python_stacks *next; stacks; stacks = next) {
-        next = stacks->next;
-        free(stacks);
-    }
-}
-
-static void *run_reader(void *unused)
-{
-    return prctl(PR_SET_NAME, OWN_THREAD_NAME) ? unused : read_stacks();
-}
-
-/* The interpreter's lock may be with a thread that waits for this one, and Python has no way to
- * only try for it. So a new thread takes it, and is left behind if that takes too long. */
-static struct python_stacks *ask_interpreter(long patience_ns, bool lets_others_in)
-{
-    static pthread_t late_reader;
-    static bool reader_is_late;
-    if (!is_python || !Py_IsInitialized())
-        return NULL;
-    if (PyGILState_Check())
-        return read_stacks();
-
-    void *stacks = NULL;
-    if (reader_is_late && pthread_tryjoin_np(late_reader, &stacks))
-        return NULL;
-    python_free_stacks(stacks);
-    reader_is_late = false;
-
-    pthread_t reader;
-    struct timespec limit;
-    if (clock_gettime(CLOCK_REALTIME, &limit) || start_own_thread(&reader, run_reader, NULL))
-        return NULL;
-    limit.tv_sec += (limit.tv_nsec + patience_ns) / 1000000000;
-    limit.tv_nsec = (limit.tv_nsec + patience_ns) % 1000000000;
-    if (lets_others_in)
-        threads_unlock();
-    bool is_late = pthread_timedjoin_np(reader, &stacks, &limit);
-    if (lets_others_in)
-        threads_lock();
-    if (!is_late)
-        return stacks;
-    late_reader = reader;
-    reader_is_late = true;
-    return NULL;
-}
-
-struct python_stacks *python_read_stacks(void)
-{
-    return ask_interpreter(PATIENCE_NS, false);
-}
-
-/* Meanwhile no message moves, which must not hold up a job that is still at work. */
-struct python_stacks *python_read_stacks_while_waiting(bool others_may_run)
-{
-    return ask_interpreter(others_may_run ? SHORT_PATIENCE_NS : PATIENCE_NS, true);
-}
-
-void python_locate(const struct python_stacks *stacks, const struct call *call,
-                   struct finding *finding, int row)
-{
-    while (stacks && (uintptr_t)call - stacks->start >= stacks->size)
-        stacks = stacks->next;
-    call_site place;
-    if (stacks && stacks->depth)
-        place = site_of_text(stacks->places[0].text);
-    else if (stacks || (is_python && !Py_IsInitialized()))
-        place = site_of_text(last_place.text[0] ? last_place.text : "python:exit");
-    else
-        return;
-    call_site *site = &finding->mentions[row].site;
-    *site = (*site - site_address(*site)) | place;
-    if (row > 0)
-        return;
-    finding->stack.depth = stacks ? MAX(stacks->depth - 1, 0) : 0;
-    for (int i = 0; i < finding->stack.depth; i++)
-        finding->stack.addresses[i] = site_of_text(stacks->places[i + 1].text);
 }

@@ -2,25 +2,24 @@
 #ifndef CHALK_REPORT_PYTHON_H
 #define CHALK_REPORT_PYTHON_H
 
-#include "instruments/report/records.h"
+#include "instruments/report/python_places.h"
 
-/* As MPI starts: finds out whether Python code is what starts it. */
+extern bool python_is_running;
+
+/* Finds out whether Python code has made the current call, which starts MPI or comes too early. */
 void python_watch(void);
 
-bool python_is_running(void);
+/* For the calls that mpi4py makes at exit: a finding if an uncaught exception has ended the script,
+ * or null. `error_class` is not MPI_SUCCESS if that exception stands for an MPI error. */
+struct finding *python_uncaught_exception(int *error_class);
 
-/* For MPI_Finalize, which mpi4py calls even after an uncaught exception. Ends the job then. */
-void python_end_if_failed(void);
+/* What Python knows of a thread, by the kernel's number for it. python_hooks.py has the same. */
+enum thread_role {
+    THREAD_ORDINARY,
+    THREAD_DAEMON,
+    THREAD_PROGRESS_BAR, /* wakes now and then, and runs none of the program's code */
+};
 
-/* Where each of Python's threads is. Null if that cannot be found out. Not for signal handlers. */
-struct python_stacks *python_read_stacks(void);
-void python_free_stacks(struct python_stacks *stacks);
-
-/* The same for a progress hook's may_sleep. It lets go of the library's lock. */
-struct python_stacks *python_read_stacks_while_waiting(bool others_may_run);
-
-/* Gives a mention of `call` the script's line, and the first mention its callers too. */
-void python_locate(const struct python_stacks *stacks, const struct call *call,
-                   struct finding *finding, int row);
+enum thread_role python_thread_role(int thread);
 
 #endif

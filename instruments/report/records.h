@@ -39,6 +39,28 @@ struct module_list {
     } modules[];
 };
 
+/* Whose a Python file is. A report shows the frames that come last in this order. */
+enum python_owner {
+    OF_PYTHON, /* the standard library, and mpi4py */
+    OF_PACKAGE,
+    OF_USER,
+};
+
+/* What a site with SITE_IS_PYTHON names. */
+struct python_place {
+    uint64_t hash; /* these three are for the rank; see python_places.c */
+    call_site next;
+    bool sets_attribute;
+
+    enum python_owner owner;
+    int line; /* 0 for the end of the script */
+    char function[64];
+    char file[];
+};
+
+/* In place of a file's name, for the code of python_hooks.py. */
+#define PYTHON_HOOKS_NAME "<Chalk MPI>"
+
 /* A row of a report: "rank 1  swap.c:18  TEXT". */
 struct mention {
     int process;
@@ -46,12 +68,14 @@ struct mention {
     char text[304];
 };
 
-/* Return addresses, innermost first. */
+/* Return addresses, and then any sites of Python's; innermost first. */
 struct stack {
     int depth;
     uint64_t addresses[32];
 };
 
+/* The job's note also lists one for each test that has failed in a Python rank, with the test's
+ * name as its headline. Those end nothing. */
 struct finding {
     shared_offset next;            /* an earlier one of the same process */
     uint64_t found_ns, program_ns; /* on the host's clock, and on the program's */
@@ -109,7 +133,9 @@ enum question {
 struct statement {
     uint32_t doorbell; /* as it reads in the sleep that follows; see doorbell.h */
     uint32_t wake_ups; /* so far, leaving out those for questions */
-    bool in_doubt;     /* a thread that is not waiting in MPI may yet call it */
+    /* 0 unless a thread that is not waiting in MPI may yet call it: then, how long that must last
+     * before it is worth a warning. */
+    uint64_t doubt_ns;
 
     struct finding account; /* its calls; a near miss, if it has seen one */
     enum obstacle obstacle; /* the first */
@@ -129,6 +155,9 @@ struct statement {
 
 /* How long nothing but doubt must stand in the way before a possible deadlock is reported. */
 #define DOUBT_NS UINT64_C(10000000000)
+
+/* The same if only Python's daemon threads leave doubt. They seldom carry the program's work. */
+#define SLIGHT_DOUBT_NS UINT64_C(3000000000)
 
 /* Makes a rank that is not asleep in MPI give its statement. Its default is to be ignored. */
 #define QUESTION_SIGNAL SIGURG

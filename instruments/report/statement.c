@@ -4,7 +4,6 @@
 #include "call_ids.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/near_miss.h"
-#include "instruments/report/python.h"
 #include "instruments/report/stuck_threads.h"
 #include "io/file.h"
 #include "rma/waits.h"
@@ -264,17 +263,13 @@ static void list_teams(struct statement *statement)
     }
 }
 
-static void mention_waiter(struct finding *account, const struct waiter *waiter,
-                           const struct python_stacks *stacks)
+static void mention_waiter(struct finding *account, const struct waiter *waiter)
 {
-    int row = account->mention_count;
     if (waiter->call == this_thread.call)
         finding_mention_this_thread(account);
     else
         finding_mention(account, THIS_PROCESS, waiter->call->site, "%s",
                         describe_call(waiter->call).text);
-    if (row < account->mention_count)
-        python_locate(stacks, waiter->call, account, row);
 }
 
 /* A thread that waits for any source is usually idle, and seldom the cause. */
@@ -288,7 +283,7 @@ static bool is_listener(const struct waiter *waiter)
 }
 
 /* Listeners come last. The last row is kept for the count of threads that got none. */
-static void await_threads(struct statement *statement, const struct python_stacks *stacks)
+static void await_threads(struct statement *statement)
 {
     struct finding *account = &statement->account;
     int last_row = LENGTH(account->mentions) - 1, left_out = 0;
@@ -298,7 +293,7 @@ static void await_threads(struct statement *statement, const struct python_stack
             if (waiter->over || !waiter->call || is_listener(waiter) != listeners)
                 continue;
             if (account->mention_count < last_row)
-                mention_waiter(account, waiter, stacks);
+                mention_waiter(account, waiter);
             else
                 left_out++;
             await(statement, waiter);
@@ -311,20 +306,21 @@ static void await_threads(struct statement *statement, const struct python_stack
     }
 }
 
-static void fill_in_waits(struct statement *statement, bool in_doubt)
+/* 0 if no other thread can end the wait. */
+static uint64_t weigh_doubt(void)
+{
+    return other_threads_are_stuck() ? 0 : only_daemons_may_wake() ? SLIGHT_DOUBT_NS : DOUBT_NS;
+}
+
+static void fill_in_waits(struct statement *statement, uint64_t doubt_ns)
 {
     static uint32_t questions;
-    /* Reading them starts a thread, and so changes this one's signal mask for a moment. It may then
-     * take a signal from the main thread, which alone runs Python's handlers. */
-    bool is_unread = in_doubt && note_of_process(self)->is_routine;
-    struct python_stacks *stacks = is_unread ? NULL : python_read_stacks_while_waiting(in_doubt);
     uint32_t sleeps = load_acquire32(&self->doorbell) / DOORBELL_STATES;
     statement->doorbell = sleeps * DOORBELL_STATES + ASLEEP;
     statement->wake_ups = sleeps - ++questions;
-    statement->in_doubt = in_doubt;
+    statement->doubt_ns = doubt_ns;
     statement->root = -1;
-    await_threads(statement, stacks);
-    python_free_stacks(stacks);
+    await_threads(statement);
     near_miss_of_rank(&statement->account, statement->obstacle);
     list_teams(statement);
     /* The process is about to be killed. Its output should not go with it. */
@@ -358,11 +354,11 @@ bool statement_give_from_handler(void)
     return statement;
 }
 
-static void give(bool in_doubt)
+static void give(uint64_t doubt_ns)
 {
     struct statement *statement = begin_statement();
     if (statement) {
-        fill_in_waits(statement, in_doubt);
+        fill_in_waits(statement, doubt_ns);
         store_release32(&note_of_process(self)->question, QUESTION_NONE);
     }
 }
@@ -403,14 +399,14 @@ static void look_for_deadlock_alone(void)
     uint64_t news_ns;
     if (!is_time_to_look() || !progress_may_sleep(&hook, &news_ns) || news_ns)
         return;
-    bool in_doubt = !other_threads_are_stuck();
+    uint64_t doubt_ns = weigh_doubt();
     if (doorbell_state(load_acquire32(&self->doorbell)) != DROWSY || job->launcher_pid)
         return;
-    if (in_doubt && (warned || ++looks_since_last_call * LOOK_INTERVAL_NS <= DOUBT_NS))
+    if (doubt_ns && (warned || ++looks_since_last_call * LOOK_INTERVAL_NS <= doubt_ns))
         return;
     store_release32(&note_of_process(self)->question, QUESTION_OPEN);
-    give(in_doubt);
-    if (!in_doubt)
+    give(doubt_ns);
+    if (!doubt_ns)
         finding_end_job(&(struct finding){.status = EXIT_DEADLOCK});
     warned = true;
     if (doorbell_state(load_acquire32(&self->doorbell)) == DROWSY &&
@@ -429,7 +425,7 @@ static bool answer(void)
     if (!job->launcher_pid)
         look_for_deadlock_alone();
     if (load_acquire32(&note_of_process(self)->question) == QUESTION_OPEN)
-        give(!other_threads_are_stuck());
+        give(weigh_doubt());
     return true;
 }
 

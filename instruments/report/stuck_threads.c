@@ -7,6 +7,7 @@
  */
 #include "instruments/report/stuck_threads.h"
 
+#include "instruments/report/python.h"
 #include "instruments/report/records.h"
 #include "src/base/threads.h"
 #include "src/shm/procfs.h"
@@ -19,6 +20,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define PASSES 3
 
@@ -124,6 +126,9 @@ static bool handler_may_run(void)
     if (!may_have_child())
         quiet |=
             SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGQUIT) | SIGNAL_BIT(SIGWINCH) | runtime.stop_signals;
+    /* Only the main thread runs Python's handlers, and not while it waits here. */
+    if (python_is_running && syscall(SYS_gettid) == getpid())
+        quiet |= runtime.stop_signals;
     uint64_t handled;
     return !read_own_field("\nSigCgt:", 16, &handled) || handled & ~quiet || may_have_timer();
 }
@@ -159,9 +164,8 @@ static bool count_wait(int thread, struct census *census)
 static bool never_runs_program(const char *status)
 {
     char name[16] = "";
-    return sscanf(status, "Name:\t%15[^\n]", name) == 1 &&
-           (strcmp(name, OWN_THREAD_NAME) == 0 ||
-            (runtime.is_internal && runtime.is_internal(name)));
+    return runtime.is_internal && sscanf(status, "Name:\t%15[^\n]", name) == 1 &&
+           runtime.is_internal(name);
 }
 
 /* False unless the thread sleeps or is of no concern. A main thread that has left is a zombie. */
@@ -170,40 +174,46 @@ static bool count_thread(int thread, struct census *census)
     char *status = read_about_thread(thread, "status");
     bool is_ignored = status && (never_runs_program(status) || strstr(status, "\nState:\tZ"));
     uint64_t voluntary, forced;
-    bool sleeps = read_field(status, "\nvoluntary_ctxt_switches:", 10, &voluntary) &&
+    bool sleeps = status && read_field(status, "\nvoluntary_ctxt_switches:", 10, &voluntary) &&
                   read_field(status, "\nnonvoluntary_ctxt_switches:", 10, &forced) &&
                   strstr(status, "\nState:\tS");
     free(status);
     if (is_ignored || !sleeps)
         return is_ignored;
     census->switches += voluntary + forced;
-    return count_wait(thread, census);
+    int timed = census->timed;
+    bool is_known = count_wait(thread, census);
+    if (python_thread_role(thread) == THREAD_PROGRESS_BAR)
+        census->timed = timed;
+    return is_known;
 }
 
-static bool take_census(struct thread_list others, struct census *census)
+static bool take_census(struct thread_list others, bool but_daemons, struct census *census)
 {
     *census = (struct census){0};
     bool all_sleep = count_threads() == others.count + 1;
     for (int i = 0; all_sleep && i < others.count; i++)
-        all_sleep = count_thread(others.ids[i], census);
+        all_sleep = (but_daemons && python_thread_role(others.ids[i]) != THREAD_ORDINARY) ||
+                    count_thread(others.ids[i], census);
     return all_sleep;
 }
 
-static bool snapshot_shows_all_stuck(struct thread_list others, int waiting, int helpers)
+static bool snapshot_shows_all_stuck(struct thread_list others, bool but_daemons, int waiting,
+                                     int helpers)
 {
     struct census first, later;
-    if (!take_census(others, &first) || first.open > helpers || handler_may_run())
+    if (!take_census(others, but_daemons, &first) || first.open > helpers || handler_may_run())
         return false;
     if (first.timed != (runtime.count_idle ? runtime.count_idle(waiting) : 0))
         return false;
     for (int pass = 1; pass < PASSES; pass++)
-        if (!take_census(others, &later) || later.switches != first.switches ||
+        if (!take_census(others, but_daemons, &later) || later.switches != first.switches ||
             later.timed != first.timed || later.open != first.open)
             return false;
     return true;
 }
 
-bool other_threads_are_stuck(void)
+static bool are_stuck(bool but_daemons)
 {
     /* At lower levels, no thread may call MPI while another waits. */
     if (!threads_multiple)
@@ -216,8 +226,18 @@ bool other_threads_are_stuck(void)
     /* A thread that waits for the library's lock would look stuck. */
     threads_unlock();
     struct thread_list others = list_other_threads();
-    bool stuck = snapshot_shows_all_stuck(others, waiting, helpers);
+    bool stuck = snapshot_shows_all_stuck(others, but_daemons, waiting, helpers);
     free(others.ids);
     threads_lock();
     return stuck;
+}
+
+bool other_threads_are_stuck(void)
+{
+    return are_stuck(false);
+}
+
+bool only_daemons_may_wake(void)
+{
+    return python_is_running && are_stuck(true);
 }

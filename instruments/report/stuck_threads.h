@@ -13,8 +13,8 @@
  * the doorbell has not rung since. */
 bool other_threads_are_stuck(void);
 
-/* The name of a thread of Chalk's that never calls MPI. No program's file has such a name. */
-#define OWN_THREAD_NAME "chalk/reader"
+/* The same, but for Python's daemon threads. False in other languages. */
+bool only_daemons_may_wake(void);
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
 

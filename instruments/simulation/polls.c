@@ -179,7 +179,7 @@ static bool may_doze(uint64_t processes)
 
 static void judge_gap(uint64_t gap_ns, uint64_t slept_ns)
 {
-    bool is_interpreted = current_site() & SITE_IS_TEXT || python_is_running();
+    bool is_interpreted = current_site() & SITE_IS_TEXT || python_is_running;
     uint64_t limit_ns = is_interpreted ? INTERPRETED_GAP_NS : COMPILED_GAP_NS;
     if (gap_ns <
         limit_ns * (1 + MIN(sleeps_in_mpi - streak.sleeps, MOST_COLD_GAPS) * COLD_FACTOR)) {

@@ -12,11 +12,13 @@
 
 /* A place in the user's program, small enough for every envelope, request and object to keep:
  * the call's id above a 48-bit return address. With SITE_IS_TEXT, the low bits instead name a
- * "file:line" string, for languages whose lines are not in the debug information. 0 is nowhere. */
+ * "file:line" string, for languages whose lines are not in the debug information; with
+ * SITE_IS_PYTHON as well, a `struct python_place`. 0 is nowhere. */
 typedef uint64_t call_site;
 
 #define SITE_ADDRESS_BITS 48
 #define SITE_IS_TEXT (UINT64_C(1) << 63)
+#define SITE_IS_PYTHON (UINT64_C(1) << 61)
 
 static inline uint64_t site_address(call_site site)
 {
@@ -26,7 +28,7 @@ static inline uint64_t site_address(call_site site)
 /* An index into call_table. */
 static inline int site_call_id(call_site site)
 {
-    return (int)((site & ~SITE_IS_TEXT) >> SITE_ADDRESS_BITS);
+    return (int)((site & ~(SITE_IS_TEXT | SITE_IS_PYTHON)) >> SITE_ADDRESS_BITS);
 }
 
 /* Fibonacci hashing, to so many bits. */

@@ -54,3 +54,8 @@ const struct error_record *error_latest(int error_class)
     bool recorded = is_predefined(error_class) && records[error_class].sentence[0];
     return recorded ? &records[error_class] : NULL;
 }
+
+int error_latest_class(void)
+{
+    return (int)(last - records);
+}

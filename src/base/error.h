@@ -59,6 +59,9 @@ void error_relate(const char *label, int process, call_site site);
 /* The latest error of a predefined class, or null if there was none. */
 const struct error_record *error_latest(int error_class);
 
+/* The class of the error recorded last; MPI_SUCCESS if that is not a predefined one. */
+int error_latest_class(void);
+
 /* Sends the current call's error to this object's handler. The object must outlive the call. */
 static inline void error_blame(struct object *object)
 {

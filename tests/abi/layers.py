@@ -35,7 +35,8 @@ FLOORS = """
     src/base
 """
 DEPTH = {entry: depth for depth, line in enumerate(FLOORS.split("\n")) for entry in line.split()}
-ANYWHERE = {"mpi.h", "call_ids.h", "layout.h", "page_bytes.inc", "gdb_commands.inc"}
+ANYWHERE = {"mpi.h", "call_ids.h", "layout.h", "page_bytes.inc", "gdb_commands.inc",
+            "python_hooks.inc"}
 FOR_API = {"api_calls.h", "bindings/chalk_private.h"}
 
 # mpiexec is no rank. It shares the job's memory, and the records that instruments leave there.

@@ -2,6 +2,9 @@ bin_mpiexec_SOURCES += tools/mpiexec/report/deadlock.c tools/mpiexec/report/dead
 	tools/mpiexec/report/diagnosis.c tools/mpiexec/report/diagnosis.h tools/mpiexec/report/json.c \
 	tools/mpiexec/report/json.h tools/mpiexec/report/places.c tools/mpiexec/report/places.h \
 	tools/mpiexec/report/report.c tools/mpiexec/report/report.h tools/mpiexec/report/report_file.c \
+	tools/mpiexec/report/failed_tests.c tools/mpiexec/report/failed_tests.h \
+	tools/mpiexec/report/python_methods.c tools/mpiexec/report/python_methods.h \
+	tools/mpiexec/report/python_words.c tools/mpiexec/report/python_words.h \
 	tools/mpiexec/report/whereabouts.c tools/mpiexec/report/whereabouts.h
 
 # Backtraces leave out Chalk's own libraries.

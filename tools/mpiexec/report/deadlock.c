@@ -24,9 +24,17 @@ static bool has_finished(int process)
     return !statement_of(process) || statement_of(process)->obstacle == OBSTACLE_FINALIZE;
 }
 
-static const char *name_of(call_site site)
+static const char *name_of(int process, call_site site)
 {
-    return call_table[site_base_id(site)].name;
+    return name_as_written(place_of(process, site), site);
+}
+
+/* The call that the program is in. mpi4py makes some of its methods out of other calls. */
+static enum call_id call_meant_by(int process)
+{
+    call_site site = statement_of(process)->account.mentions[0].site;
+    const struct method *method = method_at(place_of(process, site), site);
+    return method ? method->meaning : site_base_id(site);
 }
 
 /* ---- Collectives ---- */
@@ -74,9 +82,9 @@ static bool explain_different_collectives(struct report *report, int process)
         if (site_base_id(site) != site_base_id(mine->collective)) {
             ADD_SENTENCE(report->explanation,
                          "%s calls %s (%s) at the point where %s calls %s (%s).",
-                         process_name(process).text, name_of(mine->collective),
+                         process_name(process).text, name_of(process, mine->collective),
                          place_phrase(process, mine->collective).text, process_name(other).text,
-                         name_of(site), place_phrase(other, site).text);
+                         name_of(other, site), place_phrase(other, site).text);
             ADD_SENTENCE(report->advice, "All ranks of a communicator must make the same "
                                          "collective calls, in the same order.");
             return true;
@@ -84,7 +92,7 @@ static bool explain_different_collectives(struct report *report, int process)
         if (theirs->collective == site && theirs->number == mine->number && mine->root >= 0 &&
             theirs->root >= 0 && theirs->root != mine->root) {
             ADD_SENTENCE(report->explanation, "%s gives %s the root %d, but %s gives it %d.",
-                         process_name(process).text, name_of(site), mine->root,
+                         process_name(process).text, name_of(other, site), mine->root,
                          process_name(other).text, theirs->root);
             ADD_SENTENCE(report->advice, "Every rank must pass the same root.");
             return true;
@@ -105,10 +113,10 @@ static bool explain_receive_of_collective(struct report *report, int process, in
     ADD_SENTENCE(report->explanation,
                  "%s has called %s (%s), and %s has not: it waits for a message instead. A receive "
                  "never matches a collective.",
-                 process_name(sender).text, name_of(site), place_phrase(sender, site).text,
+                 process_name(sender).text, name_of(sender, site), place_phrase(sender, site).text,
                  process_name(process).text);
     ADD_SENTENCE(report->advice, "Every rank must call %s, those that get the data too.",
-                 name_of(site));
+                 name_of(sender, site));
     if (statement_of(sender)->collective == site)
         ADD_SENTENCE(report->advice,
                      "If %s does so later, put the send and its receive on the same side of it.",
@@ -219,8 +227,29 @@ static bool explain_near_miss(struct report *report, const struct process_set *a
     return false;
 }
 
+/* Such as comm.allreduce. Advice about its sends and receives would only mislead. */
+static bool explain_collective_of_messages(struct report *report, int process)
+{
+    call_site site = statement_of(process)->account.mentions[0].site;
+    if (statement_of(process)->obstacle == OBSTACLE_COLLECTIVE || !(site & SITE_IS_PYTHON) ||
+        call_meant_by(process) == site_base_id(site) ||
+        !(call_table[call_meant_by(process)].flags & CALL_COLLECTIVE))
+        return false;
+    ADD_SENTENCE(report->explanation,
+                 "%s is in %s (%s), a collective call that mpi4py makes out of messages.",
+                 process_name(process).text, name_of(process, site),
+                 place_phrase(process, site).text);
+    ADD_SENTENCE(report->advice,
+                 "Every rank must make that call, equally often and in the same order. "
+                 "Look for an if, a return or a loop that depends on the rank.");
+    return true;
+}
+
 static bool explain_mismatch(struct report *report, const struct process_set *everyone)
 {
+    EACH_RANK (process, &report->ranks)
+        if (explain_collective_of_messages(report, process))
+            return true;
     if (explain_near_miss(report, &report->ranks, true))
         return true;
     EACH_RANK (process, &report->ranks)
@@ -235,7 +264,7 @@ static bool explain_mismatch(struct report *report, const struct process_set *ev
 static bool is_any_in(const struct process_set *members, enum call_id one, enum call_id other)
 {
     EACH_RANK (process, members) {
-        enum call_id id = site_base_id(statement_of(process)->account.mentions[0].site);
+        enum call_id id = call_meant_by(process);
         if (id == one || id == other)
             return true;
     }
@@ -297,7 +326,8 @@ static void explain_dead_end(struct report *report, const struct heart *heart)
     const struct statement *statement = statement_of(heart->first);
     struct process_set gone = finished_and_awaited(heart->first);
     struct phrase who = name_ranks(&gone);
-    const char *call = statement->collective ? name_of(statement->collective) : "the same call";
+    const char *call =
+        statement->collective ? name_of(heart->first, statement->collective) : "the same call";
     if (rank_count == 1) {
         ADD_SENTENCE(report->explanation, "The job has only one rank.");
         ADD_SENTENCE(report->advice, "To start more, use mpiexec -n.");

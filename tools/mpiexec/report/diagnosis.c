@@ -13,6 +13,8 @@
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/report/deadlock.h"
+#include "tools/mpiexec/report/failed_tests.h"
+#include "tools/mpiexec/report/python_words.h"
 #include "tools/mpiexec/report/whereabouts.h"
 
 #include <errno.h>
@@ -81,7 +83,7 @@ static struct process_set ranks_in_doubt(void)
 {
     struct process_set set = {0};
     for (int index = 0; index < rank_count; index++)
-        if (statement_of(index) && statement_of(index)->in_doubt)
+        if (statement_of(index) && statement_of(index)->doubt_ns)
             process_set_add(&set, index);
     return set;
 }
@@ -105,7 +107,12 @@ static void warn_once(void)
 {
     if (warning)
         return;
+    for (struct report *test = failed_tests_before(NULL); test; test = test->next) {
+        report_print(test, speaker, stderr);
+        fputc('\n', stderr);
+    }
     warning = explain_deadlock();
+    reword_for_python(warning);
     report_print(warning, speaker, stderr);
     debugger_interrupt();
 }
@@ -119,17 +126,13 @@ static void end_in_deadlock(void)
 void diagnosis_look_for_deadlock(void)
 {
     static uint64_t looks, stuck_since_ns, last_moves;
-    static bool could_warn;
     if (!all_ranks_sleep())
         return;
-    bool may_warn = !warning && stuck_since_ns && now_ns() - stuck_since_ns > DOUBT_NS;
-    /* The answers to routine questions are not fit for a warning. */
-    bool recount = ++looks % LOOKS_PER_RECOUNT == 0 || (may_warn && !could_warn);
-    could_warn = may_warn;
+    bool recount = ++looks % LOOKS_PER_RECOUNT == 0;
     for (int index = 0; index < rank_count; index++)
         if (ranks[index].running &&
-            (!sleeps_as_stated(index) || (recount && statement_of(index)->in_doubt)))
-            question(index, !may_warn);
+            (!sleeps_as_stated(index) || (recount && statement_of(index)->doubt_ns)))
+            question(index);
     if (!await_answers(ANSWER_MS))
         return;
     /* The last to answer needs a moment to fall asleep. */
@@ -138,18 +141,20 @@ void diagnosis_look_for_deadlock(void)
     if (!all_sleep_as_stated())
         return;
 
-    uint64_t moves = 0;
-    for (int index = 0; index < rank_count; index++)
-        moves += ranks[index].running ? statement_of(index)->wake_ups : 0;
+    uint64_t moves = 0, doubt_ns = 0;
+    for (int index = 0; index < rank_count; index++) {
+        if (!ranks[index].running)
+            continue;
+        moves += statement_of(index)->wake_ups;
+        doubt_ns = MAX(doubt_ns, statement_of(index)->doubt_ns);
+    }
     if (moves != last_moves || !stuck_since_ns)
         stuck_since_ns = now_ns();
     last_moves = moves;
 
-    struct process_set doubtful = ranks_in_doubt();
-    if (count_ranks(&doubtful) ? may_warn && now_ns() - stuck_since_ns > DOUBT_NS
-                               : debugger_is_attached())
+    if (doubt_ns ? now_ns() - stuck_since_ns > doubt_ns : debugger_is_attached())
         warn_once();
-    else if (!count_ranks(&doubtful))
+    else if (!doubt_ns)
         end_in_deadlock();
 }
 
@@ -279,11 +284,15 @@ static void gather_findings(void)
 void diagnosis_conclude(void)
 {
     gather_findings();
+    /* A job that runs to its end prints them itself. */
+    if (ending.stopping)
+        reports = failed_tests_before(reports);
     int count = 0;
     for (struct report *report = reports; report; report = report->next) {
         if (report->likeness && count_ranks(&report->ranks) > 1)
             ADD_SENTENCE(report->explanation, "This happened on %s.",
                          name_ranks(&report->ranks).text);
+        reword_for_python(report);
         if (++count > REPORTS_PRINTED)
             continue;
         fputs(have_closing_words() ? "\n" : "", closing_words());

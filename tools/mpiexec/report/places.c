@@ -4,11 +4,14 @@
 #include "instruments/report/records.h"
 #include "src/shm/foreign.h"
 
+#include <ctype.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <limits.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct binary {
     struct binary *next;
@@ -168,14 +171,67 @@ static struct place parse_text(const char *text)
                           .line = (int)strtol(colon + 1, NULL, 10)};
 }
 
-/* Without a binary, the address is the offset of a text. */
-static const struct place *recall(void **answers, const struct binary *binary, uint64_t address)
+/* Python names a script by its whole path, however the user did. */
+static const char *from_here(const char *path)
 {
+    char here[PATH_MAX];
+    size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
+    return length && starts_with(path, here) && path[length] == '/' ? path + length + 1 : path;
+}
+
+static struct place read_python_place(const struct python_place *record)
+{
+    char *text = record->line ? format_string("%s:%d", last_part(record->file), record->line)
+                              : format_string("%s:end", last_part(record->file));
+    for (char *letter = text; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            *letter = '?';
+    bool has_function = record->function[0] && strcmp(record->function, "<module>") != 0;
+    return (struct place){text, format_string("%s", from_here(record->file)), record->line,
+                          has_function ? format_string("%s", record->function) : NULL,
+                          .is_python = true};
+}
+
+struct named_place {
+    char *key;
+    struct place place;
+};
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp(((const struct named_place *)left)->key,
+                  ((const struct named_place *)right)->key);
+}
+
+/* Each rank has its own record of a line, and all of them are one place. */
+static const struct place *recall_text(call_site site)
+{
+    static void *known_places;
+    const void *record = shared_at(site_address(site));
+    const struct python_place *python = site & SITE_IS_PYTHON ? record : NULL;
+    struct named_place named = {
+        .key = python ? format_string("%d %s %s", python->line, python->function, python->file)
+                      : format_string("%s", (const char *)record)};
+    struct named_place **known = tfind(&named, &known_places, compare_keys);
+    if (known) {
+        free(named.key);
+        return &(*known)->place;
+    }
+    named.place = python ? read_python_place(python) : parse_text(named.key);
+    struct named_place *kept = duplicate(&named, 1, sizeof named);
+    if (!tsearch(kept, &known_places, compare_keys))
+        die("out of memory");
+    return &kept->place;
+}
+
+static const struct place *recall(struct binary *binary, uint64_t address)
+{
+    void **answers = &binary->answers;
     struct answer answer = {.address = address};
     struct answer **known = tfind(&answer, answers, compare_answers);
     if (known)
         return &(*known)->place;
-    answer.place = binary ? look_up(binary, address) : parse_text(shared_at(address));
+    answer.place = look_up(binary, address);
     struct answer *kept = duplicate(&answer, 1, sizeof answer);
     if (!tsearch(kept, answers, compare_answers))
         die("out of memory");
@@ -185,9 +241,8 @@ static const struct place *recall(void **answers, const struct binary *binary, u
 const struct place *place_of(int process, call_site site)
 {
     static const struct place nowhere = {.text = ""};
-    static void *texts;
     if (site & SITE_IS_TEXT)
-        return recall(&texts, NULL, site_address(site));
+        return recall_text(site);
 
     /* A return address is past its call, and may be on the next line. */
     uint64_t address = site_address(site) - 1;
@@ -197,7 +252,7 @@ const struct place *place_of(int process, call_site site)
         const struct module *module = &list->modules[i];
         if (address >= module->start && address < module->end) {
             struct binary *binary = open_binary((const char *)list + module->path);
-            return recall(&binary->answers, binary, address - module->bias);
+            return recall(binary, address - module->bias);
         }
     }
     return &nowhere;

@@ -22,6 +22,7 @@ struct place {
     const char *module;   /* the path of the program or library, or null */
     enum own_library library;
     const struct place *inlined_at; /* where `function` was called, if it was inlined */
+    bool is_python;
 };
 
 /* Never null. A plain return address will do for a site. Answers are kept, so asking is cheap. */

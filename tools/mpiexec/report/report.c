@@ -1,6 +1,8 @@
 /* Builds the rows of reports, and prints reports for people. */
 #include "tools/mpiexec/report/report.h"
 
+#include "src/shm/foreign.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -49,7 +51,7 @@ static struct row *add_row(struct rows *rows, int process, const struct place *p
 {
     rows->at = reallocate(rows->at, (size_t)rows->count + 1, sizeof *rows->at);
     struct row *row = &rows->at[rows->count++];
-    *row = (struct row){allocate(1, sizeof *row->ranks), place, NULL, text};
+    *row = (struct row){allocate(1, sizeof *row->ranks), place, NULL, text, NULL};
     process_set_add(row->ranks, process);
     return row;
 }
@@ -57,7 +59,13 @@ static struct row *add_row(struct rows *rows, int process, const struct place *p
 void rows_add(struct rows *rows, int process, call_site site, char *text)
 {
     const struct place *place = place_of(process, site);
-    add_row(rows, process, place, text)->call = site ? site_info(site)->name : NULL;
+    struct row *row = add_row(rows, process, place, text);
+    row->call =
+        site_call_id(site)
+            ? call_table[place->is_python ? site_base_id(site) : (enum call_id)site_call_id(site)]
+                  .name
+            : NULL;
+    row->method = method_at(place, site);
     rows->lack_lines |= site && !place->file;
 }
 
@@ -116,6 +124,37 @@ static void add_frames(struct frames *frames, const struct place *place)
             frames->at[frames->count++] = place;
 }
 
+/* The interpreter, the modules that it comes with, and installed packages. */
+static bool is_in_python(const struct place *place)
+{
+    const char *name = place->module ? strrchr(place->module, '/') : NULL;
+    return name && (starts_with(name, "/python") || starts_with(name, "/libpython") ||
+                    starts_with(name, "/libffi") || strstr(place->module, "/lib-dynload/") ||
+                    strstr(place->module, "-packages/"));
+}
+
+/* Between a script's line and the place where it has stopped lies native code. Only the user's own
+ * lines of that are worth a row. Returns the innermost file of the rest, unless it is the
+ * interpreter. */
+static const struct place *leave_out_python(struct frames *frames)
+{
+    const struct place *inside = NULL;
+    int kept = 0;
+    bool has_reached_python = false;
+    for (int i = 0; i < frames->count; i++) {
+        const struct place *frame = frames->at[i];
+        bool is_package = frame->module && strstr(frame->module, "-packages/");
+        if (!kept && !inside && !has_reached_python && frame->module && !is_in_chalk(frame) &&
+            (is_package || !is_in_python(frame)) && (is_package || !has_users_line(frame)))
+            inside = frame;
+        has_reached_python |= is_in_python(frame);
+        if (frame->is_python || (!has_reached_python && has_users_line(frame)))
+            frames->at[kept++] = frame;
+    }
+    frames->count = kept;
+    return inside;
+}
+
 /* After a call's row come its callers. With no call, this is a whole backtrace. */
 static void add_stack(struct rows *rows, const struct mention *first, const struct stack *stack)
 {
@@ -123,6 +162,8 @@ static void add_stack(struct rows *rows, const struct mention *first, const stru
     add_frames(&frames, place_of(first->process, first->site)->inlined_at);
     for (int i = 0; i < stack->depth; i++)
         add_frames(&frames, place_of(first->process, stack->addresses[i]));
+    bool is_python = frames.count && frames.at[frames.count - 1]->is_python;
+    const struct place *inside = is_python ? leave_out_python(&frames) : NULL;
     bool any_line = first->site;
     for (int i = 0; i < frames.count; i++)
         any_line |= has_users_line(frames.at[i]);
@@ -132,10 +173,16 @@ static void add_stack(struct rows *rows, const struct mention *first, const stru
         const struct place *frame = frames.at[i], *callee = i ? frames.at[i - 1] : NULL;
         if (!(any_line ? has_users_line(frame) : is_users_function(frame)) || frame == callee)
             continue;
-        const char *function = frame->function ? frame->function : "here";
+        const char *function = frame->function    ? frame->function
+                               : frame->is_python ? "the script"
+                                                  : "here";
         char *text;
         if (first->site || shown)
             text = format_string("called from %s", function);
+        else if (inside)
+            text = format_string("in %s, inside %s", function,
+                                 inside->function ? inside->function
+                                                  : strrchr(inside->module, '/') + 1);
         else if (callee && callee->function && !is_in_chalk(callee))
             text = format_string("in %s, inside %s", function, callee->function);
         else
@@ -226,17 +273,21 @@ static void print_paragraph(const char *text, FILE *file)
 
 static void print_rows(const struct rows *rows, FILE *file)
 {
-    int name_width = 0, place_width = 0;
+    int name_width = 0, place_width = 0, method_width = 0;
     for (const struct row *row = rows->at; row < rows->at + rows->count; row++) {
         name_width = MAX(name_width, MIN((int)strlen(name_ranks(row->ranks).text), WIDEST_COLUMN));
         place_width = MAX(place_width, MIN((int)strlen(row->place->text), WIDEST_COLUMN));
+        method_width =
+            MAX(method_width, MIN(row->method ? (int)strlen(row->method->text) : 0, WIDEST_COLUMN));
     }
     if (rows->count)
         fputc('\n', file);
     for (const struct row *row = rows->at; row < rows->at + rows->count; row++) {
         bool same = row > rows->at && memcmp(row->ranks, row[-1].ranks, sizeof *row->ranks) == 0;
-        fprintf(file, "  %-*s  %-*s%s%s\n", name_width, same ? "" : name_ranks(row->ranks).text,
-                place_width, row->place->text, place_width ? "  " : "", row->text);
+        fprintf(file, "  %-*s  %-*s%s%-*s%s%s\n", name_width,
+                same ? "" : name_ranks(row->ranks).text, place_width, row->place->text,
+                place_width ? "  " : "", method_width, row->method ? row->method->text : "",
+                method_width ? "  " : "", row->text);
     }
 }
 

@@ -3,7 +3,7 @@
 #define CHALK_MPIEXEC_REPORT_REPORT_H
 
 #include "instruments/report/records.h"
-#include "tools/mpiexec/report/places.h"
+#include "tools/mpiexec/report/python_methods.h"
 
 #include <stdio.h>
 
@@ -13,6 +13,7 @@ struct row {
     const struct place *place;
     const char *call; /* its name, if the row is about one */
     char *text;
+    const struct method *method; /* of mpi4py, that made the call; or null */
 };
 
 struct rows {

@@ -30,11 +30,13 @@ static void write_row(FILE *file, const struct row *row)
     write_ranks(file, row->ranks);
     write_text(file, ", ", "call", row->call);
     write_text(file, ", ", "file", row->place->file);
-    if (row->place->file)
+    if (row->place->line)
         fprintf(file, ", \"line\": %d", row->place->line);
     else
         fputs(", \"line\": null", file);
     write_text(file, ", ", "function", row->place->function);
+    if (row->method)
+        write_text(file, ", ", "method", row->method->text);
     write_text(file, ", ", "text", row->text);
     fputc('}', file);
 }

@@ -27,9 +27,8 @@ static bool owes_answer(int index)
            load_acquire32(&note_of_process(process_at(index))->question) != QUESTION_NONE;
 }
 
-void question(int process, bool is_routine)
+void question(int process)
 {
-    note_of_process(process_at(process))->is_routine = is_routine;
     compare_swap32(&note_of_process(process_at(process))->question, QUESTION_NONE, QUESTION_OPEN);
     wake(process_at(process));
 }
@@ -59,7 +58,7 @@ bool question_waiters(void)
 {
     for (int index = 0; index < rank_count; index++)
         if (can_answer(index))
-            question(index, false);
+            question(index);
     return await_answers(WAITERS_ANSWER_MS);
 }
 

@@ -4,9 +4,8 @@
 
 #include "tools/mpiexec/report/report.h"
 
-/* A rank that waits in MPI will answer, and go back to sleep. To a routine question, one
- * that is in doubt may answer without its script's lines. */
-void question(int process, bool is_routine);
+/* A rank that waits in MPI will answer, and go back to sleep. */
+void question(int process);
 
 /* True once no question is open. */
 bool await_answers(int milliseconds);

@@ -4,7 +4,7 @@
  * other rank shares counts as serialisation, as in Amdahl's law, and not as imbalance.
  */
 #include "instruments/simulation/agenda.h"
-#include "tools/mpiexec/report/places.h"
+#include "tools/mpiexec/report/python_methods.h"
 #include "tools/mpiexec/scaling/series.h"
 #include "tools/mpiexec/trace/table.h"
 
@@ -56,9 +56,8 @@ static void keep_if_longer(struct time_at_place *kept, const struct place_sums *
     if (ns <= kept->ns)
         return;
     *kept = (struct time_at_place){.rank = rank, .ns = ns};
-    const char *call = call_table[site_base_id(sums->site)].name;
-    /* mpi4py's own lines would tell a Python programmer nothing. */
-    if (sums->place->file && !(sums->place->module && strstr(sums->place->module, "/mpi4py/")))
+    const char *call = name_as_written(sums->place, sums->site);
+    if (sums->place->file)
         snprintf(kept->place, sizeof kept->place, "%s (%s)", sums->place->text, call);
     else
         snprintf(kept->place, sizeof kept->place, "%s", *call ? call : "the end");

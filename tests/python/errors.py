@@ -1,0 +1,67 @@
+"""Exceptions and crashes are reported at the script's line."""
+
+import signal
+import subprocess
+from pathlib import Path
+
+from scripts import DEADLOCK, run
+
+SEGFAULT = 128 + signal.SIGSEGV
+
+run("""
+    import json, time
+    def read():
+        json.loads("{")  # row: raised here
+    read() if rank else time.sleep(100)  # row: called from
+    """, 1, "Traceback", "exception: rank 1 ended with an uncaught JSONDecodeError")
+
+run(r"""
+    if rank == 0:
+        comm.Send(array("d", [0] * 8), 1)  # row: comm.Send +the message was sent by
+    else:
+        comm.Recv(array("d", [0] * 4), 0)  # row: comm.Recv +raised here
+    """, 1, "MPI.Exception: MPI_Recv failed with MPI_ERR_TRUNCATE",
+    "comm.Probe and status.Get_count")
+
+# A traceback that the script survives fails nothing.
+run("""
+    import ctypes
+    ctypes.pythonapi.PyRun_SimpleString(b"1 / 0")
+    """, 0, "ZeroDivisionError")
+
+# The clean-up never ends, so Python never prints the exception.
+run(r"""
+    try:
+        if rank:
+            raise ValueError("no\x1f input")  # row: while it handles ValueError: no  input,
+        comm.recv(source=1)  # row: comm.recv
+    finally:
+        comm.Barrier()  # row: comm.Barrier
+    """, DEADLOCK)
+run("""
+    try:
+        1 / (rank - 1)  # row: while it handles ZeroDivisionError
+    except ArithmeticError:
+        comm.Abort(3)  # row: comm.Abort
+    """, 3)
+
+run("""
+    import ctypes
+    def read():
+        ctypes.string_at(8)  # row: in read, inside
+    rank and read()  # row: called from the script
+    """, SEGFAULT, "null pointer", "native code that Python called")
+
+Path("own.c").write_text("""#include <pthread.h>
+void *store(void *address) { *(volatile int *)address = 1; return 0; }
+void in_thread(void) { pthread_t t; pthread_create(&t, 0, store, 0); pthread_join(t, 0); }
+""")
+subprocess.run(["mpicc", "-shared", "-fPIC", "-pthread", "own.c", "-o", "own.so"], check=True)
+run("""
+    import ctypes
+    rank and ctypes.CDLL("./own.so").store(None)  # row: called from the script
+    """, SEGFAULT, "own.c:2 +in store")
+run("""
+    import ctypes
+    rank and ctypes.CDLL("./own.so").in_thread()  # row: the main thread was here
+    """, SEGFAULT, "own.c:2 +in store")

@@ -1,0 +1,112 @@
+/* A call's name in mpi4py follows from the table of calls: it is a method of one of its handles. */
+#include "tools/mpiexec/report/python_words.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PREFIX "MPI_"
+#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+/* The first of these that a call takes is the object. Its prefix is no part of the method. */
+static const struct {
+    enum parameter_kind kind;
+    const char *variable, *prefix;
+} owners[] = {
+    {PARAMETER_WIN, "win", "Win_"},
+    {PARAMETER_FILE, "file", "File_"},
+    {PARAMETER_COMM, "comm", "Comm_"},
+    {PARAMETER_MESSAGE, "message", "M"},
+    {PARAMETER_REQUEST, "req", "Request_"},
+    {PARAMETER_STATUS, "status", "Status_"},
+    {PARAMETER_DATATYPE, "datatype", "Type_"},
+    {PARAMETER_GROUP, "group", "Group_"},
+    {PARAMETER_SESSION, "session", "Session_"},
+    {PARAMETER_INFO, "info", "Info_"},
+    {PARAMETER_OP, "op", "Op_"},
+    {PARAMETER_ERRHANDLER, "errhandler", "Errhandler_"},
+};
+
+static bool takes_requests(const struct call_info *info)
+{
+    for (int i = 0; i < info->parameter_count; i++) {
+        const struct parameter *parameter = &parameter_table[info->first_parameter + i];
+        if (parameter->kind == PARAMETER_REQUEST && parameter->is_array)
+            return true;
+    }
+    return false;
+}
+
+static struct phrase python_name(enum call_id id, bool pickles)
+{
+    const char *owner = "MPI", *name = call_table[id].name + strlen(PREFIX);
+    for (size_t i = 0; i < LENGTH(owners); i++) {
+        if (!call_takes(&call_table[id], owners[i].kind))
+            continue;
+        size_t length = strlen(owners[i].prefix);
+        owner = takes_requests(&call_table[id]) ? "MPI.Request" : owners[i].variable;
+        name += strncmp(name, owners[i].prefix, length) == 0 ? length : 0;
+        break;
+    }
+    struct phrase words = {""};
+    APPEND(words.text, "%s.%c%s", owner,
+           pickles && has_pickling_form(id) ? tolower((unsigned char)*name)
+                                            : toupper((unsigned char)*name),
+           name + 1);
+    return words;
+}
+
+/* 0 if the word is not a call. */
+static enum call_id call_named(const char *word, size_t length)
+{
+    for (int id = 1; id < CALL_ID_LIMIT; id++)
+        if (strlen(call_table[id].name) == length && memcmp(call_table[id].name, word, length) == 0)
+            return call_table[id].base_id;
+    return 0;
+}
+
+enum wording {
+    IN_C,
+    FOR_BUFFERS,
+    FOR_OBJECTS,
+};
+
+static void reword(char *text, size_t capacity, enum wording wording)
+{
+    char *old = format_string("%s", text);
+    const char *rest = old;
+    *text = '\0';
+    for (const char *word; (word = strstr(rest, PREFIX));
+         rest = word + strspn(word, NAME_LETTERS)) {
+        int length = (int)strspn(word, NAME_LETTERS), prefix = (int)strlen(PREFIX);
+        enum call_id id = call_named(word, (size_t)length);
+        append_text(text, capacity, "%.*s", (int)(word - rest), rest);
+        if (id && wording == IN_C)
+            append_text(text, capacity, "%s", call_table[id].name);
+        else if (id)
+            append_text(text, capacity, "%s", python_name(id, wording == FOR_OBJECTS).text);
+        else
+            append_text(text, capacity, "%s%.*s", wording == IN_C ? PREFIX : "MPI.",
+                        length - prefix, word + prefix);
+    }
+    append_text(text, capacity, "%s", rest);
+    free(old);
+}
+
+void reword_for_python(struct report *report)
+{
+    bool is_python = false;
+    int for_objects = 0; /* less those for buffers */
+    for (struct row *row = report->rows.at; row < report->rows.at + report->rows.count; row++) {
+        is_python |= row->place->is_python;
+        if (row->method && has_pickling_form(row->method->meaning))
+            for_objects += row->method->pickles ? 1 : -1;
+        if (row->place->is_python && row->call)
+            reword(row->text, strlen(row->text) + 1, IN_C);
+    }
+    if (!is_python)
+        return;
+    reword(report->headline, strlen(report->headline) + 1, IN_C);
+    reword(report->explanation, sizeof report->explanation, IN_C);
+    reword(report->advice, sizeof report->advice, for_objects > 0 ? FOR_OBJECTS : FOR_BUFFERS);
+}
