@@ -80,9 +80,8 @@ static void report_unfinished(const struct leak_line *line)
         finding_mention(finding, THIS_PROCESS, request->started, "started by %s",
                         site_info(request->started)->name);
     finding_mention_this_call(finding, "still pending in");
-    APPEND(finding->advice,
-           "Complete every request with MPI_Wait, or with a successful MPI_Test. "
-           "A request variable that is used again too early loses its request.");
+    APPEND(finding->advice, "Complete every request with MPI_Wait, or with a successful MPI_Test. "
+                            "A request variable that is used again too early loses its request.");
 }
 
 static void report_leak(const struct leak_line *line)

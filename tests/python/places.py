@@ -112,7 +112,8 @@ mpiexec("-n 2 --trace trace.json python work.py", 0)
 text = json.dumps(json.loads(Path("trace.json").read_text()))
 assert set(re.findall(r"\w+\.\w+:(?:\d+|end)", text)) == {f"work.py:{n}" for n in (1, 4, 5, "end")}
 mpiexec("-n 2 --trace run.html python work.py", 0)
-assert "comm.Barrier()  # the second call" in Path("run.html").read_text()
+page = Path("run.html").read_text()
+assert "comm.Barrier()  # the second call" in page and '"method":"comm.bcast"' in page
 mpiexec("--scaling 1,2 python work.py", 0, r"work.py:4 \(comm.bcast\)")
 
 # An unknown version, or one that is not as its number says, costs only the lines.

@@ -142,6 +142,9 @@ static void write_spot(FILE *file, const struct spot *spot)
     }
     fputc(']', file);
     write_text(file, "place", spot->place->text);
+    const struct method *method = method_at(spot->place, spot->site);
+    if (method)
+        write_text(file, "method", method->text);
     write_source(file, spot->place);
     fputc('}', file);
 }

@@ -1,6 +1,6 @@
 // All that is around the timeline: the heading, the selected call, the losses, the sites, the matrix.
 "use strict";
-/* global byId, element, duration, size, percent, counted, nameSpot, colour, describeLosses,
+/* global byId, element, duration, size, percent, counted, nameCall, nameSpot, colour, describeLosses,
    FAILED, UNFINISHED, IN_VAIN, REPEATS_SHIFT, PUT, GET, STEP, LATE_SENDER, LATE_RECEIVER */
 /* exported showHeading, showCall, showLosses, showSites, showMatrix */
 
@@ -84,8 +84,8 @@ function showCall(run, call, arrows) {
     if (arrows.length > MOST_ARROW_ROWS)
         rows.push(["", `and ${arrows.length - MOST_ARROW_ROWS} more`]);
     panel.replaceChildren(
-        element("h2", `${spot.name} on ${run.lanes[run.calls.lane[call]].name}`), faint(spot.place),
-        sourceOf(spot), element("table", ...rows.map(
+        element("h2", `${nameCall(spot)} on ${run.lanes[run.calls.lane[call]].name}`),
+        faint(spot.place), sourceOf(spot), element("table", ...rows.map(
             ([name, value]) => element("tr", element("th", name), element("td", value)))));
 }
 
@@ -124,7 +124,7 @@ function showSites(run, timeline) {
     const rows = spots.map(spot => {
         const bar = element("div", part(spot.waiting, colour.waiting),
                             part(spot.time - spot.waiting, colour.communicating));
-        const cells = [spot.name, spot.place, spot.calls.toLocaleString("en"),
+        const cells = [nameCall(spot), spot.place, spot.calls.toLocaleString("en"),
                        spot.sent ? size(spot.sent) : "", spot.received ? size(spot.received) : "",
                        duration(spot.time), spot.waiting ? duration(spot.waiting) : "",
                        Object.assign(bar, {className: "bar"})];

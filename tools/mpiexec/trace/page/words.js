@@ -1,6 +1,6 @@
 // Amounts and lists in words, and elements that hold text. Nothing on this page parses markup.
 "use strict";
-/* exported byId, element, duration, size, percent, counted, nameLanes, nameSpot, firstWhere */
+/* exported byId, element, duration, size, percent, counted, nameLanes, nameCall, nameSpot, firstWhere */
 
 const byId = id => document.getElementById(id);
 
@@ -21,7 +21,8 @@ const duration = ns => withUnit(ns, ["ns", "µs", "ms", "s"]);
 const size = bytes => withUnit(bytes, ["B", "kB", "MB", "GB", "TB"]);
 const percent = (part, whole) => `${Math.round(100 * part / (whole || 1))}%`;
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const nameSpot = spot => spot.place ? `${spot.name} at ${spot.place}` : spot.name;
+const nameCall = spot => spot.method ? `${spot.method} (${spot.name})` : spot.name;
+const nameSpot = spot => spot.place ? `${nameCall(spot)} at ${spot.place}` : spot.name;
 
 // "rank 3", "ranks 0-5, 9", or "40 ranks".
 function nameLanes(lanes) {
