@@ -35,7 +35,7 @@ static int code_in_status(const struct call *call)
 /* Returns the code for the call to return, which a handler of the user's may change. */
 static int run_handler(struct call *call, const struct errhandler *handler, void *handle, int error)
 {
-    if (handler->object.handle == MPI_ERRORS_RETURN)
+    if (handler->object.handle == MPI_ERRORS_RETURN || handler->object.handle == ERRORS_THROW)
         return error;
     if (object_is_predefined(&handler->object))
         end_with_error(call, error);

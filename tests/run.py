@@ -15,20 +15,24 @@ from typing import Optional
 
 TOP = Path(__file__).resolve().parents[1]
 BUILD = Path.cwd()
-OUTPUT = BUILD / "test-output"
+# The folder of an MPICH whose wrappers are to compile the programs. They still run on this build.
+MPICH = os.environ.get("TEST_MPICH")
+OUTPUT = BUILD / ("test-output/for-mpich" if MPICH else "test-output")
 SKIPPED = 77
 EMULATOR = shlex.split(os.environ.get("TEST_EMULATOR", ""))
 # Otherwise a test inherits the signals that our caller ignores, as nohup and "&" do.
 FRESH_SIGNALS = ["env", "--default-signal"]
 
-C_FLAGS = ["-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra", f"-I{TOP}", "--no-buffer-warnings"]
-COMPILERS = {".c": ["mpicc", *C_FLAGS], ".cpp": ["mpicxx", *C_FLAGS],
-             ".f": ["mpifort"], ".f90": ["mpifort"], ".F90": ["mpifort"]}
+C_FLAGS = ["-D_GNU_SOURCE", "-pthread", "-Wall", "-Wextra", f"-iquote{TOP}",
+           "-g" if MPICH else "--no-buffer-warnings"]
+BIN = f"{MPICH}/bin/" if MPICH else ""
+COMPILERS = {".c": [BIN + "mpicc", *C_FLAGS], ".cpp": [BIN + "mpicxx", *C_FLAGS],
+             **dict.fromkeys((".f", ".f90", ".F90"), [BIN + "mpifort"])}
 INTERPRETERS = {".sh": ["bash"], ".py": [sys.executable, "-B"]}
 MODES: dict[str, list[str]] = {
     "plain": [], "cells": [], "check": ["--check"], "simulate": ["--simulate"],
     "network": ["--network", "2us,1GB/s", "--ranks-per-node", "2"]}
-SWITCHES = ("threads", "long", "erroneous", "unsimulated", "exercise")
+SWITCHES = ("threads", "long", "erroneous", "unsimulated", "exercise", "standard_abi", "mpich")
 SETTINGS = ("status", "limit", "needs", "flags")
 
 
@@ -167,6 +171,7 @@ def main() -> int:
                       TOP_BUILDDIR=str(BUILD))
     tests = [test for test in find_tests(options.names)
              if ("long" not in test.options or options.long or test.name in options.names)
+             and ("standard_abi" if MPICH else "mpich") not in test.options
              and ("threads" in test.options or not options.threads)
              and not (test.is_script and options.programs)]
     programs = {test.name: test for test in tests if test.is_available and not test.is_script}

@@ -21,7 +21,8 @@ def read_kinds(top: Path) -> Iterator[tuple[str, bool, Values]]:
 def read_standard(top: Path) -> Values:
     text = (top / "mpi.h").read_text() + (top / "mpi_legacy.h").read_text()
     found = re.findall(r"^#define (MPI_\w+) \(?(?:\(MPI_\w+\))?(-?\d\w*)\)?$", text, re.M)
-    unnamed = {"MPI_C_FLOAT16": 0x24a}  # see src/type/predefined.c
+    # Chalk has these for MPICH's ABI alone, in src/type/predefined.c and src/base/errhandler.h.
+    unnamed = {"MPI_C_FLOAT16": 0x24a, "MPI_ERRORS_THROW": 0x144}
     return {name: int(value, 0) for name, value in found} | unnamed
 
 

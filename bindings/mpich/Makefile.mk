@@ -28,6 +28,6 @@ libexec/chalk-mpi/mpich/libmpi.so.12: bindings/mpich/libtranslation.la libmpi_ab
 		-Wl,--whole-archive bindings/mpich/.libs/libtranslation.a -Wl,--no-whole-archive \
 		.libs/libmpi_abi.so
 
-# Debian's name for it: an empty library that needs the other.
+# Debian's name for it: an empty library that needs the other. Its symbol says whose it is.
 libexec/chalk-mpi/mpich/libmpich.so.12: libexec/chalk-mpi/mpich/libmpi.so.12
-	$(AM_V_CCLD)$(link_mpich) -Wl,--no-as-needed $<
+	$(AM_V_CCLD)$(link_mpich) -Wl,--no-as-needed,--defsym=chalk_mpich=0 $<

@@ -6,8 +6,8 @@
 ENTRY(MPI_File_set_view, MPI_File file, MPI_Offset disp, int etype, int filetype,
       const char *datarep, int info)
 {
-    if (disp == MPICH_DISPLACEMENT_CURRENT || disp == MPI_DISPLACEMENT_CURRENT)
-        disp ^= MPICH_DISPLACEMENT_CURRENT ^ MPI_DISPLACEMENT_CURRENT; /* the two swap */
+    if (disp == MPICH_DISPLACEMENT_CURRENT)
+        disp = MPI_DISPLACEMENT_CURRENT;
     set_site(CALLER);
     return finish(MPI_File_set_view(to_file(file), disp, to_handle(etype), to_handle(filetype),
                                     datarep, to_handle(info)));

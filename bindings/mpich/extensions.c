@@ -2,6 +2,9 @@
 #include "bindings/mpich/convert.h"
 
 #include <stdio.h>
+#include <unistd.h>
+
+#define MPIX_COMM_TYPE_NEIGHBORHOOD 5
 
 /* Packages ask this to tell the two ABIs apart. */
 ENTRY(MPI_Abi_get_version, int *major, int *minor)
@@ -10,6 +13,31 @@ ENTRY(MPI_Abi_get_version, int *major, int *minor)
     int error = MPI_Abi_get_version(major, minor);
     if (!error)
         *major = *minor = -1;
+    return finish(error);
+}
+
+/* A neighbourhood is the ranks that see a folder. On one machine, that is all or none. */
+static int to_neighborhood(const void *caller, MPI_Info info)
+{
+    char folder[MPI_MAX_INFO_VAL + 1];
+    int length = sizeof folder, is_set = false;
+    if (info != MPI_INFO_NULL) {
+        set_site(caller);
+        MPI_Info_get_string(info, "nbhd_common_dirname", &length, folder, &is_set);
+    }
+    return is_set && access(folder, F_OK) == 0 ? MPI_COMM_TYPE_SHARED : MPI_UNDEFINED;
+}
+
+ENTRY(MPI_Comm_split_type, int comm, int split_type, int key, int info, int *newcomm)
+{
+    int type = split_type == MPIX_COMM_TYPE_NEIGHBORHOOD ? to_neighborhood(CALLER, to_handle(info))
+                                                         : to_split_type(split_type);
+    MPI_Comm made = NULL;
+    set_site(CALLER);
+    int error =
+        MPI_Comm_split_type(to_handle(comm), type, key, to_handle(info), newcomm ? &made : NULL);
+    if (made)
+        *newcomm = from_handle(made);
     return finish(error);
 }
 

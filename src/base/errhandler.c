@@ -32,8 +32,9 @@ int errhandler_check(const struct errhandler *handler, enum object_kind kind)
 
 __attribute__((constructor)) static void predefine_errhandlers(void)
 {
-    static struct errhandler fatal, aborting, returning;
+    static struct errhandler fatal, aborting, returning, throwing;
     object_predefine(&fatal.object, KIND_ERRHANDLER, MPI_ERRORS_ARE_FATAL, "MPI_ERRORS_ARE_FATAL");
     object_predefine(&aborting.object, KIND_ERRHANDLER, MPI_ERRORS_ABORT, "MPI_ERRORS_ABORT");
     object_predefine(&returning.object, KIND_ERRHANDLER, MPI_ERRORS_RETURN, "MPI_ERRORS_RETURN");
+    object_predefine(&throwing.object, KIND_ERRHANDLER, ERRORS_THROW, "ERRORS_THROW_EXCEPTIONS");
 }

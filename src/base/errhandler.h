@@ -5,6 +5,9 @@
 
 #include "src/base/object.h"
 
+/* Only in MPICH's ABI. It returns errors, which MPICH's C++ library then throws. */
+#define ERRORS_THROW ((MPI_Errhandler)0x144)
+
 /* The user's functions for the four kinds differ only in the type that `handle` points to. */
 typedef void errhandler_function(void *handle, int *code, ...);
 

@@ -131,8 +131,8 @@ static void preload_mpich_abi(const char *sanitizer)
 {
     static char entry[PATH_MAX];
     const char *earlier = VARIABLE("LD_PRELOAD"), *folder = VARIABLE(MPICH_VARIABLE);
-    const char *parts[] = {"LD_PRELOAD=", earlier, PRELOAD_MARK,     sanitizer,
-                           ":",           folder,  "/libmpich.so.12"};
+    const char *parts[] = {"LD_PRELOAD=", earlier,          PRELOAD_MARK, sanitizer,        ":",
+                           folder,        "/libmpi.so.12:", folder,       "/libmpich.so.12"};
     for (size_t i = 0; i < LENGTH(parts); i++)
         append(&entry, parts[i]);
     for (char **each = environment; *each; each++)
@@ -220,7 +220,8 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned source)
     has_substituted = true;
     *ours = '\0';
     append(&ours, VARIABLE(MPICH_VARIABLE));
-    return append(&ours, "/libmpi.so.12");
+    /* In a search, $ORIGIN stays the folder that was tried. The second name does without it. */
+    return append(&ours, source == LA_SER_ORIG ? "/libmpi.so.12" : "/libmpich.so.12");
 }
 
 EXPORT unsigned la_objopen(struct link_map *object, Lmid_t space, uintptr_t *cookie)
