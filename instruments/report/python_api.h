@@ -9,7 +9,7 @@
 
 /* ---- These need no lock ---- */
 
-WEAK extern char PyCode_Type, PyUnicode_Type, _Py_NoneStruct;
+WEAK extern char PyCode_Type[], PyUnicode_Type[], _Py_NoneStruct[];
 
 WEAK int Py_IsInitialized(void);
 WEAK int PyGILState_Ensure(void);

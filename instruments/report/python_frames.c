@@ -98,9 +98,9 @@ static int offset_of(const void *frame, const void *code)
 /* The interpreter puts frames of its own between the program's. */
 static bool is_source_code(const struct frame_walk *walk, const void *code)
 {
-    return may_read(walk, code) && part_of(code, OBJECT_TYPE) == &PyCode_Type &&
+    return may_read(walk, code) && part_of(code, OBJECT_TYPE) == PyCode_Type &&
            number_in(code, layout->code.first_line) > 0 &&
-           part_of(part_of(code, layout->code.file), OBJECT_TYPE) == &PyUnicode_Type;
+           part_of(part_of(code, layout->code.file), OBJECT_TYPE) == PyUnicode_Type;
 }
 
 struct frame_walk frames_of_thread(const void *state, bool is_wary)
@@ -210,17 +210,17 @@ struct frame_walk frames_of_exception(const void *state, char *words, size_t cap
         return walk;
     const void *handled = pointer_in(state, layout->thread.exception);
     const void *exception = pointer_in(handled, is_3_10() ? 8 : 0);
-    if (!exception || exception == &_Py_NoneStruct)
+    if (!exception || exception == _Py_NoneStruct)
         return walk;
     walk.next = part_of(exception, EXCEPTION_TRACEBACK - (is_3_10() ? 8 : 0));
-    if (walk.next == &_Py_NoneStruct)
+    if (walk.next == _Py_NoneStruct)
         walk.next = NULL;
 
     char message[160] = "";
     const void *arguments = part_of(exception, EXCEPTION_ARGUMENTS);
     const void *first =
         arguments && PyTuple_Size(arguments) == 1 ? PyTuple_GetItem(arguments, 0) : NULL;
-    if (first && part_of(first, OBJECT_TYPE) == &PyUnicode_Type)
+    if (first && part_of(first, OBJECT_TYPE) == PyUnicode_Type)
         copy_string(first, message, sizeof message);
     for (char *letter = message; *letter; letter++)
         if (iscntrl((unsigned char)*letter))
@@ -258,9 +258,9 @@ static bool layout_is_true(void)
 void frames_learn_layout(void)
 {
     /* The type is the last field of the head. */
-    void *type = PyObject_GetAttrString(&_Py_NoneStruct, "__class__");
+    void *type = PyObject_GetAttrString(_Py_NoneStruct, "__class__");
     Py_DecRef(type);
-    while (part_of(&_Py_NoneStruct, OBJECT_TYPE) != type)
+    while (part_of(_Py_NoneStruct, OBJECT_TYPE) != type)
         longer_head += sizeof(void *);
     page_bytes = (uintptr_t)getpagesize();
 
