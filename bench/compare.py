@@ -118,6 +118,25 @@ def sizes(bench: Bench) -> None:
     print(f"\nThe plot is in {bench.folder / 'sizes.svg'}")
 
 
+def abi(bench: Bench) -> None:
+    """One binary on MPICH and on Chalk, beside Chalk's own build. Ratios are medians of rounds."""
+    mpich = next((peer for peer in bench.peers if peer.name == "MPICH"), None)
+    if not mpich:
+        sys.exit("the suite abi needs MPICH")
+    through = replace(mpich, name="Chalk for MPICH", launcher=bench.chalk.launcher,
+                      two_rank_flags=[])
+    one_round = replace(bench, peers=[mpich], rounds=1)
+    rounds = [one_round.measure("cases", 2, through) for _ in range(bench.rounds)]
+    print("\n### Through MPICH's ABI\n\n| case | time | over Chalk's own ABI | over MPICH |"
+          "\n| --- | ---: | ---: | ---: |")
+    for case in rounds[0]:
+        rows = [table[case] for table in rounds]
+        ratios = [statistics.median(row[through.name] / row[other] for row in rows)
+                  for other in ("Chalk", "MPICH")]
+        print(f"| {case} | {duration(min(row[through.name] for row in rows))} "
+              f"| {ratios[0]:.2f} | {ratios[1]:.2f} |")
+
+
 def start_empty_processes(count: int) -> float:
     start = time.perf_counter_ns()
     for child in [os.posix_spawn("/bin/true", ["true"], dict[str, str]()) for _ in range(count)]:
@@ -156,7 +175,7 @@ def simulate(bench: Bench) -> None:
 
 def main() -> None:
     suites = {suite.__name__: suite
-              for suite in (pair, crowd, jobs, programs, sizes, scale, simulate)}
+              for suite in (pair, crowd, jobs, programs, sizes, abi, scale, simulate)}
     suites["space"] = sample_space
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE",
