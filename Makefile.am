@@ -5,16 +5,18 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -Igenerated -I$(srcdir)/generated
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt -fno-common $(WARNING_CFLAGS)
 
 core_library = libmpi_abi.la
-lib_LTLIBRARIES = $(core_library)
+shared_libraries = $(core_library)
+noinst_LTLIBRARIES = $(shared_libraries)
+# libtool makes a shared library if it is given some folder. See install-exec-local.
+as_shared = -rpath /chalk-mpi/lib
 libmpi_abi_la_SOURCES =
 libmpi_abi_la_LIBADD =
-libmpi_abi_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,defs \
+libmpi_abi_la_LDFLAGS = $(as_shared) -version-info 1:0:0 -Wl,-z,defs \
 	-Wl,--version-script=$(srcdir)/bindings/exports.map
 EXTRA_libmpi_abi_la_DEPENDENCIES = bindings/exports.map
 
 include_HEADERS = mpi.h mpi_legacy.h
 nodist_include_HEADERS =
-bin_PROGRAMS =
 bin_SCRIPTS =
 noinst_PROGRAMS =
 noinst_DATA =
@@ -67,14 +69,17 @@ include tools/wrappers/Makefile.mk
 include tools/packages/Makefile.mk
 include tests/Makefile.mk
 
-# libtool's own files hold the prefix, and would mislead once an installation has moved.
-remove-la-files:
-	cd '$(DESTDIR)$(libdir)' && rm -f $(lib_LTLIBRARIES)
+# libtool would fail on a folder with a space, and install .la files that hold the prefix.
+install-exec-local: $(shared_libraries)
+	$(MKDIR_P) '$(DESTDIR)$(libdir)'
+	for file in $(shared_libraries:%.la=.libs/%.so*); do \
+	    if [ -L $$file ]; then cp -fP $$file '$(DESTDIR)$(libdir)'; \
+	    else $(INSTALL_PROGRAM) $$file '$(DESTDIR)$(libdir)'; fi || exit; \
+	done
 
 remove-libraries:
-	for name in $(lib_LTLIBRARIES:.la=.so); do rm -f '$(DESTDIR)$(libdir)'/$$name*; done
+	for name in $(shared_libraries:.la=.so); do rm -f '$(DESTDIR)$(libdir)'/$$name*; done
 
-INSTALL_HOOKS += remove-la-files
 UNINSTALL_HOOKS += remove-libraries
 
 install-exec-hook: $(INSTALL_HOOKS)

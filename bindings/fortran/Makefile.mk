@@ -12,7 +12,7 @@ CLEANFILES += bindings/fortran/*.mod
 fortran_library = libmpifort_abi.la
 
 if FORTRAN
-lib_LTLIBRARIES += $(fortran_library)
+shared_libraries += $(fortran_library)
 libmpifort_abi_la_SOURCES = $(generated_fortran_c) bindings/fortran/callbacks.c \
 	bindings/fortran/convert.c bindings/fortran/convert.h bindings/fortran/descriptor.c \
 	bindings/fortran/descriptor.h bindings/fortran/marks.c bindings/fortran/marks.h \
@@ -20,7 +20,7 @@ libmpifort_abi_la_SOURCES = $(generated_fortran_c) bindings/fortran/callbacks.c 
 	bindings/fortran/section.h bindings/fortran/special.c bindings/fortran/special.h
 libmpifort_abi_la_LIBADD = bindings/fortran/mpi_handles.lo bindings/fortran/mpi_types.lo
 # Operators and keyvals still call into this library after dlclose of the plug-in that made them.
-libmpifort_abi_la_LDFLAGS = -version-info 1:0:0 $(link_to_neighbour) -Wl,-z,nodelete \
+libmpifort_abi_la_LDFLAGS = $(as_shared) -version-info 1:0:0 $(link_to_neighbour) -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/bindings/fortran/exports.map
 EXTRA_libmpifort_abi_la_DEPENDENCIES = libmpi_abi.la bindings/fortran/exports.map
 

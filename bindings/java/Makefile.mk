@@ -15,11 +15,11 @@ generated/Calls.java generated/java_calls.c: generated/java.stamp
 java_library = libmpi_java.la
 
 if JAVA
-lib_LTLIBRARIES += $(java_library)
+shared_libraries += $(java_library)
 libmpi_java_la_SOURCES = bindings/java/native.c bindings/java/native.h bindings/java/sites.c \
 	bindings/java/threads.c generated/java_calls.c
 libmpi_java_la_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
-libmpi_java_la_LDFLAGS = -avoid-version $(link_to_neighbour)
+libmpi_java_la_LDFLAGS = $(as_shared) -avoid-version $(link_to_neighbour)
 EXTRA_libmpi_java_la_DEPENDENCIES = libmpi_abi.la
 
 # The jar finds its native half in its own folder, both in the build tree and once installed.

@@ -1,6 +1,6 @@
 generated_mpich = generated/mpich_constants.h generated/mpich_entries.c generated/mpich_names.h
 
-noinst_LTLIBRARIES = bindings/mpich/libtranslation.la
+noinst_LTLIBRARIES += bindings/mpich/libtranslation.la
 bindings_mpich_libtranslation_la_SOURCES = $(generated_mpich) bindings/mpich/attributes.c \
 	bindings/mpich/callbacks.c bindings/mpich/callbacks.h bindings/mpich/convert.c \
 	bindings/mpich/convert.h bindings/mpich/datatypes.c bindings/mpich/extensions.c \

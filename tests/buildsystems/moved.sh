@@ -3,10 +3,10 @@
 source "$TOP_SRCDIR/tests/check.sh"
 
 prefix="$PWD/it's moved, to here"
-make -s -C "$TOP_BUILDDIR" install prefix=/opt/chalk DESTDIR="$PWD/stage" >install.log
-cp -a stage/opt/chalk "$prefix"
-make -s -C "$TOP_BUILDDIR" uninstall prefix=/opt/chalk DESTDIR="$PWD/stage" >uninstall.log
-check_equal "$(find stage ! -type d)" ""
+make -s -C "$TOP_BUILDDIR" install prefix=/opt/chalk DESTDIR="$PWD/a stage" >install.log
+cp -a "a stage"/opt/chalk "$prefix"
+make -s -C "$TOP_BUILDDIR" uninstall prefix=/opt/chalk DESTDIR="$PWD/a stage" >uninstall.log
+check_equal "$(find "a stage" ! -type d)" ""
 check_equal "$(grep -rlI /opt/chalk "$prefix" || true)" ""
 
 mkdir links

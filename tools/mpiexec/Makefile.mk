@@ -1,4 +1,4 @@
-bin_PROGRAMS += bin/mpiexec
+noinst_PROGRAMS += bin/mpiexec
 bin_mpiexec_CPPFLAGS = $(AM_CPPFLAGS)
 bin_mpiexec_LDADD = -lhwloc -ldw -lelf -lm
 bin_mpiexec_SOURCES = tools/mpiexec/main.c tools/mpiexec/watch.c tools/mpiexec/watch.h
@@ -25,13 +25,17 @@ dist_man_MANS += tools/mpiexec/mpiexec.1
 bin/mpirun: bin/mpiexec$(EXEEXT)
 	$(AM_V_GEN)ln -sf mpiexec $@
 
-link-mpirun:
-	cd '$(DESTDIR)$(bindir)' && ln -sf mpiexec mpirun
+# Not through libtool; see install-exec-local in Makefile.am.
+installed_mpiexec = $(shell echo mpiexec | sed '$(transform)')
 
-unlink-mpirun:
-	rm -f '$(DESTDIR)$(bindir)'/mpirun
+install-mpiexec:
+	$(INSTALL_PROGRAM) bin/mpiexec '$(DESTDIR)$(bindir)/$(installed_mpiexec)'
+	ln -sf $(installed_mpiexec) '$(DESTDIR)$(bindir)/mpirun'
+
+uninstall-mpiexec:
+	rm -f '$(DESTDIR)$(bindir)/$(installed_mpiexec)' '$(DESTDIR)$(bindir)/mpirun'
 
 noinst_DATA += bin/mpirun
 CLEANFILES += bin/mpirun
-INSTALL_HOOKS += link-mpirun
-UNINSTALL_HOOKS += unlink-mpirun
+INSTALL_HOOKS += install-mpiexec
+UNINSTALL_HOOKS += uninstall-mpiexec

@@ -5,9 +5,9 @@ EXTRA_DIST += pyproject.toml tools/packages/debian tools/packages/pip_backend.py
 include tools/packages/static.mk
 
 # $(call stage,FOLDER,PREFIX): a package has the usual layout, whatever configure was told.
-stage = rm -rf $(1) && $(MKDIR_P) $(1) && { $(MAKE) -s install DESTDIR="$$PWD/$(1)" prefix=$(2) exec_prefix=$(2) \
+stage = rm -rf $(1) && $(MAKE) -s install DESTDIR="$$PWD/$(1)" prefix=$(2) exec_prefix=$(2) \
 	bindir=$(2)/bin libdir=$(2)/lib includedir=$(2)/include datadir=$(2)/share \
-	mandir=$(2)/share/man >$(1)/log 2>&1 || { cat $(1)/log >&2 && false; }; }
+	mandir=$(2)/share/man >/dev/null
 
 deb: all
 	@command -v dpkg-shlibdeps >/dev/null || { echo "make deb needs Debian's dpkg-dev" >&2 && false; }
@@ -30,7 +30,7 @@ for-wheel/hardware.lo: comm/hardware.c comm/hardware.lo
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(LTCOMPILE) -DHWLOC_FILE='"libchalk_hwloc.so"' -c $< -o $@
 
 for-wheel/libmpi_abi.la: for-wheel/hardware.lo libmpi_abi.la
-	$(AM_V_CCLD)$(libmpi_abi_la_LINK) -rpath /chalk-mpi/lib $(to_carried) \
+	$(AM_V_CCLD)$(libmpi_abi_la_LINK) $(to_carried) \
 	    $(patsubst comm/hardware.lo,$<,$(libmpi_abi_la_OBJECTS)) $(libmpi_abi_la_LIBADD) $(LIBS)
 
 wheel: all
