@@ -1,4 +1,4 @@
-/* The calls on datatypes whose constants the table of calls does not show, and those of MPI-1. */
+/* The calls on datatypes whose constants the table of calls does not show. */
 #include "bindings/mpich/convert.h"
 
 #define MPICH_DISPLACEMENT_CURRENT (-54278278)
@@ -24,7 +24,8 @@ static void from_contents(const void *caller, MPI_Datatype datatype, int *intege
     int combiner;
     set_site(caller);
     MPI_Type_get_envelope_c(datatype, &count, &addresses, &large_counts, &datatypes, &combiner);
-    for (MPI_Count i = 0; i < datatypes; i++)
+    for (MPI_Count i = 0; theirs && i < datatypes; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): MPI_Type_get_contents has set it
         theirs[i] = from_handle(ours[i]);
     if (combiner == MPI_COMBINER_SUBARRAY || combiner == MPI_COMBINER_DARRAY)
         integers[count - 1] = from_order(integers[count - 1]);
@@ -64,45 +65,4 @@ ENTRY(MPI_Type_get_contents_c, int datatype, MPI_Count max_integers, MPI_Count m
         from_contents(CALLER, to_handle(datatype), integers, ours, datatypes);
     FREE_ARRAY(ours);
     return finish(error);
-}
-
-/* ---- MPI-1's calls, which mpi_legacy.h has as inline functions ---- */
-
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-
-/* MPICH takes MPI_LB and MPI_UB under the newer name too. */
-ENTRY(MPI_Type_create_struct, int count, const int *lengths, const MPI_Aint *displacements,
-      const int *types, int *newtype)
-{
-    TAKE_ARRAY(MPI_Datatype, ours, count);
-    for (int i = 0; types && i < count; i++)
-        ours[i] = to_handle(types[i]);
-    MPI_Datatype made = NULL;
-    set_site(CALLER);
-    int error =
-        MPI_Type_struct(count, lengths, displacements, types ? ours : NULL, newtype ? &made : NULL);
-    if (made)
-        *newtype = from_handle(made);
-    FREE_ARRAY(ours);
-    return finish(error);
-}
-
-SYNONYM(MPI_Type_struct, MPI_Type_create_struct);
-
-ENTRY(MPI_Type_extent, int datatype, MPI_Aint *extent)
-{
-    set_site(CALLER);
-    return finish(MPI_Type_extent(to_handle(datatype), extent));
-}
-
-ENTRY(MPI_Type_lb, int datatype, MPI_Aint *displacement)
-{
-    set_site(CALLER);
-    return finish(MPI_Type_lb(to_handle(datatype), displacement));
-}
-
-ENTRY(MPI_Type_ub, int datatype, MPI_Aint *displacement)
-{
-    set_site(CALLER);
-    return finish(MPI_Type_ub(to_handle(datatype), displacement));
 }

@@ -7,14 +7,15 @@ from common import BUILD, run, skip  # noqa: E402
 
 HERE = Path.cwd()
 FOLDER = BUILD / "libexec/chalk-mpi/mpich"
-CALLS = "Init Finalize Comm_rank Comm_size Comm_spawn Send Recv Irecv Barrier Comm_dup Comm_free"
+CALLS = "Init Finalize Comm_rank Comm_size Comm_spawn Send Recv Barrier Comm_dup Comm_free " \
+        "Type_struct"
 HEADER = ("#include <stdio.h>\n#include <stdlib.h>\n"
           "enum { WORLD = 0x44000000, SELF, INT = 0x4c000405, NO_INFO = 0x1c000000 };\n"
           "int MPI_Init(void *, void *), MPI_Finalize(void), MPI_Barrier(int),"
           "MPI_Comm_rank(int, int *), MPI_Comm_size(int, int *), MPI_Comm_dup(int, int *),"
           "MPI_Comm_free(int *), MPI_Send(void *, int, int, int, int, int),"
           "MPI_Recv(void *, int, int, int, int, int, void *),"
-          "MPI_Irecv(void *, int, int, int, int, int, int *),"
+          "MPI_Type_struct(int, int *, long *, int *, int *),"
           "MPI_Comm_spawn(char *, char **, int, int, int, int, int *, int *);\n#line 1\n")
 
 if not (BUILD / "libexec/chalk-mpi/auditor.so").exists():

@@ -1,5 +1,5 @@
 /* A callback gets MPICH's handles and codes, and what it returns comes back unchanged. */
-#include "tests/check.h"
+#include "tests/mpich/extensions.h"
 
 static int keyval, result, calls;
 static MPI_Comm comm;

@@ -57,6 +57,8 @@ def test_bad_handles():
 
 def test_leak():
     check(report("--check", program("leak", "MPI_Comm_dup(WORLD, &handle);")), "leak.c:2")
+    marked = "MPI_Type_struct(2, (int[]){1, 1}, (long[]){0, 16}, (int[]){INT, 0x4c000011}, n);"
+    check(report("--check", program("marked", marked)), "marked.c:2 .*MPI_Type_create_resized")
 
 
 def test_every_call_of_a_trace():

@@ -1,5 +1,5 @@
 /* Constants go in and come out with the values of MPICH's header. */
-#include "tests/check.h"
+#include "tests/mpich/extensions.h"
 
 #define NAMED(handle) check_name(handle, #handle)
 
