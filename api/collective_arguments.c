@@ -12,6 +12,7 @@ int refuse_root(const struct team *team, int root)
 {
     const char *name = object_label(team->context.owner);
     int last = team->context.size - 1;
+    root = rank_as_passed(root);
     if (team->local)
         return fail(MPI_ERR_ROOT,
                     "root is %d, but must be MPI_ROOT, MPI_PROC_NULL or a rank of the remote "

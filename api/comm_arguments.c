@@ -27,10 +27,11 @@ int check_member(int rank, const char *argument, const struct group *group, cons
                  int error_class)
 {
     if (group->size == 0)
-        return fail(error_class, "%s is %d, but %s is empty", argument, rank, whose);
+        return fail(error_class, "%s is %d, but %s is empty", argument, rank_as_passed(rank),
+                    whose);
     if (rank < 0 || rank >= group->size)
-        return fail(error_class, "%s is %d, but the ranks of %s are 0 to %d", argument, rank, whose,
-                    group->size - 1);
+        return fail(error_class, "%s is %d, but the ranks of %s are 0 to %d", argument,
+                    rank_as_passed(rank), whose, group->size - 1);
     return MPI_SUCCESS;
 }
 

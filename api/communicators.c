@@ -214,7 +214,8 @@ int api_comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)
 static int check_meeting_tag(int tag)
 {
     if (tag < 0)
-        return fail(MPI_ERR_TAG, "tag is %d, but must be 0 or more, and no wildcard", tag);
+        return fail(MPI_ERR_TAG, "tag is %d, but must be 0 or more, and no wildcard",
+                    tag_as_passed(tag));
     return MPI_SUCCESS;
 }
 

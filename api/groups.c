@@ -47,7 +47,7 @@ int api_group_translate_ranks(MPI_Group group1, int n, const int ranks1[], MPI_G
         int rank = ranks1[i];
         if (rank != MPI_PROC_NULL && (rank < 0 || rank >= pair[0]->size))
             return fail(MPI_ERR_RANK, "ranks1[%d] is %d, but group1 has %d ranks, numbered from 0",
-                        i, rank, pair[0]->size);
+                        i, rank_as_passed(rank), pair[0]->size);
         ranks2[i] = rank == MPI_PROC_NULL ? rank : group_rank_of(pair[1], pair[0]->ids[rank]);
     }
     return MPI_SUCCESS;

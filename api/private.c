@@ -56,6 +56,12 @@ void chalk_set_text_site(uint64_t interned)
     this_thread.next_site = interned ? SITE_IS_TEXT | interned : 0;
 }
 
+void chalk_show_numbers(int (*rank)(int), int (*tag)(int))
+{
+    rank_as_passed = rank;
+    tag_as_passed = tag;
+}
+
 int chalk_create_keyval(enum chalk_kind kind, enum chalk_form form, chalk_copy_function *copy,
                         chalk_delete_function *discard, void *context, void (*release)(void *),
                         int *keyval)

@@ -7,24 +7,27 @@ int refuse_peer(const struct comm *comm, int peer, const char *argument)
 {
     const char *whose = comm_is_inter(comm) ? "the remote group of " : "";
     const char *name = object_label(&comm->object);
+    int shown = rank_as_passed(peer);
     if (peer == MPI_ANY_SOURCE)
         return fail(MPI_ERR_RANK,
-                    "%s is -1 (MPI_ANY_SOURCE), but %s%s has ranks 0 to %d; for no rank at all, "
+                    "%s is %d (MPI_ANY_SOURCE), but %s%s has ranks 0 to %d; for no rank at all, "
                     "use MPI_PROC_NULL",
-                    argument, whose, name, comm->context.size - 1);
+                    argument, shown, whose, name, comm->context.size - 1);
     if (comm->context.size == 1)
-        return fail(MPI_ERR_RANK, "%s is %d, but %s%s has only rank 0%s", argument, peer, whose,
+        return fail(MPI_ERR_RANK, "%s is %d, but %s%s has only rank 0%s", argument, shown, whose,
                     name, comm == &comm_world ? "; start more ranks with mpiexec -n" : "");
-    return fail(MPI_ERR_RANK, "%s is %d, but %s%s has ranks 0 to %d", argument, peer, whose, name,
+    return fail(MPI_ERR_RANK, "%s is %d, but %s%s has ranks 0 to %d", argument, shown, whose, name,
                 comm->context.size - 1);
 }
 
 int refuse_tag(int tag, bool is_send)
 {
     if (tag == MPI_ANY_TAG)
-        return fail(MPI_ERR_TAG, "the tag is -2 (MPI_ANY_TAG), but a message needs a tag of 0 or "
-                                 "more; only a receive may use the wildcard");
-    return fail(MPI_ERR_TAG, "the tag is %d, but must be 0 or more%s", tag,
+        return fail(MPI_ERR_TAG,
+                    "the tag is %d (MPI_ANY_TAG), but a message needs a tag of 0 or "
+                    "more; only a receive may use the wildcard",
+                    tag_as_passed(tag));
+    return fail(MPI_ERR_TAG, "the tag is %d, but must be 0 or more%s", tag_as_passed(tag),
                 is_send ? "" : ", or MPI_ANY_TAG");
 }
 

@@ -254,7 +254,8 @@ int api_type_create_darray(int size, int rank, int ndims, struct counts gsizes,
     if (size < 1)
         return fail(MPI_ERR_ARG, "size is %d, but must be 1 or more", size);
     if (rank < 0 || rank >= size)
-        return fail(MPI_ERR_RANK, "rank is %d, but must be from 0 to %d", rank, size - 1);
+        return fail(MPI_ERR_RANK, "rank is %d, but must be from 0 to %d", rank_as_passed(rank),
+                    size - 1);
     TRY(check_shape(ndims, order));
     TRY(check_each(gsizes, ndims, 1, "array_of_gsizes"));
     TRY(check_each((struct counts){psizes, false}, ndims, 1, "array_of_psizes"));

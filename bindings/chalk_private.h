@@ -20,6 +20,9 @@ void chalk_set_site(const void *return_address);
 uint64_t chalk_intern_site(const char *text);
 void chalk_set_text_site(uint64_t interned);
 
+/* Reports show ranks and tags through these, which give the numbers of the program's own ABI. */
+void chalk_show_numbers(int (*rank)(int), int (*tag)(int));
+
 enum chalk_kind {
     CHALK_COMM,
     CHALK_DATATYPE,

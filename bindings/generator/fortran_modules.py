@@ -31,6 +31,9 @@ INTEGER_CHECK = ["interface", "subroutine MPI_KIND_CHECK", "interface MPI_NEEDS_
                  "subroutine MPI_8_BYTE_INTEGER(a)", "integer(8) a", "end subroutine",
                  "end interface", "end subroutine", "end interface"]
 
+# With INTENT(OUT), gfortran 12 gives a call the line of an earlier statement.
+WRITTEN = ", intent(inout)"
+
 
 def wrapped(line: str) -> list[str]:
     return " &\n        ".join(textwrap.wrap(line, 90)).splitlines()
@@ -109,7 +112,7 @@ def declare(p: Parameter, procedure: Procedure) -> Iterator[str]:
             attribute = ", target"
         elif p.is_written:
             is_plain = procedure.f08 and not p.is_array and p.kind not in ("Status", "value")
-            attribute = f", intent({p.direction})" if is_plain and p.kind != "string" else ""
+            attribute = WRITTEN if is_plain and p.kind != "string" else ""
         yield f"{item_type(p, procedure)}{attribute} :: {p.name}{array_shape(p, procedure.f08)}"
 
 
@@ -124,7 +127,7 @@ def interface_body(procedure: Procedure, prefix: str) -> Iterator[str]:
     for p in procedure.parameters:
         yield from ("    " + line for line in declare(p, procedure))
     if procedure.has_ierror:
-        yield f"    integer{', optional, intent(out)' * procedure.f08} :: ierror"
+        yield f"    integer{(', optional' + WRITTEN) * procedure.f08} :: ierror"
     yield f"end {unit}"
 
 

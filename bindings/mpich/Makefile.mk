@@ -5,7 +5,8 @@ bindings_mpich_libtranslation_la_SOURCES = $(generated_mpich) bindings/mpich/att
 	bindings/mpich/callbacks.c bindings/mpich/callbacks.h bindings/mpich/convert.c \
 	bindings/mpich/convert.h bindings/mpich/datatypes.c bindings/mpich/extensions.c \
 	bindings/mpich/handles.c bindings/mpich/handles.h bindings/mpich/loading.c bindings/mpich/site.c \
-	bindings/mpich/site.h bindings/mpich/legacy.c src/base/support.c src/shm/foreign.c
+	bindings/mpich/site.h bindings/mpich/legacy.c src/base/support.c \
+	src/shm/foreign.c src/shm/memcheck.c
 EXTRA_DIST += bindings/mpich/constants.txt bindings/mpich/exports.map
 
 # As in bindings/Makefile.mk.

@@ -26,6 +26,7 @@ void *to_bad_handle(int handle)
     uintptr_t age = (newest - (unsigned)handle) & INT_MAX;
     if (newest > age)
         return (void *)(newest - age);
-    /* Bits that no handle reaches keep a small number from passing for a predefined handle. */
-    return (void *)(handle ? (uintptr_t)0xbad << 52 | (unsigned)handle : 0);
+    /* A small number must not pass for one of the standard's predefined handles. */
+    bool is_ours = (unsigned)handle < FIRST_MADE_INDEX && predefined_by_handle[handle];
+    return (void *)((is_ours ? (uintptr_t)0xbad << 52 : 0) | (unsigned)handle);
 }

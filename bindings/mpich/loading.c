@@ -1,5 +1,5 @@
 /* What happens when the library is loaded. */
-#include "src/base/support.h"
+#include "bindings/mpich/convert.h"
 #include "src/shm/foreign.h"
 #include "tools/mpiexec/auditor/auditor.h"
 
@@ -22,6 +22,7 @@ static int refuse_standard_abi(struct dl_phdr_info *info, size_t size, void *unu
 __attribute__((constructor)) static void begin(void)
 {
     dl_iterate_phdr(refuse_standard_abi, NULL);
+    chalk_show_numbers(from_rank, from_tag);
     /* What the auditor has preloaded was for this process, not for its children. */
     char *preloaded = getenv("LD_PRELOAD");
     char *added = preloaded ? strstr(preloaded, PRELOAD_MARK) : NULL;

@@ -2,6 +2,7 @@
 #include "bindings/mpich/site.h"
 
 #include "src/shm/foreign.h"
+#include "src/shm/memcheck.h"
 
 #include <unwind.h>
 
@@ -83,15 +84,17 @@ find_site(const void *return_address)
     if (owner_of(return_address) == PROGRAM)
         return return_address;
     const void *const *words = __builtin_frame_address(0);
+    bool may_peek = !memcheck_is_running(); /* at words that may be unset */
     uint64_t inner = mix(return_address, 0);
     int distance = distances[slot_of(inner)];
-    uint64_t key = mix(words[distance], inner + distance);
-    if (confirmed[slot_of(key)] == key)
+    uint64_t key = may_peek ? mix(words[distance], inner + distance) : 0;
+    if (key && confirmed[slot_of(key)] == key)
         return words[distance];
 
     struct caller_search search = {return_address, return_address, words};
     _Unwind_Backtrace(visit_frame, &search);
-    for (distance = (int)MIN(search.stack - words - 1, FURTHEST_WORD); distance > 0; distance--) {
+    for (distance = (int)MIN(search.stack - words - 1, FURTHEST_WORD); may_peek && distance > 0;
+         distance--) {
         if (words[distance] == search.site) {
             key = mix(search.site, inner + distance);
             distances[slot_of(inner)] = (uint8_t)distance;

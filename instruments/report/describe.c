@@ -65,7 +65,7 @@ static struct phrase named_number(const char *name, int64_t number, const char *
 
 static struct phrase describe_rank(const char *name, int rank)
 {
-    return named_number(name, rank, rank == MPI_PROC_NULL ? "MPI_PROC_NULL" : NULL);
+    return named_number(name, rank_as_passed(rank), rank == MPI_PROC_NULL ? "MPI_PROC_NULL" : NULL);
 }
 
 /* In other arguments, -1 is a mistake in arithmetic far more often than it is the wildcard. */
@@ -82,7 +82,7 @@ struct phrase describe_root(int rank)
 
 static struct phrase describe_tag(const char *name, int64_t tag)
 {
-    return named_number(name, tag, tag == MPI_ANY_TAG ? "MPI_ANY_TAG" : NULL);
+    return named_number(name, tag_as_passed((int)tag), tag == MPI_ANY_TAG ? "MPI_ANY_TAG" : NULL);
 }
 
 static struct phrase describe_number(const struct parameter *parameter, int64_t number)

@@ -101,10 +101,18 @@ static int rank_of(call_site site)
     return site & SITE_IS_PYTHON ? (int)place_at(site)->owner : -1;
 }
 
+/* The interpreter's own code with no file to look into, such as the importer and our hooks. */
+static bool is_hidden(call_site site)
+{
+    return rank_of(site) == OF_PYTHON && place_at(site)->file[0] == '<';
+}
+
 /* ---- Stacks ---- */
 
 static void push(struct stack *stack, call_site site)
 {
+    if (is_hidden(site))
+        return;
     while (stack->depth && stack->addresses[stack->depth - 1] & SITE_IS_PYTHON &&
            rank_of(stack->addresses[stack->depth - 1]) < rank_of(site))
         stack->depth--;
@@ -182,7 +190,7 @@ void python_locate(struct call *call)
     call_site best = 0, end = load_acquire(&scripts_end);
     for (struct python_frame frame; rank_of(best) < OF_USER && frames_next(&walk, &frame);) {
         call_site site = site_of(frame);
-        if (rank_of(site) > rank_of(best))
+        if (rank_of(site) > rank_of(best) && !is_hidden(site))
             best = site;
     }
     if (UNLIKELY(rank_of(best) > rank_of(end)))

@@ -4,6 +4,7 @@
 #include "call_ids.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/near_miss.h"
+#include "instruments/report/python.h"
 #include "instruments/report/stuck_threads.h"
 #include "io/file.h"
 #include "rma/waits.h"
@@ -356,6 +357,11 @@ bool statement_give_from_handler(void)
 
 static void give(uint64_t doubt_ns)
 {
+    /* A script that has failed may wait on its way out, but the exception is the cause. */
+    int error_class;
+    struct finding *failure = python_uncaught_exception(&error_class);
+    if (failure)
+        finding_end_job(failure);
     struct statement *statement = begin_statement();
     if (statement) {
         fill_in_waits(statement, doubt_ns);

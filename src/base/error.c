@@ -59,3 +59,10 @@ int error_latest_class(void)
 {
     return (int)(last - records);
 }
+
+static int unchanged(int number)
+{
+    return number;
+}
+
+int (*rank_as_passed)(int) = unchanged, (*tag_as_passed)(int) = unchanged;

@@ -59,6 +59,9 @@ void error_relate(const char *label, int process, call_site site);
 /* The latest error of a predefined class, or null if there was none. */
 const struct error_record *error_latest(int error_class);
 
+/* A rank or a tag as the program passed it, for sentences. Negative ones differ in MPICH's ABI. */
+extern int (*rank_as_passed)(int rank), (*tag_as_passed)(int tag);
+
 /* The class of the error recorded last; MPI_SUCCESS if that is not a predefined one. */
 int error_latest_class(void);
 

@@ -86,6 +86,7 @@ def test_mistakes_in_config_files():
     Path("job").write_text("true\n./absent\n")
     mpiexec("--app", "job", status=127, says="job:2: cannot run ./absent")
     mpiexec("--app", "job", "true", status=125, says='"true" cannot follow it')
+    mpiexec("--app", "job", "--app", "job", status=125, says="only one configuration file")
     mpiexec("--app", "absent", status=125, says="cannot open absent")
 
 

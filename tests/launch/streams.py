@@ -139,6 +139,7 @@ def test_mistakes():
                         ("-outfile-pattern a%", "the rank is %r"),
                         ("-outfile-pattern precious/a", '"precious/a": Not a directory'),
                         ("--output-filename :nocopy", "the name is empty"),
+                        ("--output-filename out/", "out/ is a folder"),
                         ("--output-filename a -errfile-pattern b", "only one of"),
                         ("--merge-stderr-to-stdout -errfile-pattern b", "leaves nothing"),
                         ("--output xml", '"xml" is not')):

@@ -1,9 +1,10 @@
 """Reports name the program's lines, and none of the translation or of MPICH's Fortran library."""
 import json
 import re
+import shutil
 
 from built import build, library, mock
-from common import finish, main, mpiexec, start
+from common import finish, main, mpiexec, skip, start
 
 mpich = mock("libmpi.so.12")
 # Two frames deep, and of a size that varies.
@@ -44,6 +45,14 @@ def test_both_sides_of_an_error():
           "MPI_ERR_TRUNCATE", r"rank 0 +long.c:3", r"rank 1 +long.c:2")
 
 
+def test_call_in_a_library_without_lines():
+    solver = library("libsolver.so", "void solve(void) { MPI_Barrier(0); }", "-g0", mpich)
+    text = report(build("solving", "void solve(void); int main(void) { MPI_Init(0, 0);\nsolve(); }",
+                        solver, mpich))
+    check(text, r"solve\(\) in libsolver.so", "solving.c:2 +called from main")
+    assert "compile with" not in text
+
+
 def test_bad_handles():
     check(report(program("kind", "MPI_Barrier(INT);")), "but is the handle of MPI_INT")
     for number in "0", "0x101", "-1", "(int)0x85000400":
@@ -53,6 +62,23 @@ def test_bad_handles():
                              "MPI_Comm_dup(SELF, &handle); n[0] = handle;\n"
                              "MPI_Comm_free(&handle); }\nMPI_Barrier(n[0]);")),
               "it has been freed", r"stale.c:3 +it was freed by")
+
+
+def test_numbers_are_the_programs():
+    for dest, tag, says in ((-3, 0, "dest is -3,.*dest=-3"), (-4, 0, "dest is -4,.*dest=-4"),
+                            (-2, 0, "dest is -2 .MPI_ANY_SOURCE"), (0, -2, "tag is -2,.*tag=-2"),
+                            (0, -1, "tag is -1 .MPI_ANY_TAG")):
+        check(report(program("number", f"MPI_Send(n, 1, INT, {dest}, {tag}, WORLD);")),
+              "(?s)" + says)
+    check(report(program("small", "MPI_Send(n, 1, 4, 0, 0, WORLD);")), "datatype is 0x4,")
+
+
+def apart_valgrind():
+    if not shutil.which("valgrind"):
+        skip("valgrind is missing")
+    binary = program("clean", "for (int i = 0; i < 9; i++) mpi_send_(n, 1, -1, 8 + i % 3 * 64);")
+    for size in 1, 2:
+        mpiexec("-n", size, "valgrind", "-q", "--error-exitcode=9", binary)
 
 
 def test_leak():

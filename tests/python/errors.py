@@ -23,6 +23,17 @@ run(r"""
     """, 1, "MPI.Exception: MPI_Recv failed with MPI_ERR_TRUNCATE",
     "comm.Probe and status.Get_count")
 
+run("""
+    import atexit
+    atexit.register(comm.Barrier)
+    1 / (rank - 1)  # row: raised here
+    comm.recv(source=1)
+    """, 1, "exception: rank 1 ended with an uncaught ZeroDivisionError")
+
+run("""
+    comm.Send(array("d", [0]), MPI.ANY_SOURCE)  # row: comm.Send +raised here
+    """, 1, "MPI_Send failed with MPI_ERR_RANK.* use MPI[.]PROC_NULL")
+
 # A traceback that the script survives fails nothing.
 run("""
     import ctypes

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scripts import DEADLOCK, START, install, run
+from scripts import DEADLOCK, START, install, mpiexec, run
 
 if not all(os.access(f"/proc/self/{name}", os.R_OK) for name in ["syscall", "timers"]):
     print("this kernel does not show what a thread waits for")
@@ -64,3 +64,11 @@ install("tqdm/_monitor.py", """
     """)
 for start in (f"import tqdm._monitor; {START}", f"{START}; import tqdm._monitor"):
     run("comm.recv(source=1 - rank)  # row: comm.recv", DEADLOCK, ": deadlock:", start=start)
+
+# No line of the script is on this thread's stack.
+Path("bare.py").write_text(f"""{START}
+import threading
+thread = threading.Thread(target=comm.recv)
+thread.start()
+thread.join()""")
+assert "<" not in mpiexec("-n 2 python bare.py", DEADLOCK, "MPI_Mprobe")

@@ -166,6 +166,31 @@ static void add_auditor(struct command *command)
     free(stem);
 }
 
+static bool needs_mpich(const char *path)
+{
+    struct executable program = open_binary(path);
+    bool needs = dynamic_entry(program.elf, DT_NEEDED, "libmpi.so.12") ||
+                 dynamic_entry(program.elf, DT_NEEDED, "libmpich.so.12");
+    close_binary(program);
+    return needs;
+}
+
+/* The auditor keeps out of valgrind, whose first argument that is no option names the program. */
+static void preload_for_valgrind(struct command *command)
+{
+    char **word = command->arguments.at;
+    if (!starts_with(file_name(*word), "valgrind"))
+        return;
+    while (*++word && **word == '-')
+        continue;
+    char *folder = *word && needs_mpich(*word) ? path_in_installation(MPICH_FOLDER) : NULL;
+    const char *others = words_value(&command->environment, "LD_PRELOAD");
+    if (folder)
+        words_assign(&command->environment, "LD_PRELOAD=%s/libmpi.so.12:%s/libmpich.so.12:%s",
+                     folder, folder, others ? others : "");
+    free(folder);
+}
+
 struct refusal linking_prepare(struct command *command, bool has_peers)
 {
     /* That of an outer job, or of the rank that spawns. */
@@ -177,6 +202,7 @@ struct refusal linking_prepare(struct command *command, bool has_peers)
     struct executable program = open_binary(command->path);
     if (!will_load_chalk(program.elf, &command->environment)) {
         add_auditor(command);
+        preload_for_valgrind(command);
         if (has_peers && contains_mpi(program.elf))
             refusal = (struct refusal){
                 EXIT_CANNOT_RUN,

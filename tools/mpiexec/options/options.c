@@ -14,6 +14,8 @@ static struct config_part *kept_parts;
 
 static char *apply(const struct option *row, char *const *values)
 {
+    if (row->text == &options.config_file && options.config_file)
+        return format_string("give only one configuration file");
     if (row->flag)
         *row->flag = true;
     if (row->text)

@@ -58,9 +58,18 @@ static char *take_name(const char *text, char **name)
     return **name ? NULL : format_string("the name is empty");
 }
 
+static char *take_file_name(const char *text)
+{
+    char *problem = take_name(text, &streams->file);
+    if (!problem && streams->file[strlen(streams->file) - 1] == '/')
+        return format_string("%s is a folder; add a file's name, or use --output-directory",
+                             streams->file);
+    return problem;
+}
+
 char *take_output_file(char *const *values)
 {
-    return take_name(values[0], &streams->file);
+    return take_file_name(values[0]);
 }
 
 char *take_output_folder(char *const *values)
@@ -80,7 +89,7 @@ static char *take_style(char *style)
     take_qualifiers(style);
     const char *value = strchr(style, '=');
     if (value && is_style(style, "filename"))
-        return take_name(value + 1, &streams->file);
+        return take_file_name(value + 1);
     if (value && is_style(style, "directory"))
         return take_name(value + 1, &streams->folder);
     if (!value && (is_style(style, "tag") || is_style(style, "rank")))

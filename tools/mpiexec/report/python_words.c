@@ -106,7 +106,14 @@ void reword_for_python(struct report *report)
     }
     if (!is_python)
         return;
-    reword(report->headline, strlen(report->headline) + 1, IN_C);
+    /* In an error's sentence, the remedy follows a semicolon. */
+    char remedy[sizeof report->advice] = "", *facts = report->headline;
+    APPEND(remedy, "%s", strchrnul(facts, ';'));
+    *strchrnul(facts, ';') = '\0';
+    reword(facts, strlen(facts) + 1, IN_C);
+    reword(remedy, sizeof remedy, FOR_BUFFERS);
+    report->headline = format_string("%s%s", facts, remedy);
+    free(facts);
     reword(report->explanation, sizeof report->explanation, IN_C);
     reword(report->advice, sizeof report->advice, for_objects > 0 ? FOR_OBJECTS : FOR_BUFFERS);
 }

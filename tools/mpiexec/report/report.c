@@ -197,10 +197,15 @@ void rows_add_finding(struct rows *rows, const struct finding *finding)
 {
     for (int i = 0; i < finding->mention_count; i++) {
         const struct mention *mention = &finding->mentions[i];
+        bool lacked_lines = rows->lack_lines;
         if (mention->text[0])
             rows_add(rows, mention->process, mention->site, spell_out_places(mention->text));
+        int count = rows->count;
         if (i == 0)
             add_stack(rows, mention, &finding->stack);
+        /* A library made the call, and the program's own lines follow. */
+        if (mention->site && rows->count > count)
+            rows->lack_lines = lacked_lines;
     }
 }
 
