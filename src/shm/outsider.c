@@ -151,8 +151,9 @@ static const char *advice_about(pid_t pid, const char *library)
         return "a program that is built with Chalk MPI's mpicc needs all its parts built so";
     if (is_mpich_library(library, ""))
         return "Chalk MPI could not stand in for MPICH here, so preload it as docs/mpich.md says";
-    return "a build for Open MPI cannot run here, so rebuild it with Chalk MPI's mpicc, or install "
-           "its build for MPICH (conda install mpich, or apt's package with mpich in its name)";
+    return "builds for MPICH run here, but not those for Open MPI or others, so rebuild it with "
+           "Chalk MPI's mpicc, or install its build for MPICH (conda install mpich, or apt's "
+           "package with mpich in its name)";
 }
 
 bool refuse_foreign_library(pid_t pid, const char *path)

@@ -129,6 +129,17 @@ def test_stdin_for_all_at_their_own_pace():
     assert job.wait() == 0
 
 
+def test_stdin_for_all_keeps_only_what_is_unread():
+    job = start("mpiexec", "--stdin", "all", "-n", 2, "sh", "-c",
+                "head -c 33554432 >/dev/null; echo read; cat", stdin=subprocess.PIPE)
+    job.stdin.write(bytes(32 << 20))
+    read_until(job.stdout, "read\n", 2)
+    copy, = (file for file in Path(f"/proc/{job.pid}/fd").iterdir()
+             if file.readlink().name.startswith("memfd:input"))
+    assert copy.stat().st_blocks * 512 < 4 << 20
+    finish(job)
+
+
 def test_mistakes():
     Path("precious").write_text("kept")
     for words, says in (("--stdin 2 -n 2", "--stdin: there is no rank 2"),

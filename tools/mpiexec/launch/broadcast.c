@@ -59,10 +59,14 @@ static void *copy_input(void *unused)
 {
     while (reader_count) {
         bool is_wanted = false;
+        off_t slowest = length;
         for (int i = 0; i < reader_count; i++) {
             files[i].events = fed[i] < length ? POLLOUT : 0;
             is_wanted |= fed[i] == length;
+            slowest = MIN(slowest, fed[i]);
         }
+        /* What all have had can go. If the kernel refuses, that only costs memory. */
+        (void)fallocate(copy, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, slowest);
         files[reader_count] = (struct pollfd){is_wanted ? STDIN_FILENO : -1, POLLIN, 0};
         if (poll(files, (nfds_t)reader_count + 1, -1) < 0 && errno != EINTR)
             die("--stdin all: cannot wait for input: %s", strerror(errno));
