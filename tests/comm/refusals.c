@@ -23,7 +23,7 @@ static void communicators(void)
     int number;
     CHECK_REFUSED(MPI_Comm_free(&comm), MPI_ERR_COMM, "cannot be freed");
     CHECK_REFUSED(MPI_Comm_split(WORLD, -1, 0, &comm), MPI_ERR_ARG, "color is -1");
-    CHECK_REFUSED(MPI_Comm_split_type(WORLD, 5, 0, MPI_INFO_NULL, &comm), MPI_ERR_ARG,
+    CHECK_REFUSED(MPI_Comm_split_type(WORLD, 9, 0, MPI_INFO_NULL, &comm), MPI_ERR_ARG,
                   "split_type");
     CHECK_REFUSED(MPI_Comm_remote_size(WORLD, &number), MPI_ERR_COMM, "needs an intercommunicator");
     CHECK_REFUSED(MPI_Intercomm_create(WORLD, 0, WORLD, 0, 0, &comm), MPI_ERR_RANK,
