@@ -21,7 +21,7 @@ extern _Thread_local struct callbacks *newest_callbacks;
 
 struct callbacks *keep_callbacks(struct callbacks callbacks);
 
-/* Ends the entry that was to make an object for newest_callbacks. */
+/* As finish, and frees `kept` if no object came to own it. */
 int finish_creation(struct callbacks *kept, int error);
 
 /* When that object ends. */

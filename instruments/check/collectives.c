@@ -201,6 +201,18 @@ static struct finding *compare_arguments(const struct claim *first, const struct
     return finding;
 }
 
+static const char *advice_on_contents(bool is_alike_everywhere)
+{
+    if (is_alike_everywhere)
+        return python_is_running ? "Every rank must pass an array of the same size and dtype."
+                                 : "Every rank must pass the same count and datatype.";
+    return python_is_running
+               ? "The arrays must have the same dtype, and one that holds all ranks' shares must "
+                 "be as large as those together."
+               : "The sender's count and datatype must describe the same data as the receiver's. "
+                 "Both are for one rank's share, not for the whole array.";
+}
+
 static struct finding *compare_flow(const struct claim *from, const struct claim *to)
 {
     int kind = from->kind;
@@ -216,20 +228,7 @@ static struct finding *compare_flow(const struct claim *from, const struct claim
         "in %s, %s sends %s where %s expects %s", name_of(from), process_name(from->process).text,
         describe_contents(sent).text, from == to ? "it" : process_name(to->process).text,
         describe_contents(expected).text);
-    if (python_is_running)
-        APPEND(finding->advice, "%s",
-               kind == BCAST || kind >= REDUCE
-                   ? "Every rank must pass an array of the same size and dtype."
-                   : "The arrays must have the same dtype, and one that holds all ranks' shares "
-                     "must be "
-                     "as large as those together.");
-    else
-        APPEND(
-            finding->advice, "%s",
-            kind == BCAST || kind >= REDUCE
-                ? "Every rank must pass the same count and datatype."
-                : "The sender's count and datatype must describe the same data as the receiver's. "
-                  "Both are for one rank's share, not for the whole array.");
+    APPEND(finding->advice, "%s", advice_on_contents(kind == BCAST || kind >= REDUCE));
     return finding;
 }
 
