@@ -248,3 +248,13 @@ void finding_end_job(struct finding *finding)
     report_if_alone();
     job_abort(finding->status);
 }
+
+void finding_raise(struct finding *finding)
+{
+    finding_end_job(finding);
+}
+
+void finding_warn(struct finding *finding)
+{
+    (void)finding;
+}

@@ -35,6 +35,12 @@ uintptr_t finding_mention_this_thread(struct finding *finding);
 /* Ends the process, and so the job. */
 _Noreturn void finding_end_job(struct finding *finding);
 
+/* For a mistake that --check has found. Ends the job, unless the user has asked to go on. */
+void finding_raise(struct finding *finding);
+
+/* For what is legal but untidy. */
+void finding_warn(struct finding *finding);
+
 /* This process's name, for headlines. */
 struct phrase own_name(void);
 
