@@ -3,6 +3,7 @@
 #include "api_calls.h"
 #include "src/p2p/request.h"
 #include "src/p2p/status.h"
+#include "src/p2p/unexpected.h"
 
 /* What an MPI_Message stands for. */
 struct matched_message {
@@ -37,8 +38,10 @@ static int probe(int source, int tag, MPI_Comm comm_handle, bool wait, int *flag
 
     struct message *message = message_probe(source, tag, &comm->context, wait);
     *flag = message != NULL;
-    if (message)
+    if (message) {
+        NOTIFY(message_probed, &message->packet);
         message_status(message, status);
+    }
     if (handle)
         *handle = MPI_MESSAGE_NULL;
     if (message && handle) {

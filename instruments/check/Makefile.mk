@@ -2,6 +2,8 @@ libmpi_abi_la_SOURCES += instruments/check/buffers.c instruments/check/buffers.h
 	instruments/check/check.c instruments/check/check.h instruments/check/collectives.c \
 	instruments/check/contents.c instruments/check/contents.h instruments/check/footprint.c \
 	instruments/check/footprint.h instruments/check/leaks.c instruments/check/messages.c \
+	instruments/check/handle_map.h instruments/check/loans.c instruments/check/loans.h \
+	instruments/check/shadow.c instruments/check/shadow.h \
 	instruments/check/window_access.c instruments/check/window_buffers.c \
 	instruments/check/window_check.h instruments/check/window_log.c \
 	instruments/check/window_order.c instruments/check/window_stores.c \

@@ -5,132 +5,53 @@
  */
 #include "instruments/check/buffers.h"
 
-#include "instruments/check/footprint.h"
-#include "instruments/check/window_check.h"
-#include "instruments/report/finding.h"
+#include "instruments/check/handle_map.h"
+#include "instruments/check/loans.h"
+#include "instruments/check/shadow.h"
 #include "src/base/threads.h"
+#include "src/coll/collective.h"
+#include "src/p2p/partitioned.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* Of the pending operations, the latest so many. That keeps the cost of a call bounded. */
-#define COMPARED 512
+/* Of the loans, the latest so many. That keeps the cost of a call bounded. */
 #define WATCHED 16
 
-struct buffer_owner {
-    struct link link; /* in `pending`, while it is */
-    bool is_pending;
-    void *handle;
-    struct saved_call call;
-    struct footprint reads, writes;
-    uint64_t reads_sum, writes_glance;
-};
-
-static struct link pending = EMPTY_LIST(pending);
-static struct buffer_owner **by_request; /* by the handle's index */
-static size_t by_request_count;
+/* By request; or by file, from the first half of a split collective to the second. */
+static struct handle_map loan_by_owner;
 static call_site last_call;
 
-/* An overlap is often the lesser of two mistakes, so the program gets a moment to show the other.
- */
-#define GRACE_NS UINT64_C(500000000)
-static struct finding *overlap;
-
 /* What this thread's call has used so far. */
-static _Thread_local struct buffer_owner *current;
+static _Thread_local struct loan *current;
 
-/* The next older pending operation, or the latest one for null. */
-static struct buffer_owner *older_than(const struct buffer_owner *operation)
+static void discard(struct loan *loan)
 {
-    struct link *link = operation ? operation->link.previous : pending.previous;
-    return link == &pending ? NULL : CONTAINER_OF(link, struct buffer_owner, link);
+    if (loan)
+        loan_clear(loan);
+    free(loan);
 }
 
-static struct buffer_owner **slot_of(const void *handle)
+static struct loan *loan_of(const struct object *owner)
 {
-    size_t index = (uintptr_t)handle & HANDLE_INDEX_MASK;
-    if (index >= by_request_count) {
-        size_t count = 2 * index;
-        by_request = reallocate(by_request, count, sizeof(void *));
-        memset(by_request + by_request_count, 0, (count - by_request_count) * sizeof(void *));
-        by_request_count = count;
-    }
-    return &by_request[index];
+    return handle_map_find(&loan_by_owner, owner);
 }
 
-static struct buffer_owner *operation_of(const struct request *request)
+static const struct saved_call *call_of(const struct request *request)
 {
-    struct buffer_owner *operation = *slot_of(request->object.handle);
-    return operation && operation->handle == request->object.handle ? operation : NULL;
+    const struct loan *loan = loan_of(&request->object);
+    return loan ? &loan->call : NULL;
 }
 
-static void discard(struct buffer_owner **operation)
-{
-    if (!*operation)
-        return;
-    if ((*operation)->is_pending)
-        list_remove(&(*operation)->link);
-    footprint_clear(&(*operation)->reads);
-    footprint_clear(&(*operation)->writes);
-    free(*operation);
-    *operation = NULL;
-}
+/* ---- The current call ---- */
 
-const struct saved_call *buffers_call_of(const struct request *request)
-{
-    const struct buffer_owner *operation = operation_of(request);
-    return operation ? &operation->call : NULL;
-}
-
-static void mention(struct finding *finding, const char *label,
-                    const struct buffer_owner *operation)
-{
-    finding_mention(finding, THIS_PROCESS, operation->call.site, "%s%s", label,
-                    describe_saved_call(&operation->call).text);
-}
-
-/* ---- Overlap ---- */
-
-static void refuse_overlap(const struct buffer_owner *earlier, bool writes, bool was_written)
-{
-    if (overlap)
-        return;
-    struct finding *finding =
-        finding_new("buffer in use", "%s %s memory that a pending %s is still %s", own_name().text,
-                    writes ? "receives into" : "sends from", site_info(earlier->call.site)->name,
-                    was_written ? "receiving into" : "sending from");
-    finding_mention_this_call(finding, "");
-    mention(finding, "overlaps the buffer of ", earlier);
-    APPEND(finding->explanation,
-           "A nonblocking call owns its buffer until MPI_Wait or MPI_Test has "
-           "completed it, so the data here is undefined.");
-    APPEND(finding->advice, "Wait for the earlier request first, or give each call a buffer of its "
-                            "own. If they are meant to be apart, check the offsets and counts.");
-    overlap = finding;
-}
-
-static void compare_with_pending(struct buffer_owner *operation)
-{
-    window_buffers_compare(&operation->reads, &operation->writes);
-    struct buffer_owner *earlier = NULL;
-    for (int i = 0; i < COMPARED && !overlap && (earlier = older_than(earlier)); i++) {
-        if (footprints_overlap(&operation->writes, &earlier->writes))
-            refuse_overlap(earlier, true, true);
-        if (footprints_overlap(&operation->writes, &earlier->reads))
-            refuse_overlap(earlier, true, false);
-        if (footprints_overlap(&operation->reads, &earlier->writes))
-            refuse_overlap(earlier, false, true);
-    }
-}
-
-static _Noreturn void refuse_arguments(const char *problem, const char *advice)
+static void refuse_arguments(const char *problem, const char *advice)
 {
     struct finding *finding =
         finding_new("aliased buffers", "in %s on %s, %s", site_info(current_site())->name,
                     own_name().text, problem);
     finding_mention_this_call(finding, "");
     APPEND(finding->advice, "%s", advice);
-    finding_end_job(finding);
+    finding_raise(finding);
 }
 
 void buffers_use(const struct buffer *buffer, bool writes)
@@ -139,105 +60,123 @@ void buffers_use(const struct buffer *buffer, bool writes)
         return;
     if (!current)
         current = allocate(1, sizeof *current);
-    footprint_add(writes ? &current->writes : &current->reads, buffer);
+    loan_add(current, buffer, writes);
 }
 
 void buffers_check(void)
 {
     if (this_thread.call->outer || !current)
         return;
-    int flags = site_info(current_site())->flags;
-    if (footprints_overlap(&current->reads, &current->writes))
+    const struct call_info *info = site_info(current_site());
+    loans_lock();
+    bool is_aliased = footprints_overlap(&current->reads, &current->writes);
+    bool is_written_twice = footprint_overlaps_itself(&current->writes);
+    loans_unlock();
+    if (is_aliased)
         refuse_arguments("sendbuf and recvbuf overlap",
-                         flags & CALL_COLLECTIVE
+                         info->flags & CALL_COLLECTIVE
                              ? "Use two arrays, or pass MPI_IN_PLACE. If they are two arrays, one "
                                "is smaller than the counts say."
                              : "Use two arrays, or MPI_Sendrecv_replace. If they are two arrays, "
                                "one is smaller than its count says.");
-    if (footprint_overlaps_itself(&current->writes))
+    else if (is_written_twice)
         refuse_arguments("parts of the receive buffer overlap each other",
                          "No byte may be received into twice. Check the displacements and counts, "
                          "and the datatype's stride and extent.");
-    if (!(flags & CALL_PERSISTENT))
-        compare_with_pending(current);
-}
-
-/* ---- Changes ---- */
-
-static _Noreturn void refuse_change(const struct buffer_owner *operation, bool is_send)
-{
-    struct finding *finding = finding_new(
-        "buffer changed", "%s changed the %s buffer of %s before the call was complete",
-        own_name().text, is_send ? "send" : "receive", site_info(operation->call.site)->name);
-    mention(finding, "", operation);
-    if (!is_send && last_call != operation->call.site)
-        finding_mention(finding, THIS_PROCESS, last_call, "it was still unchanged after %s",
-                        site_info(last_call)->name);
-    finding_mention_this_call(finding, "it had changed before");
-    APPEND(finding->explanation,
-           "MPI may %s the buffer at any moment until MPI_Wait or MPI_Test has completed the "
-           "request, so %s.",
-           is_send ? "read" : "fill",
-           is_send ? "the receiver may get the old or the new data" : "either value may be lost");
-    APPEND(finding->advice,
-           "Wait before you write to the buffer, free it or leave its scope, or "
-           "give each pending call a buffer of its own.%s",
-           is_send ? "" : " Check also that the buffer is as large as the count says.");
-    finding_end_job(finding);
-}
-
-static void begin(struct buffer_owner *operation)
-{
-    operation->reads_sum = footprint_checksum(&operation->reads);
-    operation->is_pending = true;
-    list_append(&pending, &operation->link);
-}
-
-void buffers_restart(const struct request *request)
-{
-    struct buffer_owner *operation = operation_of(request);
-    if (!operation || operation->is_pending || this_thread.call->outer)
-        return;
-    if (current) {
-        /* A send or a receive tells its buffer at each start, and a collective only once. */
-        current->handle = operation->handle;
-        current->call = operation->call;
-        discard(slot_of(current->handle));
-        operation = *slot_of(current->handle) = current;
-        current = NULL;
-    } else {
-        compare_with_pending(operation);
+    if (!(info->flags & CALL_PERSISTENT))
+        loan_check_overlap(current);
+    /* Only hooks can see another thread touch the buffers of a blocking call. */
+    if (program_has_hooks && !current->is_lent && !call_takes(info, PARAMETER_REQUEST)) {
+        save_call(&current->call, this_thread.call);
+        current->until = "it returns";
+        loan_begin(current);
     }
-    begin(operation);
 }
 
-void buffers_release(const struct request *request)
+/* The engine is finished with these buffers at once, and so has no event for them. */
+static void use_arguments(const struct call *call)
 {
-    struct buffer_owner *operation = operation_of(request);
-    if (!operation)
+    const struct call_info *info = site_info(call->site);
+    int buf = parameter_position(call->site, NAMED_BUF);
+    const union argument *count = argument_named(call, NAMED_COUNT);
+    const union argument *dest = argument_named(call, NAMED_DEST);
+    if (buf < 0 || !count || (dest && dest->number == MPI_PROC_NULL))
         return;
-    if (operation->is_pending) {
-        if (!overlap && footprint_checksum(&operation->reads) != operation->reads_sum)
-            refuse_change(operation, true);
-        list_remove(&operation->link);
-        operation->is_pending = false;
-    }
-    if (!request->persistent)
-        discard(slot_of(operation->handle));
+    struct buffer buffer = {(char *)call->arguments[buf].pointer, count->number,
+                            argument_of_kind(call, PARAMETER_DATATYPE)};
+    buffers_use(&buffer, call_parameter(call, buf)->is_written);
+    if (!(info->flags & CALL_PERSISTENT))
+        loan_check_overlap(current);
 }
 
-void buffers_before(void)
+/* ---- Requests ---- */
+
+static void lend(struct loan *loan)
 {
-    if (overlap && now_ns() - overlap->found_ns > GRACE_NS)
-        finding_end_job(overlap);
-    /* Among threads, another may be in MPI between any two calls of this one. */
-    struct buffer_owner *operation = NULL;
-    for (int i = 0; i < WATCHED && !threads_multiple && (operation = older_than(operation)); i++)
-        if (!overlap && footprint_glance(&operation->writes) != operation->writes_glance)
-            refuse_change(operation, false);
+    loan->reads_sum = footprint_checksum(&loan->reads);
+    loan->is_glanced_at = true;
+    loan_begin(loan);
 }
 
-static const struct request *request_made_by(const struct call *call)
+/* The current call's buffers become the owner's. */
+static struct loan *hand_over(const struct object *owner, const struct saved_call *call)
+{
+    struct loan *loan = current ? current : allocate(1, sizeof *loan);
+    current = NULL;
+    loan->call = *call;
+    loan->until = "MPI_Wait or MPI_Test has completed the request";
+    discard(handle_map_replace(&loan_by_owner, owner, loan));
+    return loan;
+}
+
+static void take_back(struct loan *loan)
+{
+    if (loan->is_lent && footprint_checksum(&loan->reads) != loan->reads_sum)
+        loan_refuse_change(loan, true, 0);
+    loan_end(loan);
+}
+
+static void request_restarted(const struct request *request)
+{
+    struct loan *loan = loan_of(&request->object);
+    if (!loan || loan->is_lent || this_thread.call->outer)
+        return;
+    if (request->kind == &partitioned_kind) {
+        loan_clear(loan);
+        if (!request->transfer.is_send)
+            loan_add(loan, &request->transfer.buffer, true);
+    }
+    /* A send or a receive tells its buffer at each start, and the others only once. */
+    if (current)
+        loan = hand_over(&request->object, &loan->call);
+    else
+        loan_check_overlap(loan);
+    lend(loan);
+}
+
+/* A partition is the program's to fill until it is marked ready. */
+static void partition_ready(const struct request *request, int partition)
+{
+    struct loan *loan = loan_of(&request->object);
+    if (!loan || !loan->is_lent)
+        return;
+    struct buffer part = request->transfer.buffer;
+    part.count /= ((const struct partitions *)request->detail)->count;
+    part.base = address_plus(part.base, partition * part.count * part.type->extent);
+    loan_add(loan, &part, false);
+    loan->reads_sum = checksum_with(loan->reads_sum, &part);
+}
+
+static void request_released(const struct request *request)
+{
+    struct loan *loan = loan_of(&request->object);
+    if (loan)
+        take_back(loan);
+    if (loan && !request->persistent)
+        discard(handle_map_replace(&loan_by_owner, &request->object, NULL));
+}
+
+const struct request *request_made_by(const struct call *call)
 {
     int last = site_info(call->site)->parameter_count - 1;
     const struct parameter *parameter = last >= 0 ? call_parameter(call, last) : NULL;
@@ -246,23 +185,67 @@ static const struct request *request_made_by(const struct call *call)
     return object_find(*(const MPI_Request *)call->arguments[last].pointer, KIND_REQUEST);
 }
 
+/* ---- Following the calls ---- */
+
+void buffers_before(void)
+{
+    loans_end_grace();
+    /* Among threads, another may be in MPI between any two calls of this one. */
+    struct loan *loan = NULL;
+    for (int i = 0; i < WATCHED && !threads_multiple && (loan = loan_before(loan)); i++)
+        if (loan->is_glanced_at && footprint_glance(&loan->writes) != loan->writes_sum)
+            loan_refuse_change(loan, false, last_call);
+}
+
+static void follow_success(const struct call *call)
+{
+    const struct call_info *info = site_info(call->site);
+    const struct object *file = argument_of_kind(call, PARAMETER_FILE);
+    const struct request *request = request_made_by(call);
+    struct saved_call saved;
+    if (file || info->flags & CALL_BUFFERED)
+        use_arguments(call);
+    if (request) {
+        save_call(&saved, call);
+        struct loan *loan = hand_over(&request->object, &saved);
+        if (request->active)
+            lend(loan);
+    } else if (file && current && !call_takes(info, PARAMETER_STATUS)) {
+        save_call(&saved, call);
+        struct loan *loan = hand_over(file, &saved);
+        loan->until = "its _end call";
+        lend(loan);
+    } else if (file && !current && call_takes(info, PARAMETER_BUFFER) && loan_of(file)) {
+        take_back(loan_of(file));
+        discard(handle_map_replace(&loan_by_owner, file, NULL));
+    } else if (info->base_id == CALL_ID_PARRIVED &&
+               *(const int *)argument_named(call, NAMED_FLAG)->pointer) {
+        /* All partitions arrive together. */
+        request = argument_of_kind(call, PARAMETER_REQUEST);
+        if (request && loan_of(&request->object))
+            loan_end(loan_of(&request->object));
+    }
+}
+
 void buffers_after(const struct call *call, int error)
 {
-    const struct request *request = error ? NULL : request_made_by(call);
-    if (request) {
-        struct buffer_owner **slot = slot_of(request->object.handle);
-        discard(slot);
-        *slot = current ? current : allocate(1, sizeof **slot);
-        current = NULL;
-        (*slot)->handle = request->object.handle;
-        save_call(&(*slot)->call, call);
-        if (request->active)
-            begin(*slot);
-    }
-    discard(&current);
+    if (!error)
+        follow_success(call);
+    discard(current);
+    current = NULL;
 
     last_call = call->site;
-    struct buffer_owner *operation = NULL;
-    for (int i = 0; i < WATCHED && !threads_multiple && (operation = older_than(operation)); i++)
-        operation->writes_glance = footprint_glance(&operation->writes);
+    struct loan *loan = NULL;
+    for (int i = 0; i < WATCHED && !threads_multiple && (loan = loan_before(loan)); i++)
+        if (loan->is_glanced_at)
+            loan->writes_sum = footprint_glance(&loan->writes);
+}
+
+void buffers_start(void)
+{
+    static const struct events events = {.request_restarted = request_restarted,
+                                         .partition_ready = partition_ready,
+                                         .request_released = request_released};
+    listen_to_events(&events);
+    remembered_call_of = call_of;
 }

@@ -1,4 +1,4 @@
-/* --check: buffers that overlap, and buffers that change while MPI owns them. */
+/* --check: which buffers a call uses, and how long a request keeps them as a loan. */
 #ifndef CHALK_CHECK_BUFFERS_H
 #define CHALK_CHECK_BUFFERS_H
 
@@ -13,13 +13,10 @@ void buffers_after(const struct call *call, int error);
 void buffers_use(const struct buffer *buffer, bool writes);
 void buffers_check(void);
 
-/* A persistent request has been started. */
-void buffers_restart(const struct request *request);
+/* Listens to what becomes of requests. */
+void buffers_start(void);
 
-/* The program has learnt that the request is complete, or has freed it. */
-void buffers_release(const struct request *request);
-
-/* The call that made the request, or null. */
-const struct saved_call *buffers_call_of(const struct request *request);
+/* The request that a call has just made, or null. */
+const struct request *request_made_by(const struct call *call);
 
 #endif

@@ -82,15 +82,12 @@ static void look_for_late_leaks(void)
 
 void check_open(int thread_level)
 {
-    static const struct events events = {.call_begins = before,
-                                         .call_ends = after,
-                                         .request_restarted = buffers_restart,
-                                         .request_released = buffers_release,
-                                         .process_exits = look_for_late_leaks};
+    static const struct events events = {
+        .call_begins = before, .call_ends = after, .process_exits = look_for_late_leaks};
     static bool started;
     if (!started) {
         listen_to_events(&events);
-        remembered_call_of = buffers_call_of;
+        buffers_start();
         messages_start();
         collectives_start();
         window_checks_start();

@@ -9,12 +9,12 @@
 #define MOST_RUNS (1 << 20)
 #define GLANCE_BYTES 256
 
-void footprint_add(struct footprint *footprint, const struct buffer *buffer)
+bool footprint_add(struct footprint *footprint, const struct buffer *buffer)
 {
     MPI_Count lowest,
         span = buffer->type && buffer_bytes(buffer) ? buffer_span(buffer, &lowest) : 0;
     if (span <= 0)
-        return;
+        return false;
     uintptr_t start = (uintptr_t)buffer->base + (uintptr_t)lowest;
     footprint->start = footprint->count ? MIN(footprint->start, start) : start;
     footprint->end = MAX(footprint->end, start + (uintptr_t)span);
@@ -24,6 +24,7 @@ void footprint_add(struct footprint *footprint, const struct buffer *buffer)
     object_retain(&buffer->type->object);
     free(footprint->runs);
     footprint->runs = NULL;
+    return true;
 }
 
 void footprint_clear(struct footprint *footprint)
@@ -101,6 +102,22 @@ bool footprint_overlaps_itself(struct footprint *footprint)
     return false;
 }
 
+bool footprint_meets(struct footprint *footprint, uintptr_t start, size_t bytes)
+{
+    if (start >= footprint->end || start + bytes <= footprint->start)
+        return false;
+    list_runs(footprint);
+    size_t low = 0, high = footprint->run_count; /* to the first run that starts after the bytes */
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if ((uintptr_t)footprint->runs[middle].offset < start + bytes)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && (uintptr_t)end_of(&footprint->runs[low - 1]) > start;
+}
+
 /* ---- Checksums ---- */
 
 static uint64_t mix(uint64_t sum, uint64_t word)
@@ -125,11 +142,16 @@ static uint64_t add_range(uint64_t sum, const struct buffer *buffer, size_t from
     return mix(mix(mix(mix(0, lanes[0]), lanes[1]), lanes[2]), lanes[3]);
 }
 
+uint64_t checksum_with(uint64_t sum, const struct buffer *buffer)
+{
+    return buffer_bytes(buffer) ? add_range(sum, buffer, 0, buffer_bytes(buffer)) : sum;
+}
+
 uint64_t footprint_checksum(const struct footprint *footprint)
 {
     uint64_t sum = 0;
     for (int i = 0; i < footprint->count; i++)
-        sum = add_range(sum, &footprint->buffers[i], 0, buffer_bytes(&footprint->buffers[i]));
+        sum = checksum_with(sum, &footprint->buffers[i]);
     return sum;
 }
 

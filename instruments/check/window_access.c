@@ -1,8 +1,6 @@
 /* The checks of one put, get or accumulate. It is made under the lock of its target's log, so the
  * log, the copy and the memory see all accesses in the same order. */
-#include "instruments/check/buffers.h"
 #include "instruments/check/contents.h"
-#include "instruments/check/footprint.h"
 #include "instruments/check/window_watch.h"
 
 #include <unistd.h>
@@ -29,32 +27,6 @@ static void check_types(const struct access *access)
            "MPI converts nothing: the bytes of one type would be read as the other.");
     APPEND(finding->advice, "Give origin_datatype and target_datatype the same basic types.");
     finding_end_job(finding);
-}
-
-static void check_buffers(const struct access *access)
-{
-    struct footprint reads = {0}, writes = {0};
-    footprint_add(&reads, &access->source);
-    footprint_add(&writes, &access->result);
-    if (footprints_overlap(&reads, &writes)) {
-        struct finding *finding =
-            finding_new("aliased buffers", "in %s on %s, origin_addr and result_addr overlap",
-                        site_info(current_site())->name, own_name().text);
-        finding_mention_this_call(finding, "");
-        APPEND(finding->advice, "Give the result a variable of its own.");
-        finding_end_job(finding);
-    }
-    /* buffers_check compares with pending messages too, but would hold the buffers until a
-     * request's MPI_Wait, though a flush may release them sooner. */
-    if (access->request) {
-        window_buffers_compare(&reads, &writes);
-    } else {
-        buffers_use(&access->source, false);
-        buffers_use(&access->result, true);
-        buffers_check();
-    }
-    footprint_clear(&reads);
-    footprint_clear(&writes);
 }
 
 /* A store shows best if it comes before the access that it races with. So a rank's first few
@@ -127,7 +99,7 @@ void check_access_begins(struct window *window, struct access *access)
     bool is_own = access->rank == window->rank;
     if (!record.element)
         check_types(access);
-    check_buffers(access);
+    window_buffers_check(access);
     if (window->started.opened)
         learn_of(load_acquire(&log->posted));
     if (!is_own)

@@ -114,6 +114,9 @@ void stores_check_later(const struct window *window);
 
 /* ---- window_buffers.c ---- */
 
+/* Before the access is made: its buffers must overlap neither each other nor a loan. */
+void window_buffers_check(const struct access *access);
+
 /* Once the access has been made: its buffers must not change until it is complete. */
 void window_buffers_hold(const struct window *window, const struct access *access);
 

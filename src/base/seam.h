@@ -42,11 +42,13 @@ struct events {
     /* A persistent request has been started; the program has freed a request, or seen it end. */
     void (*request_restarted)(const struct request *request);
     void (*request_released)(const struct request *request);
+    void (*partition_ready)(const struct request *request, int partition);
 
     /* A send either begins a transfer, as every receive does, or is over at once. */
     void (*transfer_begins)(struct transfer *transfer);
     void (*sent_at_once)(int process, const struct envelope *envelope, size_t bytes);
     void (*message_matched)(const struct transfer *receive, const struct packet *message);
+    void (*message_probed)(const struct packet *message);
     void (*send_cancelled)(const struct transfer *send);
 
     /* A persistent collective tells the first once, when it is made, and the second at each start.

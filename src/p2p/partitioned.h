@@ -30,6 +30,7 @@ static inline void partition_mark_ready(struct request *request, int partition)
 {
     struct partitions *partitions = request->detail;
     partitions->ready[partition] = true;
+    NOTIFY(partition_ready, request, partition);
     if (--partitions->unready == 0)
         request_run_transfer(request);
 }
