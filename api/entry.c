@@ -24,7 +24,8 @@ static COLD int refuse_while_closed(void)
 
 int call_enter_carefully(struct call *call)
 {
-    if (UNLIKELY(python_is_running))
+    /* --ignore-in goes by the library's own address. */
+    if (UNLIKELY(python_is_running) && !site_is_exempt(call->site))
         python_locate(call);
     if (threads_multiple) {
         library_lock_take();

@@ -11,7 +11,7 @@ FORBIDDEN = {"MPI_Bcast", "MPI_Ibcast", "MPI_Bcast_init"}
 
 def problems(program: str, ranks: int) -> list[str]:
     with tempfile.NamedTemporaryFile("r", suffix=".json") as file:
-        job = subprocess.run(["mpiexec", "-n", str(ranks), "--check", "--profile", "--timeout",
+        job = subprocess.run(["mpiexec", "-n", str(ranks), "--strict", "--profile", "--timeout",
                               "20", "--report", file.name, program],
                              stdin=subprocess.DEVNULL, capture_output=True)
         report = json.load(file)

@@ -13,6 +13,7 @@
 
 void instruments_start(void)
 {
+    findings_prepare();
     await_debugger();
     simulation_start();
     trace_init();

@@ -30,7 +30,7 @@ COMPILERS = {".c": [BIN + "mpicc", *C_FLAGS], ".cpp": [BIN + "mpicxx", *C_FLAGS]
              **dict.fromkeys((".f", ".f90", ".F90"), [BIN + "mpifort"])}
 INTERPRETERS = {".sh": ["bash"], ".py": [sys.executable, "-B"]}
 MODES: dict[str, list[str]] = {
-    "plain": [], "cells": [], "check": ["--check"], "simulate": ["--simulate"],
+    "plain": [], "cells": [], "check": ["--check", "--strict"], "simulate": ["--simulate"],
     "network": ["--network", "2us,1GB/s", "--ranks-per-node", "2"]}
 SWITCHES = ("threads", "long", "erroneous", "unsimulated", "exercise", "standard_abi", "mpich")
 SETTINGS = ("status", "limit", "needs", "flags")

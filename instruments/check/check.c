@@ -19,7 +19,7 @@ static bool is_free_for_all(const struct call *call)
            id == CALL_ID_QUERY_THREAD || id == CALL_ID_ABORT;
 }
 
-static _Noreturn void refuse_thread(const char *problem, const char *advice, call_site other)
+static void refuse_thread(const char *problem, const char *advice, call_site other)
 {
     struct finding *finding = finding_new("wrong thread", "%s calls %s %s", own_name().text,
                                           site_info(current_site())->name, problem);
@@ -33,7 +33,7 @@ static _Noreturn void refuse_thread(const char *problem, const char *advice, cal
                     : level == MPI_THREAD_SERIALIZED ? "MPI_THREAD_SERIALIZED"
                                                      : "MPI_THREAD_MULTIPLE");
     APPEND(finding->advice, "%s", advice);
-    finding_end_job(finding);
+    finding_raise(finding);
 }
 
 static void check_thread(const struct call *call)

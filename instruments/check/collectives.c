@@ -33,6 +33,7 @@ struct claim {
     int root_process; /* or NO_ROOT, if it has none or this rank cannot know it */
     int root, kind;
     bool internal, is_inter;
+    bool is_exempt; /* from waiting for all ranks; the first to arrive decides for the rest */
     struct phrase call;
     MPI_Op op;           /* null if it has none; OWN_OP unless it is predefined */
     int sends, receives; /* how many of `blocks` each side has: none, one for all, or one each */
@@ -124,6 +125,7 @@ static shared_offset make_claim(const struct collective *collective, struct comm
                           .kind = kind,
                           .internal = collective->internal,
                           .is_inter = comm->remote,
+                          .is_exempt = site_is_exempt(current_site()),
                           .call = describe_call(this_thread.call)};
     if (has_root(kind) && root != MPI_PROC_NULL)
         claim.root_process = root == MPI_ROOT ? self->index : comm->context.processes[root];
@@ -276,11 +278,18 @@ static void clear_claims(struct bucket *bucket, struct occasion occasion)
     }
 }
 
-static void meet(shared_offset block, int members)
+static void meet(shared_offset block, int members, struct team *team)
 {
     struct claim *mine = shared_at(block);
     struct bucket *bucket = bucket_of(&mine->occasion);
     spin_lock(&bucket->lock);
+    for (shared_offset next = bucket->first; next && policies.is_exempt;) {
+        const struct claim *earlier = shared_at(next);
+        if (is_for(earlier, &mine->occasion))
+            mine->is_exempt = earlier->is_exempt;
+        next = earlier->next;
+    }
+    team->is_exempt = mine->is_exempt;
     mine->next = bucket->first;
     bucket->first = block;
     for (const struct claim *other; block; block = other->next) {
@@ -310,7 +319,7 @@ static void collective_begins(const struct collective *collective, bool persiste
     struct comm *comm = comm_of(collective->team->context.owner);
     if (comm && collective->team == &comm->team)
         meet(make_claim(collective, comm),
-             comm->group->size + (comm->remote ? comm->remote->size : 0));
+             comm->group->size + (comm->remote ? comm->remote->size : 0), &comm->team);
     if (!collective->internal)
         check_buffers(collective);
 }

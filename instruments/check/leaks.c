@@ -8,9 +8,8 @@
 #include "src/p2p/unexpected.h"
 #include "src/shm/wait.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-#define PLACES_REPORTED 20
 
 /* Leftovers of one sort from one line make one finding. */
 struct leak_tally {
@@ -19,7 +18,7 @@ struct leak_tally {
         call_site site;
         int sort, times;
         const void *first;
-    } lines[PLACES_REPORTED];
+    } * lines;
 };
 
 static void count_in(struct leak_tally *tally, call_site site, int sort, const void *leftover)
@@ -27,10 +26,10 @@ static void count_in(struct leak_tally *tally, call_site site, int sort, const v
     int i = 0;
     while (i < tally->count && (tally->lines[i].site != site || tally->lines[i].sort != sort))
         i++;
-    if (i == PLACES_REPORTED)
-        return;
-    if (i == tally->count)
-        tally->lines[tally->count++] = (struct leak_line){site, sort, 0, leftover};
+    if (i == tally->count) {
+        tally->lines = reallocate(tally->lines, (size_t)++tally->count, sizeof *tally->lines);
+        tally->lines[i] = (struct leak_line){site, sort, 0, leftover};
+    }
     tally->lines[i].times++;
 }
 
@@ -55,19 +54,22 @@ void leaks_of_messages(uint64_t first_kept_id)
         if (is_users_context(entry->envelope.context) && entry->envelope.context < first_kept_id)
             count_in(&tally, message->site, message->process, message);
     }
-    for (const struct leak_line *line = tally.lines; line < tally.lines + tally.count; line++) {
+    for (int i = 0; i < tally.count; i++) {
+        const struct leak_line *line = &tally.lines[i];
         const struct packet *message = line->first;
         struct finding *finding =
             finding_new("unreceived message", "%s never received %s from %s", own_name().text,
                         some(line->times, "message").text, process_name(message->process).text);
-        finding_mention_this_call(finding, "");
         finding_mention(finding, message->process, message->site,
                         "sent by %s: %zu bytes, tag %d, on %s", site_info(message->site)->name,
                         packet_bytes(message), message->envelope.tag,
                         describe_context(message->envelope.context).text);
+        finding_mention_this_call(finding, "");
         APPEND(finding->advice, "Each send needs a receive of its own. Check the dest and the tag, "
                                 "and how often each side is called.");
+        finding_defer(finding);
     }
+    free(tally.lines);
 }
 
 static void report_unfinished(const struct leak_line *line)
@@ -81,7 +83,8 @@ static void report_unfinished(const struct leak_line *line)
                         site_info(request->started)->name);
     finding_mention_this_call(finding, "still pending in");
     APPEND(finding->advice, "Complete every request with MPI_Wait, or with a successful MPI_Test. "
-                            "A request variable that is used again too early loses its request.");
+                            "If its variable is used again before that, the request is lost.");
+    finding_defer(finding);
 }
 
 static void report_leak(const struct leak_line *line)
@@ -97,16 +100,21 @@ static void report_leak(const struct leak_line *line)
                                            [KIND_REQUEST] = "MPI_Request_free",
                                            [KIND_WIN] = "MPI_Win_free"};
     int kind = line->sort;
-    struct finding *finding =
-        finding_new("leak", "%s never %s %s", own_name().text,
-                    kind == KIND_FILE      ? "closed"
-                    : kind == KIND_MESSAGE ? "received"
-                                           : "freed",
-                    some(line->times, kind_noun((enum object_kind)kind)).text);
+    struct finding *finding = finding_new(
+        kind == KIND_MESSAGE ? "unreceived message" : "leak", "%s never %s %s", own_name().text,
+        kind == KIND_FILE      ? "closed"
+        : kind == KIND_MESSAGE ? "received"
+                               : "freed",
+        some(line->times, kind_noun((enum object_kind)kind)).text);
     finding_mention(finding, THIS_PROCESS, line->site, "made by %s", site_info(line->site)->name);
     if (this_thread.call)
         finding_mention_this_call(finding, "still there in");
-    APPEND(finding->advice, "Call %s on each, once it is no longer needed.", freed_by[kind]);
+    APPEND(finding->advice, "Call %s on %s%s.", freed_by[kind], line->times == 1 ? "it" : "each",
+           kind == KIND_MESSAGE ? "" : ", once it is no longer needed");
+    if (kind == KIND_MESSAGE)
+        finding_defer(finding);
+    else
+        finding_warn(finding);
 }
 
 static bool is_leak(const struct object *object, enum object_kind kind, bool at_exit)
@@ -137,8 +145,9 @@ void leaks_of_objects(bool at_exit)
         count_in(&tally, entry->object->created, unfinished ? KIND_NONE : entry->kind,
                  entry->object);
     }
-    for (const struct leak_line *line = tally.lines; line < tally.lines + tally.count; line++)
-        (line->sort == KIND_NONE ? report_unfinished : report_leak)(line);
+    for (int i = 0; i < tally.count; i++)
+        (tally.lines[i].sort == KIND_NONE ? report_unfinished : report_leak)(&tally.lines[i]);
+    free(tally.lines);
 }
 
 void leaks_after(const struct call *call)

@@ -115,6 +115,8 @@ static void refuse_overlap(struct loan *earlier, bool writes, bool was_written)
            name, earlier->until);
     APPEND(overlap->advice, "Complete the earlier call first, or give each call a buffer of its "
                             "own. If they are meant to be apart, check the offsets and counts.");
+    if (!finding_defer(overlap))
+        overlap = NULL;
 }
 
 void loan_check_overlap(struct loan *loan)

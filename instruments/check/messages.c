@@ -33,7 +33,7 @@ static void refuse_early_ready_send(const struct transfer *receive)
     APPEND(finding->advice,
            "Use MPI_Send, or make sure that the receive comes first: start it with "
            "MPI_Irecv, then tell the sender.");
-    finding_end_job(finding);
+    finding_raise(finding);
 }
 
 /* The other collectives are compared as a whole, by their claims. */
@@ -117,7 +117,7 @@ static void message_matched(const struct transfer *receive, const struct packet 
                  "What comm.send has pickled needs comm.recv, and what comm.Send sends needs "
                  "comm.Recv."
                : "Use the same datatype on both sides: the one that fits the variables.");
-    finding_end_job(finding);
+    finding_raise(finding);
 }
 
 void messages_start(void)

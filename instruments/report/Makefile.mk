@@ -1,5 +1,7 @@
 libmpi_abi_la_SOURCES += instruments/report/debugging.c instruments/report/debugging.h \
 	instruments/report/describe.c instruments/report/describe.h \
+	instruments/report/ignorable.c instruments/report/ignorable.h \
+	instruments/report/modules.c instruments/report/modules.h \
 	instruments/report/finding.c instruments/report/finding.h instruments/report/last_words.c \
 	instruments/report/last_words.h instruments/report/near_miss.c instruments/report/near_miss.h \
 	instruments/report/python.c instruments/report/python.h instruments/report/python_api.h \

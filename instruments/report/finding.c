@@ -1,17 +1,16 @@
-/* Findings, stacks and the list of loaded files, on their way to mpiexec.
+/* Findings and their stacks, on their way to mpiexec.
  * Signal handlers use this file, so it calls no malloc and takes no lock of the library's. */
 #include "instruments/report/finding.h"
 
 #include "instruments/report/debugging.h"
+#include "instruments/report/ignorable.h"
 #include "instruments/report/python_places.h"
-#include "src/shm/cleanup.h"
+#include "src/base/settings.h"
 #include "src/shm/exit_status.h"
 #include "src/shm/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,88 +19,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #include <unwind.h>
-
-/* ---- Loaded files ---- */
-
-struct survey {
-    int count;
-    size_t bytes;             /* of the paths, or of the list so far */
-    struct module_list *list; /* null while counting */
-    int capacity;
-    size_t capacity_bytes;
-};
-
-static const char *path_of(const struct dl_phdr_info *file, char path[PATH_MAX])
-{
-    if (file->dlpi_name[0] == '/')
-        return file->dlpi_name;
-    if (file->dlpi_name[0])
-        return strchr(file->dlpi_name, '/') ? realpath(file->dlpi_name, path) : NULL;
-    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
-    path[MAX(length, 0)] = '\0';
-    return path;
-}
-
-static int survey_file(struct dl_phdr_info *file, size_t size, void *argument)
-{
-    (void)size;
-    struct survey *survey = argument;
-    char room[PATH_MAX];
-    const char *path = path_of(file, room);
-    if (!path)
-        return false;
-    size_t path_bytes = strlen(path) + 1;
-    if (survey->list) {
-        /* Another thread may have loaded a file since they were counted. */
-        if (survey->count == survey->capacity ||
-            survey->bytes + path_bytes > survey->capacity_bytes)
-            return true;
-        struct module module = {
-            .start = UINT64_MAX, .bias = file->dlpi_addr, .path = survey->bytes};
-        for (const ElfW(Phdr) *part = file->dlpi_phdr; part < file->dlpi_phdr + file->dlpi_phnum;
-             part++) {
-            if (part->p_type == PT_LOAD) {
-                module.start = MIN(module.start, module.bias + part->p_vaddr);
-                module.end = MAX(module.end, module.bias + part->p_vaddr + part->p_memsz);
-            }
-        }
-        memcpy((char *)survey->list + module.path, path, path_bytes);
-        survey->list->modules[survey->list->count++] = module;
-    }
-    survey->count++;
-    survey->bytes += path_bytes;
-    return false;
-}
-
-static int count_loads(struct dl_phdr_info *file, size_t size, void *loads)
-{
-    (void)size;
-    *(unsigned long long *)loads = file->dlpi_adds;
-    return true;
-}
-
-void publish_modules(void)
-{
-    static unsigned long long published_loads;
-    unsigned long long loads = 0;
-    dl_iterate_phdr(count_loads, &loads);
-    if (loads == published_loads)
-        return;
-    published_loads = loads;
-
-    struct survey sizes = {0};
-    dl_iterate_phdr(survey_file, &sizes);
-    size_t paths_at = sizeof(struct module_list) + sizes.count * sizeof(struct module);
-    shared_offset block = shared_allocate(paths_at + sizes.bytes);
-    if (!block)
-        return;
-    dl_iterate_phdr(survey_file, &(struct survey){.bytes = paths_at,
-                                                  .list = shared_at(block),
-                                                  .capacity = sizes.count,
-                                                  .capacity_bytes = paths_at + sizes.bytes});
-    cleanup_add(self->world, block, paths_at + sizes.bytes, ONCE_FORGOTTEN);
-    store_release(&note_of_process(self)->modules, block);
-}
 
 /* ---- Stacks ---- */
 
@@ -166,10 +83,22 @@ struct finding *finding_new(const char *kind, const char *headline, ...)
     finding->status = EXIT_CHECK_FINDING;
     APPEND(finding->kind, "%s", kind);
     APPEND(finding->headline, "%s", text);
+    finding->draft = block;
+    store_relaxed(&finding->times, 1);
+    return finding;
+}
+
+void finding_keep(struct finding *finding)
+{
+    shared_offset block = finding->draft;
+    if (!block)
+        return;
+    finding->draft = 0;
     do
         finding->next = load_acquire(&note_of_process(self)->findings);
     while (!compare_swap(&note_of_process(self)->findings, finding->next, block));
-    return finding;
+    if (finding->lacks_callers && finding->mentions[0].site == current_site())
+        take_stack(&finding->stack, current_site());
 }
 
 void finding_mention(struct finding *finding, int process, call_site site, const char *text, ...)
@@ -192,7 +121,10 @@ void finding_mention_this_call(struct finding *finding, const char *label)
                     describe_call(call).text);
     if (finding->mention_count > 1)
         return;
-    take_stack(&finding->stack, call->site);
+    /* Unwinding is slow, and a draft may be the millionth of its line. */
+    finding->lacks_callers = finding->draft;
+    if (!finding->lacks_callers)
+        take_stack(&finding->stack, call->site);
     /* Python would print it only after the clean-up, which may be what never ends. */
     struct phrase exception;
     call_site raised = python_handled_exception(&exception);
@@ -225,8 +157,7 @@ void report_if_alone(void)
     if (reporter == 0 && fcntl(heap_descriptor(), F_SETFD, 0) == 0)
         execvp(path, (char *[]){path, "--explain", file, NULL});
     if (reporter <= 0) {
-        shared_offset latest = load_acquire(&note_of_process(self)->findings);
-        const struct finding *finding = latest ? shared_at(latest) : NULL;
+        const struct finding *finding = latest_finding(self->index);
         dprintf(STDERR_FILENO, "Chalk MPI: %s\nA full report needs %s: %s\n",
                 finding ? finding->headline : "deadlock", path, strerror(errno));
     }
@@ -239,6 +170,7 @@ void report_if_alone(void)
 void finding_end_job(struct finding *finding)
 {
     finding->is_fatal = true;
+    finding_keep(finding);
     fflush(NULL);
     if (is_in_debugger()) {
         /* The debugger takes over while the mistake is still on the stack. */
@@ -249,12 +181,98 @@ void finding_end_job(struct finding *finding)
     job_abort(finding->status);
 }
 
+/* ---- What the user has asked for: --ignore, --ignore-in, --keep-going and --strict ---- */
+
+static const char *ignored_kinds;
+
+static const char *list_in(const char *variable)
+{
+    const char *list = getenv(variable);
+    return list && *list ? list : NULL;
+}
+
+static bool is_exempt(call_site site)
+{
+    return is_in_ignored_library(THIS_PROCESS, site);
+}
+
+void findings_prepare(void)
+{
+    ignored_kinds = list_in(IGNORED_KINDS);
+    char *problem = refuse_unknown_kinds(ignored_kinds);
+    if (problem)
+        die(IGNORED_KINDS ": %s", problem);
+    const char *libraries = list_in(IGNORED_LIBRARIES);
+    if (libraries) {
+        ignore_libraries(libraries);
+        policies.is_exempt = is_exempt;
+    }
+}
+
+static bool is_ignored(const struct finding *finding)
+{
+    const struct finding_kind *kind = kind_named(finding->kind);
+    ASSERT(kind); /* it needs a row in ignorable.c */
+    if (!kind)
+        return false;
+    if (lists_kind(ignored_kinds, kind))
+        return true;
+    for (int i = 0; i < (kind->blames_all_calls ? finding->mention_count : 1); i++) {
+        const struct mention *mention = &finding->mentions[i];
+        if ((i == 0 || site_call_id(mention->site)) &&
+            !is_in_ignored_library(mention->process, mention->site))
+            return false;
+    }
+    return finding->mention_count;
+}
+
+static bool is_repeat(const struct finding *finding, const struct finding *earlier)
+{
+    for (int i = 0; i < finding->mention_count; i++)
+        if (finding->mentions[i].site != earlier->mentions[i].site)
+            return false;
+    /* Outside a call, only the stack tells where it is. */
+    return finding->mention_count == earlier->mention_count && finding->status == earlier->status &&
+           kind_named(finding->kind) == kind_named(earlier->kind) &&
+           (finding->mentions[0].site ||
+            memcmp(&finding->stack, &earlier->stack, sizeof finding->stack) == 0);
+}
+
+/* Keeps a draft, unless it is ignored or only repeats an earlier finding. Then it is freed. */
+static bool admit(struct finding *finding)
+{
+    if (!finding->draft)
+        return true;
+    if (!is_ignored(finding)) {
+        struct finding *earlier = latest_finding(self->index);
+        while (earlier && !is_repeat(finding, earlier))
+            earlier = finding_before(earlier);
+        if (!earlier) {
+            finding_keep(finding);
+            return true;
+        }
+        fetch_add(&earlier->times, 1);
+    }
+    shared_free(finding->draft, sizeof *finding);
+    return false;
+}
+
 void finding_raise(struct finding *finding)
 {
-    finding_end_job(finding);
+    if (settings.keep_going || (finding->draft && is_ignored(finding)))
+        admit(finding);
+    else
+        finding_end_job(finding);
+}
+
+bool finding_defer(struct finding *finding)
+{
+    return admit(finding) && !settings.keep_going;
 }
 
 void finding_warn(struct finding *finding)
 {
-    (void)finding;
+    if (!settings.strict)
+        finding->status = 0;
+    admit(finding);
 }

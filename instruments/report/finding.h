@@ -17,9 +17,10 @@
 #define CHALK_REPORT_FINDING_H
 
 #include "instruments/report/describe.h"
+#include "instruments/report/modules.h"
 
-/* From now on the job will end with this finding, and with EXIT_CHECK_FINDING unless the caller
- * changes `status`. Works before MPI_Init and after MPI_Finalize. */
+/* A draft, which nobody sees until it is given to one of the five functions below that take nothing
+ * else. Its `status` is EXIT_CHECK_FINDING. Works before MPI_Init and after MPI_Finalize. */
 struct finding *finding_new(const char *kind, const char *headline, ...) PRINTF(2, 3);
 
 void finding_mention(struct finding *finding, int process, call_site site, const char *text, ...)
@@ -35,17 +36,27 @@ uintptr_t finding_mention_this_thread(struct finding *finding);
 /* Ends the process, and so the job. */
 _Noreturn void finding_end_job(struct finding *finding);
 
+/* For a process that is ending anyway. The finding may be filled in afterwards. */
+void finding_keep(struct finding *finding);
+
+/* The next three heed the user's options, and may free the finding. Its kind needs a row in
+ * ignorable.c, and its first mention is the place to mend: --ignore-in goes by that. */
+
 /* For a mistake that --check has found. Ends the job, unless the user has asked to go on. */
 void finding_raise(struct finding *finding);
 
-/* For what is legal but untidy. */
+/* For a mistake that the job goes on after, and fails for. If this returns true, the finding is
+ * still there, and the user would have the job stop at it: finding_raise may follow. */
+bool finding_defer(struct finding *finding);
+
+/* For what is legal but untidy. Returns, also under --strict. */
 void finding_warn(struct finding *finding);
+
+/* As MPI starts: reads what the user has asked to ignore. */
+void findings_prepare(void);
 
 /* This process's name, for headlines. */
 struct phrase own_name(void);
-
-/* Lets mpiexec turn this process's addresses into lines. Cheap if no library has been loaded. */
-void publish_modules(void);
 
 /* Without mpiexec, has this process's findings printed now. With it, does nothing. */
 void report_if_alone(void);

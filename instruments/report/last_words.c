@@ -89,6 +89,7 @@ static void on_crash(int number, siginfo_t *details, void *context)
                                               own_name().text, number, crashes[number]);
         finding->status = EXIT_SIGNAL + number;
         finding->is_fatal = true;
+        finding_keep(finding);
         uintptr_t stack_pointer = finding_mention_this_thread(finding);
         if (number == SIGSEGV &&
             (details->si_code == SEGV_MAPERR || details->si_code == SEGV_ACCERR))
@@ -168,6 +169,7 @@ static void report_early_exit(void)
     APPEND(finding->headline, "without calling %s", finalize);
     finding->status = exit_code > 0 ? exit_code : EXIT_MPI_ERROR;
     finding->is_fatal = true;
+    finding_keep(finding);
     finding_mention_this_thread(finding);
     finding_mention(finding, THIS_PROCESS, started_by, "MPI was started by %s",
                     site_info(started_by)->name);
@@ -188,11 +190,10 @@ __attribute__((destructor(1000))) static void look_back(void)
         report_early_exit();
     else if (stage == STAGE_FINALIZED)
         NOTIFY(process_exits);
-    shared_offset latest = load_acquire(&note_of_process(self)->findings);
-    if (!latest || job->launcher_pid)
+    if (!latest_finding(self->index) || job->launcher_pid)
         return;
     fflush(NULL);
     report_if_alone();
-    if (!exit_code)
-        _exit(((const struct finding *)shared_at(latest))->status);
+    if (!exit_code && first_error(self->index))
+        _exit(first_error(self->index)->status);
 }

@@ -35,9 +35,18 @@ struct module_list {
     int count;
     struct module {
         uint64_t start, end, bias;
-        size_t path; /* its offset from the start of the list */
+        size_t path; /* its offset from this struct */
+        bool is_library, is_ignored;
     } modules[];
 };
+
+static inline const char *module_path(const struct module *module)
+{
+    return (const char *)module + module->path;
+}
+
+/* The file that holds a site's address, as the process last listed them; or null. */
+const struct module *module_at(int process, call_site site);
 
 /* Whose a Python file is. A report shows the frames that come last in this order. */
 enum python_owner {
@@ -79,7 +88,10 @@ struct stack {
 struct finding {
     shared_offset next;            /* an earlier one of the same process */
     uint64_t found_ns, program_ns; /* on the host's clock, and on the program's */
-    int status;                    /* that the job should end with */
+    shared_offset draft;           /* its own offset, until it joins its process's list */
+    atomic64 times;                /* that it was found, on the same lines */
+    int status;                    /* that the job should end with; 0 for a warning */
+    bool lacks_callers;            /* of the first mention, while it is a draft */
     bool is_fatal;                 /* it is why its process has ended */
     char kind[32];                 /* "type mismatch" */
     char headline[704];
@@ -89,6 +101,18 @@ struct finding {
     char explanation[768];
     char advice[512];
 };
+
+/* A process's findings, from the latest to the first. Each gives null at the end. */
+struct finding *latest_finding(int process);
+struct finding *finding_before(const struct finding *finding);
+
+static inline bool is_warning(const struct finding *finding)
+{
+    return !finding->status && !finding->is_fatal;
+}
+
+/* The process's first that is no warning; or null. */
+const struct finding *first_error(int process);
 
 struct process_set {
     uint64_t words[MAX_PROCESSES / 64];

@@ -94,7 +94,7 @@ static void await_message(struct statement *statement, const struct context *con
 
 static void explain_standard_send(struct statement *statement, const struct transfer *send)
 {
-    if (policies.never_buffer)
+    if (policies.never_buffer && !site_is_exempt(send->site))
         APPEND(
             statement->reason,
             "With --check, standard sends are not buffered, as MPI allows. If this program works "
@@ -126,7 +126,8 @@ static void await_collective(struct statement *statement, const struct comm *com
     statement->team = progress_of(comm);
     statement->collective = site;
     statement->number = number_begun_by(comm, site);
-    if (policies.collectives_synchronize && !(site_info(site)->flags & CALL_WAITS_FOR_ALL))
+    if (policies.collectives_synchronize && !comm->team.is_exempt &&
+        !(site_info(site)->flags & CALL_WAITS_FOR_ALL))
         APPEND(statement->reason,
                "With --check, every collective waits for all its ranks, as MPI allows. If this "
                "program works without --check, it does so only by luck.");
@@ -415,8 +416,7 @@ static void look_for_deadlock_alone(void)
     if (!doubt_ns)
         finding_end_job(&(struct finding){.status = EXIT_DEADLOCK});
     warned = true;
-    if (doorbell_state(load_acquire32(&self->doorbell)) == DROWSY &&
-        !load_acquire(&note_of_process(self)->findings))
+    if (doorbell_state(load_acquire32(&self->doorbell)) == DROWSY && !first_error(self->index))
         report_if_alone();
 }
 

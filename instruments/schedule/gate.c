@@ -58,7 +58,8 @@ static bool is_a_choice(const struct transfer *receive)
         return pattern->source == MPI_ANY_SOURCE;
     /* For --check, its thread can have posted no later receive behind a blocking one. */
     return pattern->source == MPI_ANY_SOURCE && is_users_context(pattern->context) &&
-           (is_seeded() || (settings.check && site_info(receive->site)->flags & CALL_NONBLOCKING));
+           (is_seeded() || (settings.check && site_info(receive->site)->flags & CALL_NONBLOCKING &&
+                            !site_is_exempt(receive->site)));
 }
 
 static struct message *candidate_for(const struct transfer *receive)

@@ -112,9 +112,17 @@ struct policies {
     bool collectives_synchronize; /* none ends on any rank before all ranks have begun it */
     bool collectives_as_messages; /* and never through a shared area */
     int ranks_per_node;           /* for MPI_Comm_split_type; 0 if the machine is one node */
+
+    /* Null, or tells the calls that go as in a plain run all the same. */
+    bool (*is_exempt)(call_site site);
 };
 
 extern struct policies policies;
+
+static inline bool site_is_exempt(call_site site)
+{
+    return policies.is_exempt && policies.is_exempt(site);
+}
 
 /* ---- The gate: where whatever MPI leaves open is held, and then chosen ---- */
 

@@ -12,7 +12,7 @@ struct settings {
     int64_t spin_us;
     int64_t yield_us;
     int64_t trace_memory;
-    int64_t check;
+    int64_t check, strict, keep_going;
     int64_t seed; /* negative if there is none */
     int64_t connect_timeout;
 };

@@ -3,7 +3,8 @@
 
 bool needs_barrier(const struct collective *collective)
 {
-    return policies.collectives_synchronize && collective->kind != BARRIER &&
+    return policies.collectives_synchronize && !collective->is_exempt &&
+           collective->kind != BARRIER &&
            (collective->kind != ALLREDUCE || collective->team->local ||
             !buffer_bytes(&collective->send.first));
 }

@@ -38,10 +38,22 @@ static inline uint64_t begin(const struct collective *collective)
     return team->begun;
 }
 
+/* The team says so only until its next operation, and this one may be planned later. */
+static inline const struct collective *as_agreed(const struct collective *collective,
+                                                 struct collective *copy)
+{
+    if (LIKELY(!collective->team->is_exempt))
+        return collective;
+    *copy = *collective;
+    copy->is_exempt = true;
+    return copy;
+}
+
 int collective_run(const struct collective *collective)
 {
     int tag = collective_tag(begin(collective), false, collective_identity(collective));
-    return operation_run(collective, tag);
+    struct collective copy;
+    return operation_run(as_agreed(collective, &copy), tag);
 }
 
 static struct operation *make_operation(const struct collective *collective, bool persistent)
@@ -52,7 +64,9 @@ static struct operation *make_operation(const struct collective *collective, boo
         NOTIFY(collective_begins, collective, true);
     /* A persistent one keeps the tag that it was made with, and so may start in any order. */
     int tag = collective_tag(number, persistent, collective_identity(collective));
-    return operation_new(collective, tag, persistent ? NULL : running_in_half_of(team, number));
+    struct collective copy;
+    return operation_new(as_agreed(collective, &copy), tag,
+                         persistent ? NULL : running_in_half_of(team, number));
 }
 
 static void complete_request(void *request)

@@ -78,7 +78,8 @@ struct collective {
     struct team *team;
     uint8_t kind;
     bool in_place;
-    bool internal; /* the library's own, which never matches the user's */
+    bool internal;  /* the library's own, which never matches the user's */
+    bool is_exempt; /* from policies.collectives_synchronize */
     int root;
     struct blocks send, receive;
     union {

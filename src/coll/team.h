@@ -29,6 +29,7 @@ struct team {
     struct area_queue queue;
     call_site recent[RECENT_COLLECTIVES]; /* for reports: who began each, by number, in a ring */
     uint64_t note;                        /* see seam.h */
+    bool is_exempt; /* its latest operation, from the policies; the checker has all members agree */
 };
 
 /* Copies the communicator's context, with the ids of collective traffic. The lists of processes

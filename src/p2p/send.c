@@ -31,7 +31,8 @@ static bool attempt_send(struct outgoing *outgoing)
     if (!inbox_has_room(&process_at(send->process)->inbox))
         return false;
     if (send->mode == SEND_SYNCHRONOUS || !may_be_eager(send->process, send->message_bytes) ||
-        (policies.never_buffer && is_users_context(send->context->id)))
+        (policies.never_buffer && is_users_context(send->context->id) &&
+         !site_is_exempt(send->site)))
         return rendezvous_post_rts(send);
 
     struct packet packet = {.envelope = send->entry.envelope, .site = send->site};

@@ -219,8 +219,8 @@ static void leftovers(void)
             receive(1, MPI_INT);
         }
     }
-    /* --check -n 3: 122
-     * never freed a communicator
+    /* --check -n 3: 0
+     * warning: leak: rank 0 never freed a communicator
      * {a} made by MPI_Comm_dup
      * {b} made by MPI_Comm_group
      * {c} made by MPI_Type_contiguous
@@ -248,8 +248,8 @@ static void leftovers(void)
         MPI_Finalize();
         MPI_Info_free(&info);
     }
-    /* --check -n 1: 122
-     * leak: rank 0 never freed a group
+    /* --strict -n 1: 122
+     * mpiexec: leak: rank 0 never freed a group
      * {a} made by MPI_Group_from_session_pset
      * still there in MPI_Session_finalize
      */

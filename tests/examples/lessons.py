@@ -59,7 +59,7 @@ for command in commands:
     outcome = next(outcome for words, outcome in OUTCOMES.items() if words in command)
     run(command, *outcome)
     if "./swap" not in command:
-        run(f"--check {command}", *outcome)
+        run(f"--check --strict {command}", *outcome)
 run("-n 1 ./heat", 0, HOTTEST)
 
 
@@ -107,7 +107,7 @@ run("-n 4 ./columns", 0, "Rank 2 has column 2 12 22")
 run("-n 4 --check ./columns", FINDING, "type mismatch")
 
 attempt("workers", [("TASKS 20", "TASKS 4"), ("RANGE 25000", "RANGE 125000")], "-n 4", 0, "41538")
-attempt("rows", [(r"MPI_Comm_free\(&row\);", "")], "-n 6 --check", FINDING, "never freed")
+attempt("rows", [(r"MPI_Comm_free\(&row\);", "")], "-n 6 --check", 0, "warning: .* never freed")
 attempt("library", [(r"private_duplicate\(comm\)", "comm")], "-n 4", DEADLOCK, "Sendrecv_replace")
 attempt("merge", [("between, odd", "between, !odd")], "-n 5", 0, "Rank 1 heard 6 and is now rank 0")
 

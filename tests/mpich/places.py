@@ -82,9 +82,9 @@ def apart_valgrind():
 
 
 def test_leak():
-    check(report("--check", program("leak", "MPI_Comm_dup(WORLD, &handle);")), "leak.c:2")
+    check(report("--strict", program("leak", "MPI_Comm_dup(WORLD, &handle);")), "leak.c:2")
     marked = "MPI_Type_struct(2, (int[]){1, 1}, (long[]){0, 16}, (int[]){INT, 0x4c000011}, n);"
-    check(report("--check", program("marked", marked)), "marked.c:2 .*MPI_Type_create_resized")
+    check(report("--strict", program("marked", marked)), "marked.c:2 .*MPI_Type_create_resized")
 
 
 def test_every_call_of_a_trace():

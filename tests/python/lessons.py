@@ -24,7 +24,7 @@ assert all(any(str(script) in command for command in commands)
            for script in Path().glob("python/*"))
 for command in commands:
     outcome = next(outcome for words, outcome in OUTCOMES.items() if words in command)
-    mpiexec(command if "swap" in command else f"--check {command}", *outcome)
+    mpiexec(command if "swap" in command else f"--check --strict {command}", *outcome)
 
 
 def attempt(name, old, new, arguments, status, *patterns):

@@ -55,7 +55,7 @@ run(r"""
 run("""
     copy = comm.Dup()  # row: comm.Dup +made by MPI_Comm_dup
     copy.reduce(1)
-    """, FINDING, "Call comm.Free on each", options="-n 2 --check")
+    """, FINDING, "Call comm.Free on it", options="-n 2 --strict")
 assert len(findings()) == 1
 
 # Packages and the standard library stand aside, unless there is nothing else.

@@ -50,6 +50,9 @@ char *options_parse(char *const *arguments);
 void options_free(void);
 void programs_free(struct program *programs, int count);
 
+/* What the options, or else the environment, give a CHALK_ variable; or null. */
+const char *setting_of_ranks(const char *name);
+
 void options_print_help(FILE *file);
 
 #endif

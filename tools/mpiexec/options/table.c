@@ -1,6 +1,7 @@
 /* The table of mpiexec's options, and what each does with its values. */
 #include "tools/mpiexec/options/table.h"
 
+#include "instruments/report/ignorable.h"
 #include "src/shm/job.h"
 #include "tools/mpiexec/options/hosts.h"
 
@@ -111,6 +112,46 @@ static char *take_seed(char *const *values)
     return format_string("\"%s\" is not a whole number from 0 to %lld", values[0], LLONG_MAX);
 }
 
+static char *take_check(char *const *values)
+{
+    (void)values;
+    words_add(&options.environment, "CHALK_CHECK=1");
+    return NULL;
+}
+
+const char *setting_of_ranks(const char *name)
+{
+    const char *value = words_value(&options.environment, name);
+    return value ? value : getenv(name);
+}
+
+static void add_to_list(const char *variable, const char *more)
+{
+    const char *earlier = setting_of_ranks(variable);
+    char *list = format_string("%s%s%s", earlier ? earlier : "", earlier ? "," : "", more);
+    words_assign(&options.environment, "%s=%s", variable, list);
+    free(list);
+}
+
+static char *take_ignored_kinds(char *const *values)
+{
+    add_to_list(IGNORED_KINDS, values[0]);
+    return refuse_unknown_kinds(values[0]);
+}
+
+static char *take_ignored_libraries(char *const *values)
+{
+    const char *list = values[0];
+    for (char name[PATH_MAX], path[PATH_MAX]; next_in_list(&list, name, sizeof name);) {
+        /* The ranks may run in another folder. */
+        bool is_path = strchr(name, '/');
+        if (is_path && !realpath(name, path))
+            return format_string("%s: %s", name, strerror(errno));
+        add_to_list(IGNORED_LIBRARIES, is_path ? path : name);
+    }
+    return NULL;
+}
+
 static char *take_network(char *const *values)
 {
     return parse_network(values[0], &options.network);
@@ -170,6 +211,15 @@ const struct option option_table[] = {
      .text = &options.config_file},
     {"check", NULL, "look for more mistakes, also in programs that work by luck",
      .setting = "CHALK_CHECK"},
+    {"strict", NULL, "--check, and fail for a warning too, such as a leak",
+     .setting = "CHALK_STRICT", .take = take_check},
+    {"keep-going", NULL, "--check, and collect the mistakes instead of stopping at the first",
+     .setting = "CHALK_KEEP_GOING", .take = take_check},
+    {"ignore", "KIND,...", "leave out findings of these kinds, such as leak,buffer-in-use",
+     .take = take_ignored_kinds},
+    {"ignore-in", "LIBRARY,...",
+     "do not check the calls that a shared library makes, such as petsc",
+     .take = take_ignored_libraries},
     {"seed", "NUMBER", "vary what wildcard receives and MPI_Waitany pick", .setting = "CHALK_SEED",
      .take = take_seed},
     {"report", "FILE", "also write what went wrong as JSON", .text = &options.report},

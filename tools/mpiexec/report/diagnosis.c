@@ -14,10 +14,12 @@
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/report/deadlock.h"
 #include "tools/mpiexec/report/failed_tests.h"
+#include "tools/mpiexec/report/libraries.h"
 #include "tools/mpiexec/report/python_words.h"
 #include "tools/mpiexec/report/whereabouts.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -37,20 +39,15 @@ char *diagnosis_prepare(void)
     return NULL;
 }
 
-static const struct finding *latest_finding(int process)
-{
-    shared_offset latest = load_acquire(&note_of_process(process_at(process))->findings);
-    return latest ? shared_at(latest) : NULL;
-}
-
+/* Of those that are no warnings. */
 static const struct finding *first_finding(void)
 {
     const struct finding *first = NULL;
-    for (int index = 0; index < rank_count; index++)
-        for (const struct finding *finding = latest_finding(index); finding;
-             finding = finding->next ? shared_at(finding->next) : NULL)
-            if (!first || finding->found_ns < first->found_ns)
-                first = finding;
+    for (int index = 0; index < rank_count; index++) {
+        const struct finding *finding = first_error(index);
+        if (finding && (!first || finding->found_ns < first->found_ns))
+            first = finding;
+    }
     return first;
 }
 
@@ -179,7 +176,10 @@ bool diagnosis_interrupt(int status, const char *kind, char *headline)
 
 bool diagnosis_has_last_words(int process)
 {
-    return latest_finding(process) && latest_finding(process)->is_fatal;
+    const struct finding *finding = latest_finding(process);
+    while (finding && !finding->is_fatal)
+        finding = finding_before(finding);
+    return finding;
 }
 
 int diagnosis_status(void)
@@ -220,7 +220,7 @@ static uint64_t hash_text(const char *text)
 /* Whichever side noticed, the lines are the same. */
 static uint64_t likeness_of(const struct finding *finding)
 {
-    uint64_t likeness = hash_text(finding->kind);
+    uint64_t likeness = hash_text(finding->kind) + is_warning(finding);
     struct rows rows = {0};
     rows_add_finding(&rows, finding);
     for (int i = 0; i < rows.count; i++)
@@ -238,6 +238,7 @@ static void keep_finding(const struct finding *finding, int process)
     if (!report) {
         report = report_new(finding->kind, NULL);
         report->likeness = likeness;
+        report->is_warning = is_warning(finding);
         report_keep(report);
     }
     /* The lowest rank speaks for all, so that every run reads alike. */
@@ -253,7 +254,9 @@ static void keep_finding(const struct finding *finding, int process)
         rows_add_finding(&report->rows, finding);
         ADD_SENTENCE(report->explanation, "%s", finding->explanation);
         ADD_SENTENCE(report->advice, "%s", finding->advice);
+        advise_on_library(report, finding);
     }
+    report->times += load_acquire(&finding->times);
     process_set_add(&report->ranks, process);
 }
 
@@ -262,10 +265,8 @@ static void gather_findings(void)
     struct found *all = NULL;
     size_t count = 0;
     for (int index = 0; index < rank_count; index++) {
-        for (shared_offset next = load_acquire(&note_of_process(process_at(index))->findings);
-             next;) {
-            const struct finding *finding = shared_at(next);
-            next = finding->next;
+        for (const struct finding *finding = latest_finding(index); finding;
+             finding = finding_before(finding)) {
             if (finding->found_ns > closed_ns)
                 continue;
             all = reallocate(all, count + 1, sizeof *all);
@@ -275,10 +276,28 @@ static void gather_findings(void)
     if (count)
         qsort(all, count, sizeof *all, compare_times);
     for (size_t i = 0; i < count; i++) {
-        spoil_job(all[i].finding->status, NULL);
+        if (!is_warning(all[i].finding))
+            spoil_job(all[i].finding->status, NULL);
         keep_finding(all[i].finding, all[i].process);
     }
     free(all);
+}
+
+static void print_reports(bool warnings)
+{
+    int count = 0;
+    for (const struct report *report = reports; report; report = report->next) {
+        if (report->is_warning != warnings || ++count > REPORTS_PRINTED)
+            continue;
+        fputs(have_closing_words() ? "\n" : "", closing_words());
+        report_print(report, speaker, closing_words());
+    }
+    if (count > REPORTS_PRINTED)
+        fprintf(closing_words(), "\n%s: and %d more%s; mpiexec --report FILE writes them all\n",
+                speaker, count - REPORTS_PRINTED,
+                !warnings                      ? ""
+                : count == REPORTS_PRINTED + 1 ? " warning"
+                                               : " warnings");
 }
 
 void diagnosis_conclude(void)
@@ -287,20 +306,20 @@ void diagnosis_conclude(void)
     /* A job that runs to its end prints them itself. */
     if (ending.stopping)
         reports = failed_tests_before(reports);
-    int count = 0;
     for (struct report *report = reports; report; report = report->next) {
-        if (report->likeness && count_ranks(&report->ranks) > 1)
+        if (report->times > (uint64_t)count_ranks(&report->ranks))
+            ADD_SENTENCE(report->explanation, "This happened %" PRIu64 " times, on %s.",
+                         report->times, name_ranks(&report->ranks).text);
+        else if (report->likeness && count_ranks(&report->ranks) > 1)
             ADD_SENTENCE(report->explanation, "This happened on %s.",
                          name_ranks(&report->ranks).text);
         reword_for_python(report);
-        if (++count > REPORTS_PRINTED)
-            continue;
-        fputs(have_closing_words() ? "\n" : "", closing_words());
-        report_print(report, speaker, closing_words());
     }
-    if (count > REPORTS_PRINTED)
-        fprintf(closing_words(), "\n%s: and %d more; mpiexec --report FILE writes them all\n",
-                speaker, count - REPORTS_PRINTED);
+    /* What is printed last is read first. */
+    print_reports(true);
+    print_reports(false);
+    if (reports)
+        tell_of_absent_libraries(speaker, closing_words());
 }
 
 void diagnosis_write_file(void (*write_more)(FILE *file))
@@ -327,7 +346,9 @@ int diagnosis_explain_alone(const char *file)
     speaker = "Chalk MPI";
     ranks[0].running = true;
     rank_count = 1;
-    if (statement_of(0) && !load_acquire(&note_of_process(process_at(0))->findings))
+    /* A statement may be left over from a possible deadlock that has ended. */
+    if (statement_of(0) && !diagnosis_has_last_words(0) &&
+        doorbell_state(load_acquire32(&process_at(0)->doorbell)) != AWAKE)
         report_keep(explain_deadlock());
     diagnosis_conclude();
     print_closing_words();

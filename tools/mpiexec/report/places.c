@@ -244,18 +244,10 @@ const struct place *place_of(int process, call_site site)
     if (site & SITE_IS_TEXT)
         return recall_text(site);
 
+    const struct module *module = module_at(process, site);
     /* A return address is past its call, and may be on the next line. */
-    uint64_t address = site_address(site) - 1;
-    shared_offset block = load_acquire(&note_of_process(process_at(process))->modules);
-    const struct module_list *list = block ? shared_at(block) : NULL;
-    for (int i = 0; list && i < list->count; i++) {
-        const struct module *module = &list->modules[i];
-        if (address >= module->start && address < module->end) {
-            struct binary *binary = open_binary((const char *)list + module->path);
-            return recall(binary, address - module->bias);
-        }
-    }
-    return &nowhere;
+    return module ? recall(open_binary(module_path(module)), site_address(site) - 1 - module->bias)
+                  : &nowhere;
 }
 
 char *spell_out_places(const char *text)

@@ -193,6 +193,12 @@ static void add_stack(struct rows *rows, const struct mention *first, const stru
     }
 }
 
+bool is_in_library(const struct mention *mention)
+{
+    return place_of(mention->process, mention->site)->module &&
+           module_at(mention->process, mention->site)->is_library;
+}
+
 void rows_add_finding(struct rows *rows, const struct finding *finding)
 {
     for (int i = 0; i < finding->mention_count; i++) {
@@ -203,8 +209,8 @@ void rows_add_finding(struct rows *rows, const struct finding *finding)
         int count = rows->count;
         if (i == 0)
             add_stack(rows, mention, &finding->stack);
-        /* A library made the call, and the program's own lines follow. */
-        if (mention->site && rows->count > count)
+        /* A library made the call, and the program's own lines come before or after it. */
+        if (mention->site && (rows->count > count || (i && is_in_library(mention))))
             rows->lack_lines = lacked_lines;
     }
 }
@@ -298,7 +304,8 @@ static void print_rows(const struct rows *rows, FILE *file)
 
 void report_print(const struct report *report, const char *speaker, FILE *file)
 {
-    fprintf(file, "%s: %s: %s\n", speaker, report->kind, report->headline);
+    fprintf(file, "%s: %s%s: %s\n", speaker, report->is_warning ? "warning: " : "", report->kind,
+            report->headline);
     print_rows(&report->rows, file);
     print_paragraph(report->explanation, file);
     print_paragraph(report->advice, file);

@@ -26,6 +26,8 @@ struct report {
     struct report *next;
     const char *kind;
     char *headline;
+    bool is_warning;
+    uint64_t times; /* that its ranks found it, together; 0 for a report of mpiexec's own */
     struct process_set ranks; /* that it is about */
     struct rows rows;
     char explanation[2048], advice[1024];
@@ -49,6 +51,9 @@ void rows_add(struct rows *rows, int process, call_site site, char *text);
 /* A row for each of the finding's mentions, and for the callers of the first. */
 void rows_add_finding(struct rows *rows, const struct finding *finding);
 void rows_free(struct rows *rows);
+
+/* In a shared library, as against the program or a script. */
+bool is_in_library(const struct mention *mention);
 
 /* "rank 3", "ranks 0 and 1", "ranks 0-5, 9". */
 struct phrase name_ranks(const struct process_set *set);

@@ -3,6 +3,8 @@
 #include "tools/mpiexec/report/json.h"
 #include "tools/mpiexec/report/report.h"
 
+#include <inttypes.h>
+
 #define REPORT_VERSION 1
 
 static void write_text(FILE *file, const char *before, const char *key, const char *text)
@@ -54,7 +56,20 @@ static void write_report(FILE *file, const struct report *report)
     }
     write_text(file, "\n      ],\n      ", "explanation", report->explanation);
     write_text(file, ",\n      ", "advice", report->advice);
+    if (report->times)
+        fprintf(file, ",\n      \"times\": %" PRIu64, report->times);
     fputs("\n    }", file);
+}
+
+static void write_reports(FILE *file, bool warnings, bool is_first)
+{
+    for (const struct report *report = reports; report; report = report->next) {
+        if (report->is_warning != warnings)
+            continue;
+        fputs(is_first ? "" : ",", file);
+        write_report(file, report);
+        is_first = false;
+    }
 }
 
 void report_file_write(FILE *file, void (*write_more)(FILE *file))
@@ -63,10 +78,9 @@ void report_file_write(FILE *file, void (*write_more)(FILE *file))
             REPORT_VERSION, ending.status, job->processes_started);
     if (ending.cause)
         write_report(file, &(struct report){.kind = "failure", .headline = ending.cause});
-    for (const struct report *report = reports; report; report = report->next) {
-        fputs(report != reports || ending.cause ? "," : "", file);
-        write_report(file, report);
-    }
+    write_reports(file, false, !ending.cause);
+    fputs("\n  ],\n  \"warnings\": [", file);
+    write_reports(file, true, true);
     fputs("\n  ]", file);
     write_more(file);
     fputs("\n}\n", file);
