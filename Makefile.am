@@ -66,6 +66,7 @@ include bindings/fortran/Makefile.mk
 include bindings/mpich/Makefile.mk
 include bindings/Makefile.mk
 include tools/wrappers/Makefile.mk
+include tools/wrappers/hooks/Makefile.mk
 include tools/packages/Makefile.mk
 include tests/Makefile.mk
 

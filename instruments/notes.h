@@ -9,7 +9,8 @@ struct job_note {
     shared_offset agenda;  /* see simulation/records.h; or 0 */
     atomic64 claims;       /* a shared_offset; see check/collectives.c */
     atomic64 failed_tests; /* a shared_offset; see report/records.h */
-    atomic64 moments;      /* see check/window_watch.h */
+    atomic64 times;        /* a shared_offset; see check/vector_clock.c */
+    atomic64 meetings;     /* a shared_offset; see check/happens_before.c */
 
     /* See schedule/turns.c. */
     atomic64 turns, last_turn_ns, choosers;
@@ -45,8 +46,9 @@ struct process_note {
 };
 
 struct message_note {
-    shared_offset flight; /* see simulation/messages.h */
-    char signature[48];   /* see check/messages.c */
+    shared_offset flight;  /* see simulation/messages.h */
+    shared_offset meeting; /* see check/happens_before.c */
+    char signature[40];    /* see check/messages.c */
 };
 
 _Static_assert(sizeof(struct job_note) <= sizeof job->note, "the job's note fits");

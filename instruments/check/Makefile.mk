@@ -3,8 +3,11 @@ libmpi_abi_la_SOURCES += instruments/check/buffers.c instruments/check/buffers.h
 	instruments/check/contents.c instruments/check/contents.h instruments/check/footprint.c \
 	instruments/check/footprint.h instruments/check/leaks.c instruments/check/messages.c \
 	instruments/check/handle_map.h instruments/check/loans.c instruments/check/loans.h \
-	instruments/check/shadow.c instruments/check/shadow.h \
+	instruments/check/shadow.c instruments/check/shadow.h instruments/check/hooks.h \
+	instruments/check/happens_before.c instruments/check/happens_before.h \
+	instruments/check/history.c instruments/check/history.h instruments/check/touches.c \
+	instruments/check/vector_clock.c instruments/check/vector_clock.h \
 	instruments/check/window_access.c instruments/check/window_buffers.c \
 	instruments/check/window_check.h instruments/check/window_log.c \
 	instruments/check/window_order.c instruments/check/window_stores.c \
-	instruments/check/window_time.c instruments/check/window_watch.h
+	instruments/check/window_touches.c instruments/check/window_watch.h

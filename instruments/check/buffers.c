@@ -6,6 +6,7 @@
 #include "instruments/check/buffers.h"
 
 #include "instruments/check/handle_map.h"
+#include "instruments/check/history.h"
 #include "instruments/check/loans.h"
 #include "instruments/check/shadow.h"
 #include "src/base/threads.h"
@@ -23,6 +24,9 @@ static call_site last_call;
 
 /* What this thread's call has used so far. */
 static _Thread_local struct loan *current;
+
+/* What the requests that it has completed have written. */
+static _Thread_local struct footprint received;
 
 static void discard(struct loan *loan)
 {
@@ -83,8 +87,10 @@ void buffers_check(void)
         refuse_arguments("parts of the receive buffer overlap each other",
                          "No byte may be received into twice. Check the displacements and counts, "
                          "and the datatype's stride and extent.");
-    if (!(info->flags & CALL_PERSISTENT))
+    if (!(info->flags & CALL_PERSISTENT)) {
         loan_check_overlap(current);
+        history_add_footprint(&current->reads, TOUCH_LOAD);
+    }
     /* Only hooks can see another thread touch the buffers of a blocking call. */
     if (program_has_hooks && !current->is_lent && !call_takes(info, PARAMETER_REQUEST)) {
         save_call(&current->call, this_thread.call);
@@ -133,6 +139,8 @@ static void take_back(struct loan *loan)
 {
     if (loan->is_lent && footprint_checksum(&loan->reads) != loan->reads_sum)
         loan_refuse_change(loan, true, 0);
+    for (int i = 0; loan->is_in_shadow && i < loan->writes.count; i++)
+        footprint_add(&received, &loan->writes.buffers[i]);
     loan_end(loan);
 }
 
@@ -231,6 +239,11 @@ void buffers_after(const struct call *call, int error)
 {
     if (!error)
         follow_success(call);
+    /* These writes come after the news that the call has brought. */
+    if (current && !error)
+        history_add_footprint(&current->writes, TOUCH_STORE);
+    history_add_footprint(&received, TOUCH_STORE);
+    footprint_clear(&received);
     discard(current);
     current = NULL;
 

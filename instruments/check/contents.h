@@ -8,7 +8,7 @@
 struct contents {
     uint64_t signature;
     uint16_t basic; /* the handle of the named datatype that all of it has, or 0 */
-    char mixed[38]; /* otherwise, its description */
+    char mixed[30]; /* otherwise, its description */
     size_t bytes;
 };
 

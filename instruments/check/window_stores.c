@@ -1,9 +1,9 @@
-/* Stores into window memory, found by what they change.
+/* Stores into window memory by a program without hooks, found by what they change.
  *
  * A rank copies its memory where an epoch may begin, and every access updates that copy too. So a
  * byte that differs from the copy has been stored into. An origin looks for that just before its
- * access, and the target when it closes an active-target epoch. After a passive access it proves
- * nothing, since the target may have seen the access by polling.
+ * access, and the target before it learns that the access is over. After a passive write it proves
+ * nothing, since the target may have seen the write by polling.
  */
 #include "instruments/check/window_watch.h"
 #include "rma/queue.h"
@@ -19,33 +19,29 @@
 #define FREE_COPIES 16
 #define CREDIT_PER_EPOCH ((size_t)64 << 10)
 
-static const struct region *memory_of(const struct window *window)
-{
-    return &part_of(window, window->rank)->memory;
-}
-
 void stores_open(struct window_watch *watch)
 {
     struct log *log = shared_at(watch->log);
-    size_t bytes = MIN(memory_of(watch->window)->bytes, LARGEST_COPY);
+    size_t bytes = MIN(watch->memory.bytes, LARGEST_COPY);
     if (bytes > 0 && (log->copy = shared_allocate(bytes)))
         log->copy_bytes = bytes;
     watch->credit = FREE_COPIES * bytes;
 }
 
-/* An access through another window would look like a store. */
-static bool has_other_windows(const struct window *window)
+bool stores_share_memory(const struct window_watch *one, const struct window_watch *other)
 {
-    const struct region *ours = memory_of(window);
-    LIST_EACH (link, &watches) {
-        const struct window *other = CONTAINER_OF(link, struct window_watch, link)->window;
-        if (other == window)
-            continue;
-        const struct region *theirs = memory_of(other);
-        if (other->flavor == MPI_WIN_FLAVOR_DYNAMIC || region_holds(ours, theirs->address, 1) ||
-            region_holds(theirs, ours->address, 1))
+    return one->window->flavor == MPI_WIN_FLAVOR_DYNAMIC ||
+           other->window->flavor == MPI_WIN_FLAVOR_DYNAMIC ||
+           region_holds(&one->memory, other->memory.address, 1) ||
+           region_holds(&other->memory, one->memory.address, 1);
+}
+
+static bool has_other_windows(const struct window_watch *watch)
+{
+    LIST_EACH (link, &watches)
+        if (link != &watch->link &&
+            stores_share_memory(watch, CONTAINER_OF(link, struct window_watch, link)))
             return true;
-    }
     return false;
 }
 
@@ -56,27 +52,29 @@ static bool is_mapped(uint64_t address, size_t bytes)
     return msync((void *)(address - lead), lead + bytes, MS_ASYNC) == 0;
 }
 
-void stores_copy(struct window_watch *watch, uint64_t moment)
+void stores_copy(struct window_watch *watch)
 {
     struct log *log = shared_at(watch->log);
-    uint64_t address = memory_of(watch->window)->address;
+    uint64_t address = watch->memory.address;
     ASSERT(load_relaxed(&log->lock));
     log->copied = 0;
+    /* Passive writes keep the copy up to date only while it is whole. */
+    for (unsigned i = 0; i < log->count; i++)
+        log->records[i].is_copied &= log->records[i].is_active;
     watch->credit += CREDIT_PER_EPOCH;
-    if (!log->copy || watch->credit < log->copy_bytes || has_other_windows(watch->window) ||
+    if (!log->copy || watch->credit < log->copy_bytes || has_other_windows(watch) ||
         !is_mapped(address, log->copy_bytes))
         return;
     watch->credit -= log->copy_bytes;
     queue_drain();
     memcpy(shared_at(log->copy), (void *)address, log->copy_bytes);
-    log->copied = moment;
+    log->copied = own_time() + 1;
     log->copied_at = current_site();
 }
 
-bool stores_are_unordered(const struct window_watch *watch, int rank)
+bool stores_are_unordered(const struct window *window, int rank)
 {
-    uint64_t copied = log_of(watch->window, rank)->copied;
-    return copied && horizon() <= MAX(copied, watch->last_barrier);
+    return time_known_of(window->group->processes[rank]) < log_of(window, rank)->copied;
 }
 
 /* The bytes that an access spans, as offsets into the window. False unless the copy has them. */
@@ -129,67 +127,86 @@ void stores_follow_write(struct window *window, const struct access *access)
     }
 }
 
-static struct finding *store_finding(const struct window *window, int rank, uint64_t start,
-                                     uint64_t end, call_site access)
+static struct finding *store_finding(const struct window *window, int rank,
+                                     const struct record *record, uint64_t start)
 {
-    return finding_new("store under access", "%s stored into %s while %s could be accessing them",
-                       process_name(window->group->processes[rank]).text,
-                       describe_bytes(window, rank, start, end).text, site_info(access)->name);
-}
-
-void stores_refuse_earlier(const struct window *window, const struct access *access)
-{
-    MPI_Count base, start = 0, end = 0;
-    find_span(window, access, &base, &start, &end);
-    uint64_t address = part_of(window, access->rank)->memory.address;
-    call_site copied_at = log_of(window, access->rank)->copied_at;
     struct finding *finding =
-        store_finding(window, access->rank, address + start, address + end, current_site());
-    finding_mention_this_call(finding, "");
-    finding_mention(finding, window->group->processes[access->rank], copied_at,
-                    "the store came after %s", site_info(copied_at)->name);
-    APPEND(finding->explanation,
-           "Nothing makes the access wait for the store, so either may come first.");
-    APPEND(finding->advice, "%s",
-           access_state(window, access->rank) < ACCESS_UNCHECKED
+        finding_new("store under access", "%s stored into %s while %s could be accessing them",
+                    process_name(window->group->processes[rank]).text,
+                    describe_bytes(window, rank, start, start + record->stripe.length).text,
+                    site_info(record->site)->name);
+    record_explain(finding, record, window->group->processes[rank], false);
+    APPEND(finding->advice, "%s Compile with --check to see the line of the store.",
+           record->is_active
                ? "Store before the call that opens the epoch, or after the one that closes it."
                : "Put a barrier or a message between the store and the access, or have the target "
                  "lock its own window exclusively while it stores.");
-    finding_end_job(finding);
+    return finding;
 }
 
-static _Noreturn void refuse_later(const struct window *window, const struct record *record,
-                                   uint64_t start)
+struct finding *stores_came_earlier(const struct window *window, const struct access *access,
+                                    struct record record)
+{
+    MPI_Count base, start = 0, end = 0;
+    find_span(window, access, &base, &start, &end);
+    record.stripe.start = part_of(window, access->rank)->memory.address + start;
+    record.stripe.length = end - start;
+    struct log *log = log_of(window, access->rank);
+    if (!record.is_active && !log->has_locked) {
+        log->early = record;
+        log->early_copied_at = log->copied_at;
+        return NULL;
+    }
+    struct finding *finding = store_finding(window, access->rank, &record, record.stripe.start);
+    finding_mention_this_call(finding, "");
+    finding_mention(finding, window->group->processes[access->rank], log->copied_at,
+                    "the store came after %s", site_info(log->copied_at)->name);
+    return finding;
+}
+
+static struct finding *describe_early(const struct window *window, struct log *log)
 {
     struct finding *finding =
-        store_finding(window, window->rank, start, start + record->stripe.length, record->site);
-    finding_mention(finding, record->process, record->site, "%s %s these bytes",
-                    site_info(record->site)->name, record->writes ? "writes" : "reads");
-    finding_mention_this_call(finding, "the store came before");
-    APPEND(finding->explanation,
-           "An access may happen at any moment of its epoch, so either may come first.");
-    APPEND(finding->advice,
-           "Store before the call that opens the epoch, or after the one that closes it.");
-    finding_end_job(finding);
+        store_finding(window, window->rank, &log->early, log->early.stripe.start);
+    record_mention(finding, &log->early, "these bytes");
+    finding_mention(finding, THIS_PROCESS, log->early_copied_at, "the store came after %s",
+                    site_info(log->early_copied_at)->name);
+    log->early.site = 0;
+    return finding;
 }
 
-void stores_check_later(const struct window *window)
+struct finding *stores_came_later(const struct window_watch *watch)
 {
-    const struct log *log = log_of(window, window->rank);
-    uint64_t base = memory_of(window)->address, known = horizon();
-    for (const struct record *record = log->records; record < log->records + log->count; record++) {
-        if (!record->is_copied || (record->completed && record->completed <= known))
+    struct log *log = shared_at(watch->log);
+    uint64_t base = watch->memory.address;
+    if (log->early.site)
+        return describe_early(watch->window, log);
+    for (struct record *record = log->records; record < log->records + log->count; record++) {
+        if (!record->is_copied || record_is_past(record) || (record->writes && !record->is_active))
             continue;
+        if (!is_mapped(base, log->copy_bytes))
+            break;
         const struct stripe *stripe = &record->stripe;
-        for (uint64_t i = 0, start = stripe->start; i < stripe->count; i++, start += stripe->stride)
+        for (uint64_t i = 0, start = stripe->start; i < stripe->count;
+             i++, start += stripe->stride) {
             if (memcmp((void *)start, (char *)shared_at(log->copy) + (start - base),
-                       stripe->length) != 0)
-                refuse_later(window, record, start);
+                       stripe->length) == 0)
+                continue;
+            struct finding *finding =
+                store_finding(watch->window, watch->window->rank, record, start);
+            record_mention(finding, record, "these bytes");
+            finding_mention_this_call(finding, "the store came before");
+            record->is_copied = false;
+            return finding;
+        }
     }
+    return NULL;
 }
 
 bool stores_cover(const struct window *window, const struct access *access)
 {
     MPI_Count base, start, end;
-    return find_span(window, access, &base, &start, &end);
+    return (access_state(window, access->rank) < ACCESS_UNCHECKED ||
+            log_of(window, access->rank)->copied) &&
+           find_span(window, access, &base, &start, &end);
 }

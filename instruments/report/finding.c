@@ -26,6 +26,7 @@ struct unwinding {
     struct stack *stack;
     uint64_t after; /* only the callers of this frame count; 0 once it has been passed */
     uintptr_t interrupted_at;
+    bool wants_one;
 };
 
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *argument)
@@ -43,7 +44,9 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *argume
         stack->addresses[stack->depth++] = address + (interrupted != 0);
     else if (address == unwinding->after)
         unwinding->after = 0;
-    return stack->depth < (int)LENGTH(stack->addresses) ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return stack->depth < (unwinding->wants_one ? 1 : (int)LENGTH(stack->addresses))
+               ? _URC_NO_REASON
+               : _URC_END_OF_STACK;
 }
 
 static uintptr_t take_stack(struct stack *stack, call_site after)
@@ -54,6 +57,15 @@ static uintptr_t take_stack(struct stack *stack, call_site after)
     else if (after & SITE_IS_PYTHON && python_add_own_frames(stack) && stack->depth)
         memmove(stack->addresses, stack->addresses + 1, --stack->depth * sizeof *stack->addresses);
     return unwinding.interrupted_at;
+}
+
+uint64_t caller_of_this_call(void)
+{
+    struct stack stack = {0};
+    if (!(current_site() & SITE_IS_TEXT))
+        _Unwind_Backtrace(add_frame, &(struct unwinding){&stack, site_address(current_site()),
+                                                         .wants_one = true});
+    return stack.addresses[0];
 }
 
 /* ---- Findings ---- */
@@ -97,8 +109,9 @@ void finding_keep(struct finding *finding)
     do
         finding->next = load_acquire(&note_of_process(self)->findings);
     while (!compare_swap(&note_of_process(self)->findings, finding->next, block));
-    if (finding->lacks_callers && finding->mentions[0].site == current_site())
-        take_stack(&finding->stack, current_site());
+    if (finding->lacks_callers &&
+        (!this_thread.call || finding->mentions[0].site == current_site()))
+        take_stack(&finding->stack, finding->mentions[0].site);
 }
 
 void finding_mention(struct finding *finding, int process, call_site site, const char *text, ...)

@@ -33,6 +33,9 @@ void finding_mention_this_call(struct finding *finding, const char *label);
  * exit handler. Returns the stack pointer at which a signal came, or 0. */
 uintptr_t finding_mention_this_thread(struct finding *finding);
 
+/* The return address in the function that called the one which made this MPI call; or 0. */
+uint64_t caller_of_this_call(void);
+
 /* Ends the process, and so the job. */
 _Noreturn void finding_end_job(struct finding *finding);
 

@@ -24,10 +24,20 @@ bool next_in_list(const char **list, char *word, size_t capacity)
 
 /* Every kind that finding_raise, finding_defer or finding_warn is given, in alphabetical order. */
 static const struct finding_kind kinds[] = {
-    {"aliased buffers", false},    {"buffer changed", false},  {"buffer in use", true},
-    {"collective mismatch", true}, {"early ready send", true}, {"leak", false},
-    {"store under access", false}, {"type mismatch", true},    {"unfinished request", false},
-    {"unreceived message", false}, {"window conflict", true},  {"wrong thread", false},
+    {"aliased buffers", false},
+    {"buffer changed", false},
+    {"buffer in use", true},
+    {"collective mismatch", true},
+    {"early read", false},
+    {"early ready send", true},
+    {"leak", false},
+    {"load under access", false},
+    {"store under access", false},
+    {"type mismatch", true},
+    {"unfinished request", false},
+    {"unreceived message", false},
+    {"window conflict", true},
+    {"wrong thread", false},
 };
 
 static bool spells(const char *typed, const char *name)

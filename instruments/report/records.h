@@ -74,6 +74,7 @@ struct python_place {
 struct mention {
     int process;
     call_site site;
+    uint64_t caller; /* a return address to show too, where the finding has no stack; or 0 */
     char text[304];
 };
 

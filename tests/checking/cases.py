@@ -2,11 +2,13 @@
 
 A comment before `CASE(name)` gives mpiexec's options and the status, then a piece of the report on
 each line. Spaces count as one. `{x}` stands for the place of the case's line that ends in `// x`,
-and a piece after `!` must be absent. The options `alone` run it without mpiexec.
+and a piece after `!` must be absent. The options `alone` run it without mpiexec. $FLAGS has more
+flags for the compiler.
 """
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -45,7 +47,10 @@ def problems_of(case):
     return problems
 
 
-subprocess.run(["mpicc", "-O2", "-w", "-pthread", SOURCE, "-o", "cases"], check=True)
+FLAGS = os.environ.get("FLAGS", "").split()
+if not shutil.which(os.environ.get("CHALK_CC", "mpicc")):
+    sys.exit(77)
+subprocess.run(["mpicc", "-O2", "-w", "-pthread", *FLAGS, SOURCE, "-o", "cases"], check=True)
 cases = list(CASE.finditer(TEXT))
 assert len(cases) == len(re.findall(r"CASE ?\(", TEXT)) > 0
 with ThreadPoolExecutor(4) as pool:

@@ -117,7 +117,7 @@ static void conflicts_in_an_epoch(void)
      * window conflict: MPI_Put and MPI_Put both access bytes 12 to 15 of rank 2's window
      * rank 0 {a} MPI_Put
      * rank 1 {b} MPI_Put
-     * The accesses of one epoch may happen in any order
+     * An access may happen at any moment of its epoch
      */
     CASE (two_puts) {
         fence();

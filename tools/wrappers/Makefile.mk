@@ -16,7 +16,7 @@ fill_in = $(MKDIR_P) $(@D) && sed -e 's|[@]includedir@|$(1)|g' -e 's|[@]libdir@|
 	-e 's|[@]libraries@|$(if $(findstring fort,$(@F)),-lmpifort_marks -lmpifort_abi )-lmpi_abi|' \
 	-e 's|[@]datadir@|$(3)|' -e 's|[@]language@|$(language)|' -e 's|[@]VERSION@|$(VERSION)|' \
 	-e 's|[@]CC@|$(CC)|' -e 's|[@]CXX@|$(CXX)|' -e 's|[@]FC@|$(FC)|' \
-	-e 's|[@]LIBS@|$(LIBS)|' $< >$@
+	-e 's|[@]hooked@|$(hooked)|' -e 's|[@]LIBS@|$(LIBS)|' $< >$@
 
 # $(call way,FROM,TO): the relative path between two folders of the installation.
 way = $(shell realpath -m --relative-to='$(DESTDIR)$(1)' '$(DESTDIR)$(2)')
@@ -54,7 +54,7 @@ include/stamp: $(implicit_HEADERS) $(include_HEADERS) $(nodist_include_HEADERS) 
 	@touch $@
 
 dist_pkgdata_DATA = tools/wrappers/warnings/mpi.h tools/wrappers/warnings/judge.awk \
-	tools/wrappers/real_kinds.awk generated/buffer_calls.h
+	tools/wrappers/real_kinds.awk tools/wrappers/hooks/hooks.specs generated/buffer_calls.h
 share/stamp: $(dist_pkgdata_DATA)
 	$(AM_V_GEN)$(MKDIR_P) share && ln -sfr $^ share && touch $@
 

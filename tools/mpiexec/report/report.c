@@ -207,7 +207,9 @@ void rows_add_finding(struct rows *rows, const struct finding *finding)
         if (mention->text[0])
             rows_add(rows, mention->process, mention->site, spell_out_places(mention->text));
         int count = rows->count;
-        if (i == 0)
+        if (mention->caller)
+            add_stack(rows, mention, &(struct stack){1, {mention->caller}});
+        else if (i == 0)
             add_stack(rows, mention, &finding->stack);
         /* A library made the call, and the program's own lines come before or after it. */
         if (mention->site && (rows->count > count || (i && is_in_library(mention))))
