@@ -1,7 +1,8 @@
 libmpi_abi_la_SOURCES += instruments/check/buffers.c instruments/check/buffers.h \
 	instruments/check/check.c instruments/check/check.h instruments/check/collectives.c \
 	instruments/check/contents.c instruments/check/contents.h instruments/check/footprint.c \
-	instruments/check/footprint.h instruments/check/leaks.c instruments/check/messages.c \
+	instruments/check/footprint.h instruments/check/leaks.c \
+	instruments/check/thread_rules.c instruments/check/messages.c \
 	instruments/check/handle_map.h instruments/check/loans.c instruments/check/loans.h \
 	instruments/check/shadow.c instruments/check/shadow.h instruments/check/hooks.h \
 	instruments/check/happens_before.c instruments/check/happens_before.h \

@@ -18,5 +18,10 @@ void leaks_of_objects(bool at_exit);
 void messages_start(void);
 void collectives_start(void);
 void leaks_after(const struct call *call);
+void thread_rules_open(int thread_level);
+void thread_rules_before(const struct call *call);
+void thread_rules_after(void);
+void thread_rules_close(void);
+void thread_rules_see_new_thread(const void *caller);
 
 #endif

@@ -1,5 +1,7 @@
 libmpi_abi_la_SOURCES += instruments/report/debugging.c instruments/report/debugging.h \
 	instruments/report/describe.c instruments/report/describe.h \
+	instruments/report/archives.c instruments/report/archives.h \
+	instruments/report/thread_census.c instruments/report/thread_census.h \
 	instruments/report/ignorable.c instruments/report/ignorable.h \
 	instruments/report/modules.c instruments/report/modules.h \
 	instruments/report/finding.c instruments/report/finding.h instruments/report/last_words.c \

@@ -33,6 +33,7 @@ static const struct finding_kind kinds[] = {
     {"leak", false},
     {"load under access", false},
     {"store under access", false},
+    {"thread level", false},
     {"type mismatch", true},
     {"unfinished request", false},
     {"unreceived message", false},

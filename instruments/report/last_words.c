@@ -104,13 +104,26 @@ static void on_crash(int number, siginfo_t *details, void *context)
         _exit(EXIT_SIGNAL + number);
 }
 
+/* Gives whether the job is about to end. */
+static bool answer_for_thread(struct thread_answer *answer)
+{
+    struct finding here = {0};
+    if (!this_thread.call)
+        finding_mention_this_thread(&here);
+    answer->stack = here.stack;
+    store_release32(&answer->is_given, true);
+    return !this_thread.call && !answer->job_goes_on;
+}
+
 static void on_question(int number, siginfo_t *details, void *context)
 {
     (void)number;
-    (void)details;
     (void)context;
     int error = errno;
-    if (getpid() == own_pid && self && statement_give_from_handler())
+    if (getpid() == own_pid && self &&
+        (details->si_code == QUESTION_FOR_THREAD
+             ? answer_for_thread(shared_at((shared_offset)details->si_value.sival_ptr))
+             : statement_give_from_handler()))
         sleep(1); /* the end is coming, and a sleep that we have cut short must not go on first */
     errno = error;
 }
@@ -155,8 +168,7 @@ void last_words_prepare(void)
     if (on_exit(note_exit_code, NULL))
         die("out of memory");
 #endif
-    if (job->launcher_pid)
-        handle_if_free(QUESTION_SIGNAL, on_question);
+    handle_if_free(QUESTION_SIGNAL, on_question);
 }
 
 static void report_early_exit(void)

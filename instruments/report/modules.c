@@ -1,6 +1,8 @@
-/* Signal handlers use this file, so it calls no malloc and takes no lock of the library's. */
+/* Signal handlers use this file, so publishing calls no malloc and takes no lock of the library's.
+ */
 #include "instruments/report/modules.h"
 
+#include "instruments/report/archives.h"
 #include "instruments/report/ignorable.h"
 #include "instruments/report/records.h"
 #include "src/base/error.h"
@@ -13,6 +15,7 @@
 #include <unistd.h>
 
 static const char *ignored_libraries;
+static struct code_ranges ignored_code; /* in the program */
 static atomic64 published_loads;
 
 struct survey {
@@ -32,6 +35,13 @@ static const char *path_of(const struct dl_phdr_info *file, char path[PATH_MAX])
     ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
     path[MAX(length, 0)] = '\0';
     return path;
+}
+
+static void add_module(struct module_list *list, struct module module, const char *path)
+{
+    struct module *kept = &list->modules[list->count++];
+    module.path = (size_t)(path - (char *)kept);
+    *kept = module;
 }
 
 static int survey_file(struct dl_phdr_info *file, size_t size, void *argument)
@@ -58,10 +68,15 @@ static int survey_file(struct dl_phdr_info *file, size_t size, void *argument)
         }
         module.is_library = file->dlpi_name[0] && survey->count;
         module.is_ignored = module.is_library && lists_library(ignored_libraries, path);
-        struct module *kept = &survey->list->modules[survey->list->count++];
         char *kept_path = memcpy((char *)survey->list + survey->bytes, path, path_bytes);
-        module.path = (size_t)(kept_path - (char *)kept);
-        *kept = module;
+        /* A static library's code is listed before the program that holds it. */
+        for (int i = 0; !survey->count && i < ignored_code.count; i++)
+            add_module(survey->list,
+                       (struct module){module.bias + ignored_code.at[i].start,
+                                       module.bias + ignored_code.at[i].end, module.bias,
+                                       .is_ignored = true},
+                       kept_path);
+        add_module(survey->list, module, kept_path);
     }
     survey->count++;
     survey->bytes += path_bytes;
@@ -84,7 +99,8 @@ void publish_modules(void)
 
     struct survey sizes = {0};
     dl_iterate_phdr(survey_file, &sizes);
-    size_t paths_at = sizeof(struct module_list) + sizes.count * sizeof(struct module);
+    size_t paths_at =
+        sizeof(struct module_list) + (sizes.count + ignored_code.count) * sizeof(struct module);
     shared_offset block = shared_allocate(paths_at + sizes.bytes);
     if (!block)
         return;
@@ -109,5 +125,8 @@ bool is_in_ignored_library(int process, call_site site)
 void ignore_libraries(const char *list)
 {
     ignored_libraries = list;
+    for (char name[PATH_MAX]; next_in_list(&list, name, sizeof name);)
+        if (is_archive_name(name))
+            find_code_of_archive(name, &ignored_code);
     store_release(&published_loads, 0);
 }

@@ -187,4 +187,13 @@ struct statement {
 /* Makes a rank that is not asleep in MPI give its statement. Its default is to be ignored. */
 #define QUESTION_SIGNAL SIGURG
 
+/* With this si_code, it asks one thread for its stack, and si_value is the offset of the answer. */
+#define QUESTION_FOR_THREAD (-97)
+
+struct thread_answer {
+    bool job_goes_on;
+    struct stack stack; /* empty if the thread is in MPI */
+    atomic32 is_given;
+};
+
 #endif

@@ -7,7 +7,7 @@
 #ifndef CHALK_REPORT_STUCK_THREADS_H
 #define CHALK_REPORT_STUCK_THREADS_H
 
-#include "src/base/support.h"
+#include "instruments/report/thread_census.h"
 
 /* For a progress hook's may_sleep. It may let go of the library's lock, so the answer holds only if
  * the doorbell has not rung since. */
@@ -15,8 +15,6 @@ bool other_threads_are_stuck(void);
 
 /* The same, but for Python's daemon threads. False in other languages. */
 bool only_daemons_may_wake(void);
-
-#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
 
 /* What a language's runtime knows about its threads, and the kernel does not. Any part may be 0. */
 struct runtime_threads {

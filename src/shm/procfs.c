@@ -85,23 +85,36 @@ bool process_has_ended(pid_t pid)
            (read_facts(pid, &facts) && facts.state == 'Z' && facts.threads <= 1);
 }
 
-struct thread_list list_other_threads(void)
+static struct thread_list list_folder(const char *path, int left_out)
 {
     struct thread_list list = {0};
-    char own[64] = ""; /* PID/task/ID */
-    DIR *folder =
-        readlink("/proc/thread-self", own, sizeof own - 1) > 0 ? opendir("/proc/self/task") : NULL;
+    DIR *folder = opendir(path);
     if (!folder)
         return list;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         int id = (int)strtol(entry->d_name, NULL, 10);
-        if (id && strcmp(entry->d_name, strrchr(own, '/') + 1) != 0) {
+        if (id && id != left_out) {
             list.ids = reallocate(list.ids, (size_t)list.count + 1, sizeof *list.ids);
             list.ids[list.count++] = id;
         }
     }
     closedir(folder);
     return list;
+}
+
+struct thread_list list_threads(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return list_folder(path, 0);
+}
+
+struct thread_list list_other_threads(void)
+{
+    char own[64] = ""; /* PID/task/ID */
+    if (readlink("/proc/thread-self", own, sizeof own - 1) <= 0)
+        return (struct thread_list){0};
+    return list_folder("/proc/self/task", (int)strtol(strrchr(own, '/') + 1, NULL, 10));
 }
 
 bool another_thread_runs(void)

@@ -23,6 +23,8 @@ struct thread_list {
     int *ids, count; /* the first is to free */
 };
 
+struct thread_list list_threads(pid_t pid);
+
 /* This process's, but not this one. It goes by /proc's numbers, which may be those of another PID
  * namespace. */
 struct thread_list list_other_threads(void);

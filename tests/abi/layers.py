@@ -41,7 +41,8 @@ FOR_API = {"api_calls.h", "bindings/chalk_private.h"}
 
 # mpiexec is no rank. It shares the job's memory, and the records that instruments leave there.
 FOR_MPIEXEC = re.compile(r"tools/|src/(shm|base)/|"
-                         r"instruments/(notes|report/(ignorable|records)|trace/log)\.h|"
+                         r"instruments/(notes|trace/log)\.h|"
+                         r"instruments/report/(ignorable|records|thread_census)\.h|"
                          r"instruments/simulation/(records|agenda|timer_hooks)\.h")
 
 # The minimal MPI knows the instruments only through the seam, and never asks which one is on.

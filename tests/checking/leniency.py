@@ -22,9 +22,9 @@ class Run:
         return self.status, sorted(errors), sorted(warnings)
 
 
-def run(options: str, mistakes: str, **settings: str) -> Run:
+def run(options: str, mistakes: str, program: str = "./untidy", **settings: str) -> Run:
     command = ["mpiexec", "--report", "r.json", "--timeout", "100", "-n", "2", *options.split()]
-    job = subprocess.run([*command, "./untidy", *mistakes.split()], capture_output=True, text=True,
+    job = subprocess.run([*command, program, *mistakes.split()], capture_output=True, text=True,
                          env={**os.environ, **settings})
     return Run(job.returncode, job.stdout, job.stderr, json.loads(Path("r.json").read_text()))
 
@@ -71,7 +71,7 @@ def test_ignore() -> None:
 
 def test_ignore_in() -> None:
     job = run("--check", "library")
-    assert job.status == 120, job
+    assert job.status == 120 and "Rank 0 waits inside libsloppy.so.3.24." in job.err, job
     job = run("--check", "library_leak")
     assert "inside libsloppy.so.3.24." in job.err and "--ignore-in libsloppy " in job.err, job
     assert "compile with" not in job.err + run("--check", "leak").err, job
@@ -93,6 +93,21 @@ def test_own_code_beside_ignored_library() -> None:
                            ("outrun", (120, ["deadlock"], [])), ("half_library", (0, [], []))):
         job = run(options, f"library {mistake}")
         assert job.kinds() == found, (mistake, job)
+
+
+def test_static_library() -> None:
+    subprocess.run(["mpicc", "-O2", "-c", FOLDER / "untidy_library.c"], check=True)
+    subprocess.run(["ar", "rc", "libwhole.a", "untidy_library.o"], check=True)
+    subprocess.run(["mpicc", FOLDER / "untidy.c", "libwhole.a", "-o", "whole"], check=True)
+    job = run("--check --ignore-in libwhole.a", "library leak", "./whole")
+    assert job.kinds() == (0, [], ["leak"]) and "datatype" in job.err, job
+    assert "fits no" not in job.err, job
+    assert "its .a file" in run("--check --ignore-in whole", "library_leak", "./whole").err
+    whole = Path("libwhole.a").read_bytes()
+    for length in (0, 9, len(whole) - 100):
+        Path("cut.a").write_bytes(whole[:length])
+        job = run("--strict --ignore-in cut.a", "library_leak", "./whole")
+        assert job.status == 122 and "cut.a fits no function" in job.err, job
 
 
 def test_without_mpiexec() -> None:

@@ -144,7 +144,7 @@ static char *take_ignored_libraries(char *const *values)
     const char *list = values[0];
     for (char name[PATH_MAX], path[PATH_MAX]; next_in_list(&list, name, sizeof name);) {
         /* The ranks may run in another folder. */
-        bool is_path = strchr(name, '/');
+        bool is_path = strchr(name, '/') || is_archive_name(name);
         if (is_path && !realpath(name, path))
             return format_string("%s: %s", name, strerror(errno));
         add_to_list(IGNORED_LIBRARIES, is_path ? path : name);
@@ -217,8 +217,7 @@ const struct option option_table[] = {
      .setting = "CHALK_KEEP_GOING", .take = take_check},
     {"ignore", "KIND,...", "leave out findings of these kinds, such as leak,buffer-in-use",
      .take = take_ignored_kinds},
-    {"ignore-in", "LIBRARY,...",
-     "do not check the calls that a shared library makes, such as petsc",
+    {"ignore-in", "LIBRARY,...", "do not check the calls that a library makes, such as petsc",
      .take = take_ignored_libraries},
     {"seed", "NUMBER", "vary what wildcard receives and MPI_Waitany pick", .setting = "CHALK_SEED",
      .take = take_seed},

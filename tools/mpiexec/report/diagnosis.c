@@ -16,6 +16,7 @@
 #include "tools/mpiexec/report/failed_tests.h"
 #include "tools/mpiexec/report/libraries.h"
 #include "tools/mpiexec/report/python_words.h"
+#include "tools/mpiexec/report/threads.h"
 #include "tools/mpiexec/report/whereabouts.h"
 
 #include <errno.h>
@@ -98,6 +99,14 @@ static struct report *explain_deadlock(void)
     return report;
 }
 
+static struct report *explain_with_threads(bool job_goes_on)
+{
+    struct report *report = explain_deadlock();
+    add_other_threads(report, job_goes_on);
+    advise_on_stuck_library(report);
+    return report;
+}
+
 static struct report *warning;
 
 static void warn_once(void)
@@ -108,23 +117,27 @@ static void warn_once(void)
         report_print(test, speaker, stderr);
         fputc('\n', stderr);
     }
-    warning = explain_deadlock();
+    warning = explain_with_threads(true);
     reword_for_python(warning);
     report_print(warning, speaker, stderr);
     debugger_interrupt();
 }
 
-static void end_in_deadlock(void)
+static void end_in_deadlock(struct report *report)
 {
     fail_job(first_finding() ? first_finding()->status : EXIT_DEADLOCK, NULL);
-    report_keep(explain_deadlock());
+    report_keep(report);
 }
 
 void diagnosis_look_for_deadlock(void)
 {
     static uint64_t looks, stuck_since_ns, last_moves;
-    if (!all_ranks_sleep())
+    if (!all_ranks_sleep()) {
+        struct report *report = explain_frozen_ranks();
+        if (report)
+            end_in_deadlock(report);
         return;
+    }
     bool recount = ++looks % LOOKS_PER_RECOUNT == 0;
     for (int index = 0; index < rank_count; index++)
         if (ranks[index].running &&
@@ -152,7 +165,7 @@ void diagnosis_look_for_deadlock(void)
     if (doubt_ns ? now_ns() - stuck_since_ns > doubt_ns : debugger_is_attached())
         warn_once();
     else if (!doubt_ns)
-        end_in_deadlock();
+        end_in_deadlock(explain_with_threads(false));
 }
 
 bool diagnosis_interrupt(int status, const char *kind, char *headline)
@@ -166,6 +179,7 @@ bool diagnosis_interrupt(int status, const char *kind, char *headline)
     closed_ns = MIN(closed_ns, now_ns());
     question_everyone();
     add_whereabouts(report);
+    add_other_threads(report, false);
     for (int index = 0; index < rank_count; index++)
         if (ranks[index].running)
             process_set_add(&report->ranks, index);
@@ -349,7 +363,7 @@ int diagnosis_explain_alone(const char *file)
     /* A statement may be left over from a possible deadlock that has ended. */
     if (statement_of(0) && !diagnosis_has_last_words(0) &&
         doorbell_state(load_acquire32(&process_at(0)->doorbell)) != AWAKE)
-        report_keep(explain_deadlock());
+        report_keep(explain_with_threads(statement_of(0)->doubt_ns));
     diagnosis_conclude();
     print_closing_words();
     return 0;

@@ -1,7 +1,9 @@
 #include "tools/mpiexec/report/libraries.h"
 
 #include "instruments/report/ignorable.h"
+#include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/options/options.h"
+#include "tools/mpiexec/report/whereabouts.h"
 
 #include <limits.h>
 #include <string.h>
@@ -10,8 +12,19 @@
 static const char *foreign_library_at(const struct mention *mention)
 {
     const struct place *place = place_of(mention->process, mention->site);
-    bool is_foreign = is_in_library(mention) && !place->file && place->library == NOT_IN_CHALK;
+    bool is_foreign = is_in_library(mention) &&
+                      !module_at(mention->process, mention->site)->is_ignored && !place->file &&
+                      place->library == NOT_IN_CHALK;
     return is_foreign ? strrchr(place->module, '/') + 1 : NULL;
+}
+
+static void advise(struct report *report, const char *subject, const char *library)
+{
+    ADD_SENTENCE(report->advice,
+                 "%s inside %s. If your own code is not the cause, --ignore-in %.*s leaves that "
+                 "library unchecked.",
+                 subject, library, (int)strcspn(library, "."), library);
+    report->rows.lack_lines = false;
 }
 
 void advise_on_library(struct report *report, const struct finding *finding)
@@ -23,13 +36,27 @@ void advise_on_library(struct report *report, const struct finding *finding)
         if (site_call_id(finding->mentions[i].site) && (!other || strcmp(other, library) != 0))
             return;
     }
-    if (!library)
+    if (library)
+        advise(report, "The call is", library);
+}
+
+void advise_on_stuck_library(struct report *report)
+{
+    const char *check = setting_of_ranks("CHALK_CHECK");
+    if (!check || *check != '1')
         return;
-    ADD_SENTENCE(report->advice,
-                 "The call is inside %s. If your own code is not the cause, --ignore-in %.*s "
-                 "leaves that library unchecked.",
-                 library, (int)strcspn(library, "."), library);
-    report->rows.lack_lines = false;
+    for (int process = 0; process < rank_count; process++) {
+        const struct statement *statement = statement_of(process);
+        const char *library = statement && statement->reason[0]
+                                  ? foreign_library_at(&statement->account.mentions[0])
+                                  : NULL;
+        if (library) {
+            struct phrase subject = process_name(process);
+            APPEND(subject.text, " waits");
+            advise(report, subject.text, library);
+            return;
+        }
+    }
 }
 
 static bool is_loaded(const char *name)
@@ -37,9 +64,12 @@ static bool is_loaded(const char *name)
     for (int process = 0; process < (int)load_acquire32(&job->process_count); process++) {
         shared_offset block = load_acquire(&note_of_process(process_at(process))->modules);
         const struct module_list *list = block ? shared_at(block) : NULL;
-        for (int i = 0; list && i < list->count; i++)
-            if (list->modules[i].is_ignored && lists_library(name, module_path(&list->modules[i])))
+        for (int i = 0; list && i < list->count; i++) {
+            const struct module *module = &list->modules[i];
+            if (module->is_ignored && (module->is_library ? lists_library(name, module_path(module))
+                                                          : is_archive_name(name)))
                 return true;
+        }
     }
     return false;
 }
@@ -49,8 +79,9 @@ void tell_of_absent_libraries(const char *speaker, FILE *file)
     const char *list = setting_of_ranks(IGNORED_LIBRARIES);
     for (char name[PATH_MAX]; next_in_list(&list, name, sizeof name);)
         if (!is_loaded(name))
-            fprintf(file,
-                    "\n%s: --ignore-in %s fits no shared library that a rank had loaded; ldd lists "
-                    "a program's\n",
-                    speaker, name);
+            fprintf(file, "\n%s: --ignore-in %s fits %s\n", speaker, name,
+                    is_archive_name(name)
+                        ? "no function of the program; it must not be stripped"
+                        : "no shared library that a rank had loaded; for a static library, give "
+                          "the path of its .a file");
 }

@@ -1,6 +1,7 @@
 /* Builds the rows of reports, and prints reports for people. */
 #include "tools/mpiexec/report/report.h"
 
+#include "instruments/report/ignorable.h"
 #include "src/shm/foreign.h"
 
 #include <ctype.h>
@@ -69,6 +70,22 @@ void rows_add(struct rows *rows, int process, call_site site, char *text)
     rows->lack_lines |= site && !place->file;
 }
 
+void rows_add_place(struct rows *rows, int process, const struct place *place, char *text)
+{
+    add_row(rows, process, place, text);
+}
+
+void rows_move(struct rows *to, struct rows from)
+{
+    if (!from.count)
+        return;
+    to->at = reallocate(to->at, (size_t)to->count + (size_t)from.count, sizeof *to->at);
+    memcpy(to->at + to->count, from.at, (size_t)from.count * sizeof *to->at);
+    to->count += from.count;
+    to->lack_lines |= from.lack_lines;
+    free(from.at);
+}
+
 void rows_free(struct rows *rows)
 {
     for (int i = 0; i < rows->count; i++) {
@@ -89,6 +106,11 @@ static bool is_in_c_library(const struct place *place)
     return place->module &&
            (strstr(place->module, "/libc.so") || strstr(place->module, "/ld-linux") ||
             strstr(place->module, "/ld-musl"));
+}
+
+bool is_in_openmp(const struct place *place)
+{
+    return place && place->module && lists_library(OPENMP_LIBRARIES, place->module);
 }
 
 static bool has_users_line(const struct place *place)
@@ -122,6 +144,20 @@ static void add_frames(struct frames *frames, const struct place *place)
     for (; place && frames->count < (int)LENGTH(frames->at); place = place->inlined_at)
         if (!is_fortran_start(place))
             frames->at[frames->count++] = place;
+}
+
+const struct place *innermost_line(int process, const struct stack *stack,
+                                   const struct place **callee)
+{
+    struct frames frames = {0};
+    for (int i = 0; i < stack->depth; i++)
+        add_frames(&frames, place_of(process, stack->addresses[i]));
+    for (int i = 0; i < frames.count; i++) {
+        *callee = i ? frames.at[i - 1] : NULL;
+        if (has_users_line(frames.at[i]) && !is_in_openmp(frames.at[i]))
+            return frames.at[i];
+    }
+    return NULL;
 }
 
 /* The interpreter, the modules that it comes with, and installed packages. */
@@ -183,6 +219,8 @@ static void add_stack(struct rows *rows, const struct mention *first, const stru
             text = format_string("in %s, inside %s", function,
                                  inside->function ? inside->function
                                                   : strrchr(inside->module, '/') + 1);
+        else if (is_in_openmp(callee))
+            text = format_string("in %s, inside OpenMP", function);
         else if (callee && callee->function && !is_in_chalk(callee))
             text = format_string("in %s, inside %s", function, callee->function);
         else

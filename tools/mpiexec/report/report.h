@@ -47,10 +47,18 @@ void add_sentence(char *text, size_t capacity, const char *format, ...) PRINTF(3
 
 /* The rows own the text. */
 void rows_add(struct rows *rows, int process, call_site site, char *text);
+void rows_add_place(struct rows *rows, int process, const struct place *place, char *text);
+void rows_move(struct rows *to, struct rows from);
 
 /* A row for each of the finding's mentions, and for the callers of the first. */
 void rows_add_finding(struct rows *rows, const struct finding *finding);
 void rows_free(struct rows *rows);
+
+/* The first frame that has a line of the user's, and the one that it has called. Both may be null.
+ */
+const struct place *innermost_line(int process, const struct stack *stack,
+                                   const struct place **callee);
+bool is_in_openmp(const struct place *place);
 
 /* In a shared library, as against the program or a script. */
 bool is_in_library(const struct mention *mention);

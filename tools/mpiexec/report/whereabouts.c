@@ -156,15 +156,6 @@ static bool join(struct crowd *crowd, const struct rows *rows, int process)
     return true;
 }
 
-static void move_rows(struct rows *to, struct rows from)
-{
-    to->at = reallocate(to->at, (size_t)to->count + (size_t)from.count, sizeof *to->at);
-    memcpy(to->at + to->count, from.at, (size_t)from.count * sizeof *to->at);
-    to->count += from.count;
-    to->lack_lines |= from.lack_lines;
-    free(from.at);
-}
-
 /* A program that spawns again and again leaves many worlds behind that have nothing to tell. */
 static bool is_forgotten(int process)
 {
@@ -200,13 +191,13 @@ void add_whereabouts(struct report *report)
 
     for (struct crowd *crowd = crowds; crowd < crowds + crowd_count; crowd++) {
         if (!crowd->varies || crowd->size > LISTED_ONE_BY_ONE) {
-            move_rows(&report->rows, crowd->rows);
+            rows_move(&report->rows, crowd->rows);
             continue;
         }
         rows_free(&crowd->rows);
         for (int process = crowd->first; process < rank_count; process++)
             if (process_set_has(&crowd->members, process))
-                move_rows(&report->rows, rows_of(process));
+                rows_move(&report->rows, rows_of(process));
     }
     if (count_ranks(&left_out)) {
         rows_add(&report->rows, 0, 0, format_string("in yet other places"));
