@@ -6,7 +6,8 @@ generated_entries = generated/entries_attributes.c generated/entries_collectives
 generated_private = generated/api_calls.h generated/call_ids.h generated/call_table.c \
 	$(generated_entries)
 generated_files = generated/mpi_calls.h $(generated_private) $(generated_fortran_c) \
-	$(generated_fortran) $(generated_mpich) generated/buffer_calls.h generated/functions.md
+	$(generated_fortran) $(generated_mpich) generated/buffer_calls.h generated/functions.md \
+	generated/fortran_calls.txt
 
 generator_inputs = $(wildcard $(srcdir)/bindings/calls/*.txt $(srcdir)/bindings/generator/*.py) \
 	$(wildcard $(srcdir)/bindings/mpich/*.c) $(srcdir)/bindings/mpich/constants.txt \

@@ -29,6 +29,7 @@ def write_fortran(output: Path, c_calls: list[Call]) -> None:
     write(output / "mpi_handles.f90", fortran_modules.handles_module())
     write(output / "mpi.f90", fortran_modules.mpi_module(TOP, calls))
     write(output / "mpi_f08.f90", fortran_modules.mpi_f08_module(TOP, calls))
+    write(output / "fortran_calls.txt", fortran_modules.table_for_wrapper(calls))
     write(output / "mpif.h", fortran_modules.mpif_header(TOP, calls, True))
     write(output / "mpif-implicit/mpif.h", fortran_modules.mpif_header(TOP, calls, False))
 

@@ -31,6 +31,8 @@ INTEGER_CHECK = ["interface", "subroutine MPI_KIND_CHECK", "interface MPI_NEEDS_
                  "subroutine MPI_8_BYTE_INTEGER(a)", "integer(8) a", "end subroutine",
                  "end interface", "end subroutine", "end interface"]
 
+LONGEST_LINE = 66
+
 # With INTENT(OUT), gfortran 12 gives a call the line of an earlier statement.
 WRITTEN = ", intent(inout)"
 
@@ -194,9 +196,12 @@ def any_buffer_interfaces(calls: list[Call]) -> Iterator[str]:
     yield "interface"
     for p in (p for call in calls for p in procedures(call) if not p.f08 and p.has_buffer):
         has_string = p.parameters[0].kind == "string"
-        letters = string.ascii_lowercase[:len(p.parameters) + p.has_ierror]
-        unchecked = ",".join(letters[has_string:])
-        yield f"subroutine {p.name}({','.join(letters)})"
+        names = list(string.ascii_lowercase[:len(p.parameters)]) + ["ierror"] * p.has_ierror
+        # The compiler's error names the first that is missing.
+        if len(f"subroutine {p.name}({','.join(names)})") > LONGEST_LINE:
+            names[-1] = "ierr"
+        unchecked = ",".join(names[has_string:])
+        yield f"subroutine {p.name}({','.join(names)})"
         yield from ["character(len=*) :: a"] * has_string
         yield f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {unchecked}"
         yield f"integer, target, dimension(*) :: {unchecked}"
@@ -213,5 +218,12 @@ def mpif_header(top: Path, calls: list[Call], with_interfaces: bool) -> Iterator
     lines += any_buffer_interfaces(calls) if with_interfaces else []
     yield NOTICE
     for line in lines:
-        assert len(line) <= 66, line
+        assert len(line) <= LONGEST_LINE, line
         yield line if line.startswith("!") else " " * 6 + line
+
+
+def table_for_wrapper(calls: list[Call]) -> Iterator[str]:
+    """For tools/wrappers/call_arguments.awk."""
+    for p in (p for call in calls for p in procedures(call) if not p.f08 and p.has_ierror):
+        status_at = next((i for i, q in enumerate(p.parameters, 1) if q.kind == "Status"), 0)
+        yield " ".join([p.name, str(status_at), *(q.name for q in p.parameters), "ierror"])

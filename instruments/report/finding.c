@@ -247,8 +247,8 @@ static bool is_repeat(const struct finding *finding, const struct finding *earli
     /* Outside a call, only the stack tells where it is. */
     return finding->mention_count == earlier->mention_count && finding->status == earlier->status &&
            kind_named(finding->kind) == kind_named(earlier->kind) &&
-           (finding->mentions[0].site ||
-            memcmp(&finding->stack, &earlier->stack, sizeof finding->stack) == 0);
+           (finding->mentions[0].site || memcmp(finding->stack.addresses, earlier->stack.addresses,
+                                                sizeof finding->stack.addresses) == 0);
 }
 
 /* Keeps a draft, unless it is ignored or only repeats an earlier finding. Then it is freed. */

@@ -92,7 +92,7 @@ static const char *without_lib(const char *name)
 static bool begins_file_name(const char *name, const char *path)
 {
     const char *file = without_lib(strrchr(path, '/') + 1);
-    name = without_lib(name);
+    name = strcasecmp(name, "opencoarrays") == 0 ? "caf" : without_lib(name);
     size_t length = strlen(name);
     if (strncasecmp(file, name, length) != 0)
         return false;
@@ -109,6 +109,12 @@ static bool leads_to(const char *name, const char *real_path)
     size_t length = strlen(named);
     return strncmp(real_path, named, length) == 0 &&
            (!real_path[length] || real_path[length] == '/');
+}
+
+bool is_archive_name(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    return suffix && strcmp(suffix, ".a") == 0;
 }
 
 bool lists_library(const char *list, const char *path)

@@ -54,7 +54,8 @@ include/stamp: $(implicit_HEADERS) $(include_HEADERS) $(nodist_include_HEADERS) 
 	@touch $@
 
 dist_pkgdata_DATA = tools/wrappers/warnings/mpi.h tools/wrappers/warnings/judge.awk \
-	tools/wrappers/real_kinds.awk tools/wrappers/hooks/hooks.specs generated/buffer_calls.h
+	tools/wrappers/real_kinds.awk tools/wrappers/hooks/hooks.specs generated/buffer_calls.h \
+	tools/wrappers/call_arguments.awk generated/fortran_calls.txt
 share/stamp: $(dist_pkgdata_DATA)
 	$(AM_V_GEN)$(MKDIR_P) share && ln -sfr $^ share && touch $@
 

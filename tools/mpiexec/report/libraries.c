@@ -47,13 +47,22 @@ void advise_on_stuck_library(struct report *report)
         return;
     for (int process = 0; process < rank_count; process++) {
         const struct statement *statement = statement_of(process);
-        const char *library = statement && statement->reason[0]
-                                  ? foreign_library_at(&statement->account.mentions[0])
-                                  : NULL;
-        if (library) {
-            struct phrase subject = process_name(process);
-            APPEND(subject.text, " waits");
-            advise(report, subject.text, library);
+        if (!statement || !statement->reason[0])
+            continue;
+        const struct mention *call = &statement->account.mentions[0];
+        const struct place *place = place_of(process, call->site);
+        struct phrase subject = process_name(process);
+        APPEND(subject.text, " waits");
+        if (foreign_library_at(call)) {
+            advise(report, subject.text, foreign_library_at(call));
+            return;
+        }
+        if (place->module && place->function && strcmp(place->function, "main") != 0 &&
+            !place->file && !is_in_library(call) && !module_at(process, call->site)->is_ignored) {
+            ADD_SENTENCE(report->advice,
+                         "If %s is in a static library that is not yours, --ignore-in with the "
+                         "path of its .a file leaves it unchecked.",
+                         place->function);
             return;
         }
     }

@@ -88,6 +88,25 @@ static void ask_threads_of(struct inquiry *inquiry, int process, bool job_goes_o
     free(threads.ids);
 }
 
+/* GCC gives the barrier at the end of a single, for or sections construct the line of whatever code
+ * lies before it. */
+static bool has_borrowed_line(const struct place *place)
+{
+    FILE *source = fopen(place->file, "re");
+    if (!source)
+        return false;
+    char *text = NULL;
+    size_t capacity;
+    int line = 0;
+    while (line < place->line && getline(&text, &capacity, source) >= 0)
+        line++;
+    bool is_borrowed =
+        text && line == place->line && !strcasestr(text, "omp ") && !strcasestr(text, "omp_");
+    free(text);
+    fclose(source);
+    return is_borrowed;
+}
+
 /* Threads at one place share a row. Gives the place if it is a call of OpenMP's. */
 static const struct place *add_thread(struct rows *rows, int process, const struct stack *stack)
 {
@@ -95,10 +114,16 @@ static const struct place *add_thread(struct rows *rows, int process, const stru
     const struct place *place = innermost_line(process, stack, &callee);
     if (!place)
         return NULL;
-    char *text = is_in_openmp(callee) ? format_string("another thread is here, inside OpenMP")
+    static const struct place nowhere = {.text = ""};
+    bool lacks_line = is_in_openmp(callee) && has_borrowed_line(place);
+    char *text = lacks_line
+                     ? format_string("another thread is at the end of an OpenMP construct in %s",
+                                     basename(place->file))
+                 : is_in_openmp(callee) ? format_string("another thread is here, inside OpenMP")
                  : callee && callee->function && callee->function[0] != '_'
                      ? format_string("another thread is here, inside %s", callee->function)
                      : format_string("another thread is here");
+    place = lacks_line ? &nowhere : place;
     struct row *row = rows->at;
     while (row && row < rows->at + rows->count &&
            (strcmp(row->place->text, place->text) != 0 || strcmp(row->text, text) != 0))
@@ -113,13 +138,6 @@ static const struct place *add_thread(struct rows *rows, int process, const stru
         return NULL;
     }
     return is_in_openmp(callee) ? place : NULL;
-}
-
-static void explain_barriers(struct report *report)
-{
-    ADD_SENTENCE(report->explanation,
-                 "No thread passes an OpenMP barrier until all threads of its team have reached "
-                 "it, and a single, for or sections construct ends with one.");
 }
 
 void add_other_threads(struct report *report, bool job_goes_on)
@@ -146,10 +164,11 @@ void add_other_threads(struct report *report, bool job_goes_on)
     rows_move(&report->rows, rows);
     if (!held)
         return;
-    ADD_SENTENCE(report->explanation,
-                 "While one thread of %s waits in MPI, another is inside OpenMP at %s.",
-                 process_name(held_process).text, held->text);
-    explain_barriers(report);
+    ADD_SENTENCE(
+        report->explanation,
+        "While one thread of %s waits in MPI, another is inside OpenMP%s%s. If that is a "
+        "barrier of their team, or a critical section that the first one is in, it cannot go on.",
+        process_name(held_process).text, *held->text ? " at " : "", held->text);
 }
 
 /* ---- Ranks whose threads are all stuck outside MPI ---- */
