@@ -2,6 +2,7 @@
 #include "call_ids.h"
 #include "instruments/check/buffers.h"
 #include "instruments/check/check.h"
+#include "instruments/check/handle_map.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/near_miss.h"
 #include "instruments/report/python.h"
@@ -10,6 +11,15 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Sorts of leftovers, beside the kinds of objects. */
+enum {
+    UNFINISHED = -1,
+    UNMATCHED = -2, /* a receive */
+};
+
+/* For an object that a later call has given out again: that call's site. */
+static struct handle_map given_again;
 
 /* Leftovers of one sort from one line make one finding. */
 struct leak_tally {
@@ -82,8 +92,14 @@ static void report_unfinished(const struct leak_line *line)
         finding_mention(finding, THIS_PROCESS, request->started, "started by %s",
                         site_info(request->started)->name);
     finding_mention_this_call(finding, "still pending in");
-    APPEND(finding->advice, "Complete every request with MPI_Wait, or with a successful MPI_Test. "
-                            "If its variable is used again before that, the request is lost.");
+    if (line->sort == UNMATCHED) {
+        APPEND(finding->explanation, "No message has matched this receive.");
+        APPEND(finding->advice, "If none is meant to, call MPI_Cancel and then MPI_Wait.");
+    } else {
+        APPEND(finding->advice, "Complete every request with MPI_Wait, or a successful MPI_Test.");
+    }
+    if (!request->persistent && !(line->site & SITE_IS_TEXT) && line->sort == UNFINISHED)
+        APPEND(finding->advice, " If its variable is used again before that, the request is lost.");
     finding_defer(finding);
 }
 
@@ -106,7 +122,14 @@ static void report_leak(const struct leak_line *line)
         : kind == KIND_MESSAGE ? "received"
                                : "freed",
         some(line->times, kind_noun((enum object_kind)kind)).text);
-    finding_mention(finding, THIS_PROCESS, line->site, "made by %s", site_info(line->site)->name);
+    finding_mention(finding, THIS_PROCESS, line->site, "%s by %s",
+                    kind == KIND_MESSAGE ? "matched" : "made", site_info(line->site)->name);
+    call_site again = (uintptr_t)handle_map_find(&given_again, line->first);
+    if (again && again != line->site)
+        finding_mention(finding, THIS_PROCESS, again, "given out again by %s",
+                        site_info(again)->name);
+    if (again)
+        APPEND(finding->explanation, "It must be freed once for each call that has returned it.");
     if (this_thread.call)
         finding_mention_this_call(finding, "still there in");
     APPEND(finding->advice, "Call %s on %s%s.", freed_by[kind], line->times == 1 ? "it" : "each",
@@ -134,6 +157,16 @@ static bool is_leak(const struct object *object, enum object_kind kind, bool at_
            maker != CALL_ID_INIT && maker != CALL_ID_INIT_THREAD;
 }
 
+static int sort_of(const struct handle_entry *entry)
+{
+    const struct request *request = (const struct request *)entry->object;
+    if (entry->kind != KIND_REQUEST || !request->active)
+        return (int)entry->kind;
+    bool awaits_message = request->kind->has_transfer && !request->transfer.is_send &&
+                          !request->transfer.matched && !request->complete;
+    return awaits_message ? UNMATCHED : UNFINISHED;
+}
+
 void leaks_of_objects(bool at_exit)
 {
     struct leak_tally tally = {0};
@@ -141,24 +174,27 @@ void leaks_of_objects(bool at_exit)
          entry++) {
         if (!entry->live_handle || !is_leak(entry->object, entry->kind, at_exit))
             continue;
-        bool unfinished = entry->kind == KIND_REQUEST && ((struct request *)entry->object)->active;
-        count_in(&tally, entry->object->created, unfinished ? KIND_NONE : entry->kind,
-                 entry->object);
+        count_in(&tally, entry->object->created, sort_of(entry), entry->object);
     }
     for (int i = 0; i < tally.count; i++)
-        (tally.lines[i].sort == KIND_NONE ? report_unfinished : report_leak)(&tally.lines[i]);
+        (tally.lines[i].sort < 0 ? report_unfinished : report_leak)(&tally.lines[i]);
     free(tally.lines);
 }
 
+/* A communicator's group or error handler is older than the handle that the program must free. */
 void leaks_after(const struct call *call)
 {
-    /* A communicator's group is older than the handle that the program must free. */
     int last = site_info(call->site)->parameter_count - 1;
-    if (last < 0 || call_parameter(call, last)->kind != PARAMETER_GROUP ||
-        call_parameter(call, last)->is_read)
+    const struct parameter *result = last < 0 ? NULL : call_parameter(call, last);
+    if (!result || result->is_read ||
+        (result->kind != PARAMETER_GROUP && result->kind != PARAMETER_ERRHANDLER))
         return;
-    struct object *group =
-        object_find(*(const MPI_Group *)call->arguments[last].pointer, KIND_GROUP);
-    if (group && group->handles == 1 && !object_is_predefined(group))
-        group->created = call->site;
+    struct object *object =
+        object_find(*(void *const *)call->arguments[last].pointer,
+                    result->kind == PARAMETER_GROUP ? KIND_GROUP : KIND_ERRHANDLER);
+    if (!object || object_is_predefined(object))
+        return;
+    if (object->handles == 1)
+        object->created = call->site;
+    handle_map_replace(&given_again, object, object->handles == 1 ? NULL : (void *)call->site);
 }

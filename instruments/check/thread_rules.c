@@ -10,7 +10,7 @@
 
 static int level;
 static pthread_t main_thread;
-static call_site opened_by;
+static call_site opened_by, level_set_by;
 static atomic64 occupant; /* the site of the call that is running, under MPI_THREAD_SERIALIZED */
 
 static void mention_level(struct finding *finding)
@@ -19,14 +19,25 @@ static void mention_level(struct finding *finding)
                                         "MPI_THREAD_SERIALIZED", "MPI_THREAD_MULTIPLE"};
     int steps = (level > MPI_THREAD_SINGLE) + (level > MPI_THREAD_FUNNELED) +
                 (level > MPI_THREAD_SERIALIZED);
-    finding_mention(finding, THIS_PROCESS, opened_by, "%s %s %s", site_info(opened_by)->name,
-                    site_call_id(opened_by) == CALL_ID_INIT_THREAD ? "asked for" : "gave",
+    finding_mention(finding, THIS_PROCESS, level_set_by, "%s %s %s", site_info(level_set_by)->name,
+                    site_call_id(level_set_by) == CALL_ID_INIT_THREAD ? "asked for" : "gave",
                     names[steps]);
+}
+
+static void advise_level(struct finding *finding, const char *levels)
+{
+    APPEND(finding->advice, "%s for %s.",
+           site_call_id(opened_by) == CALL_ID_SESSION_INIT
+               ? "ask MPI_Session_init, by its info key thread_level,"
+           : opened_by & SITE_IS_PYTHON ? "ask mpi4py.rc.thread_level"
+                                        : "ask MPI_Init_thread",
+           levels);
 }
 
 /* ---- Which thread may call ---- */
 
-static void refuse_thread(const char *problem, const char *advice, call_site other)
+static void refuse_thread(const char *problem, const char *advice, const char *levels,
+                          call_site other)
 {
     struct finding *finding = finding_new("wrong thread", "%s calls %s %s", own_name().text,
                                           site_info(current_site())->name, problem);
@@ -34,8 +45,14 @@ static void refuse_thread(const char *problem, const char *advice, call_site oth
     if (other)
         finding_mention(finding, THIS_PROCESS, other, "another thread is in %s",
                         site_info(other)->name);
-    mention_level(finding);
     APPEND(finding->advice, "%s", advice);
+    if (levels) {
+        mention_level(finding);
+        advise_level(finding, levels);
+    } else {
+        finding_mention(finding, THIS_PROCESS, opened_by, "another thread called %s",
+                        site_info(opened_by)->name);
+    }
     finding_raise(finding);
 }
 
@@ -45,18 +62,16 @@ static void check_caller(const struct call *call)
     if (!is_main && site_call_id(call->site) == CALL_ID_FINALIZE &&
         site_call_id(opened_by) != CALL_ID_SESSION_INIT)
         refuse_thread("from a thread that did not start MPI",
-                      "At every level, the thread that started MPI must be the one to end it.", 0);
+                      "At every level, the thread that started MPI must be the one to end it.",
+                      NULL, 0);
     else if (!is_main && level < MPI_THREAD_SERIALIZED)
         refuse_thread("from a thread that did not start MPI",
-                      "Make MPI calls only from the main thread, or ask MPI_Init_thread for "
-                      "MPI_THREAD_SERIALIZED (one thread at a time) or MPI_THREAD_MULTIPLE.",
-                      0);
+                      "Make MPI calls only from the main thread, or ",
+                      "MPI_THREAD_SERIALIZED (one thread at a time) or MPI_THREAD_MULTIPLE", 0);
     call_site other = level == MPI_THREAD_SERIALIZED ? exchange(&occupant, call->site) : 0;
     if (other)
-        refuse_thread("from two threads at once",
-                      "Put a lock around the MPI calls, or ask MPI_Init_thread for "
-                      "MPI_THREAD_MULTIPLE.",
-                      other);
+        refuse_thread("from two threads at once", "Put a lock around the MPI calls, or ",
+                      "MPI_THREAD_MULTIPLE", other);
 }
 
 /* ---- MPI_THREAD_SINGLE promises one thread. Libraries forgive more, so this only warns. ---- */
@@ -69,8 +84,8 @@ static void warn_of_threads(struct finding *finding)
     store_release32(&has_warned, true);
     mention_level(finding);
     APPEND(finding->explanation, "That level is for a process with only one thread.");
-    APPEND(finding->advice, "Start MPI with MPI_Init_thread. Ask for MPI_THREAD_FUNNELED if only "
-                            "the main thread calls MPI.");
+    APPEND(finding->advice, "If only the main thread calls MPI, ");
+    advise_level(finding, "MPI_THREAD_FUNNELED");
     finding_warn(finding);
 }
 
@@ -227,12 +242,14 @@ void thread_rules_open(int thread_level)
         opened_by = current_site();
         main_thread = pthread_self();
     }
+    if (!level_set_by || thread_level != level)
+        level_set_by = current_site();
     level = thread_level;
     *(void **)&is_in_parallel_region = dlsym(RTLD_DEFAULT, "omp_in_parallel");
 }
 
 void thread_rules_close(void)
 {
-    opened_by = 0;
+    opened_by = level_set_by = 0;
     thread_rules_after();
 }

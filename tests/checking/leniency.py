@@ -42,10 +42,20 @@ def test_warnings() -> None:
     assert job.err.startswith("mpiexec: warning: leak: rank 0 never freed a datatype"), job
     assert job.report["warnings"][0]["ranks"] == [0, 1] and "--ignore" not in job.err, job
     assert run("--check", "leak unfinished").kinds() == (122, ["unfinished request"], ["leak"])
-    assert run("--check", "probed").status in (120, 122)
     for options in ("--strict", "--check --strict"):
         job = run(options, "leak")
         assert job.kinds() == (122, ["leak"], []) and job.err.startswith("mpiexec: leak:"), job
+
+
+def test_leftovers() -> None:
+    for mistake, status, said, unsaid in (
+            ("unmatched", 122, "call MPI_Cancel", "Complete every"),
+            ("unfinished", 122, "Complete every", "MPI_Cancel"),
+            ("probed", 122, "matched by MPI_Mprobe", "leak"),
+            ("group_twice", 0, "given out again by MPI_Comm_group", "receive"),
+            ("leak", 0, "MPI_Type_free on it,", "each")):
+        job = run("--check --ignore-in sloppy", mistake)
+        assert job.status == status and said in job.err and unsaid not in job.err, job
 
 
 def test_keep_going() -> None:

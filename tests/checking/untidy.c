@@ -53,10 +53,16 @@ static void make(const char *mistake)
         misread(100000);
     } else if (!strcmp(mistake, "unfinished")) {
         MPI_Ibarrier(MPI_COMM_SELF, &request);
+    } else if (!strcmp(mistake, "unmatched")) {
+        MPI_Irecv(NULL, 0, MPI_INT, 0, 4, MPI_COMM_SELF, &request);
+    } else if (!strcmp(mistake, "group_twice")) {
+        MPI_Group groups[2];
+        MPI_Comm_group(WORLD, &groups[0]);
+        MPI_Comm_group(WORLD, &groups[1]);
+        MPI_Group_free(&groups[0]);
     } else if (!strcmp(mistake, "probed")) {
-        MPI_Isend(&rank, 1, MPI_INT, 0, 2, MPI_COMM_SELF, &request);
-        MPI_Request_free(&request);
-        MPI_Mprobe(0, 2, MPI_COMM_SELF, &message, MPI_STATUS_IGNORE);
+        library_send(rank, MPI_INT);
+        MPI_Mprobe(rank, 0, WORLD, &message, MPI_STATUS_IGNORE);
     } else if (!strcmp(mistake, "hang")) {
         MPI_Recv(&number, 1, MPI_INT, 0, 3, MPI_COMM_SELF, MPI_STATUS_IGNORE);
     } else if (!strcmp(mistake, "send_first")) {

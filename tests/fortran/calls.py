@@ -27,7 +27,7 @@ def errors_in(name: str, lines: list[str], *flags: str) -> dict[int, str]:
                          text=True)
     errors = re.findall(rf"^{name}:(\d+): error: (.*)", run.stderr, re.M)
     assert bool(run.returncode) == bool(errors), run.stderr
-    assert len(errors) == run.stderr.count("\n"), run.stderr
+    assert len(errors) + bool(errors) == run.stderr.count("\n"), run.stderr
     return {int(line): text for line, text in errors}
 
 

@@ -190,5 +190,7 @@ END {
             printf "%s: error: in %s, %s\n", source, words[1], sentence_of[mistakes[i]]
         failed = 1
     }
+    if (failed)
+        print "mpifort: --no-call-check compiles such calls all the same"
     exit failed
 }

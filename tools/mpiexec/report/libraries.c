@@ -27,15 +27,24 @@ static void advise(struct report *report, const char *subject, const char *libra
     report->rows.lack_lines = false;
 }
 
+/* The same if all the calls that a finding mentions are in that one library. */
+static const char *library_of_all_calls(const struct finding *finding)
+{
+    const char *library = foreign_library_at(&finding->mentions[0]);
+    for (int i = 1; library && i < finding->mention_count; i++) {
+        const char *other = foreign_library_at(&finding->mentions[i]);
+        if (site_call_id(finding->mentions[i].site) && (!other || strcmp(other, library) != 0))
+            return NULL;
+    }
+    return library;
+}
+
 void advise_on_library(struct report *report, const struct finding *finding)
 {
     const struct finding_kind *kind = kind_named(finding->kind);
-    const char *library = kind ? foreign_library_at(&finding->mentions[0]) : NULL;
-    for (int i = 1; library && kind->blames_all_calls && i < finding->mention_count; i++) {
-        const char *other = foreign_library_at(&finding->mentions[i]);
-        if (site_call_id(finding->mentions[i].site) && (!other || strcmp(other, library) != 0))
-            return;
-    }
+    const char *library = !kind                    ? NULL
+                          : kind->blames_all_calls ? library_of_all_calls(finding)
+                                                   : foreign_library_at(&finding->mentions[0]);
     if (library)
         advise(report, "The call is", library);
 }
@@ -53,8 +62,9 @@ void advise_on_stuck_library(struct report *report)
         const struct place *place = place_of(process, call->site);
         struct phrase subject = process_name(process);
         APPEND(subject.text, " waits");
-        if (foreign_library_at(call)) {
-            advise(report, subject.text, foreign_library_at(call));
+        const char *library = library_of_all_calls(&statement->account);
+        if (library) {
+            advise(report, subject.text, library);
             return;
         }
         if (place->module && place->function && strcmp(place->function, "main") != 0 &&
