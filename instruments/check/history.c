@@ -16,10 +16,10 @@
 #define CHUNK_BYTES ((size_t)1 << 24)
 #define CHUNKS (((size_t)1 << SITE_ADDRESS_BITS) / CHUNK_BYTES)
 
-/* The last index is 0 for loads and 1 for stores. */
+/* The first index is 0 for loads and 1 for stores. */
 struct history_chunk {
-    atomic64 page_times[CHUNK_BYTES / SHADOW_PAGE][2]; /* so that a search can skip whole pages */
-    atomic64 entries[CHUNK_BYTES / SHADOW_WORD][2];
+    atomic64 page_times[2][CHUNK_BYTES / SHADOW_PAGE]; /* so that a search can skip whole pages */
+    atomic64 entries[2][CHUNK_BYTES / SHADOW_WORD];
     struct history_chunk *next;
 };
 
@@ -72,9 +72,8 @@ void history_set_time(uint64_t time, bool after_poll)
 }
 
 /* 0 if the table is too full. */
-static uint64_t index_of_site(call_site site)
+static COLD uint64_t search_for_site(call_site site, size_t index)
 {
-    size_t index = hash_site(site, SITE_BITS) | 1;
     for (int tries = 0; tries < 64; tries++, index = index % (LENGTH(tables->sites) - 1) + 1) {
         atomic64 *place = &tables->sites[index];
         if (UNLIKELY(!load_relaxed(place)))
@@ -99,24 +98,36 @@ static unsigned bytes_of_word(uintptr_t word, uintptr_t start, uintptr_t end)
     return (1U << to) - (1U << from);
 }
 
+INLINE void add_to_word(atomic64 *place, uint64_t entry, unsigned bytes)
+{
+    uint64_t old = load_relaxed(place);
+    if ((old ^ entry) >> SITE_SHIFT == 0 && old & bytes)
+        entry |= POLL_BIT;
+    if ((old ^ entry) >> TIME_SHIFT == 0)
+        entry |= old & (BYTE_BITS | POLL_BIT);
+    store_relaxed(place, entry | bytes);
+}
+
 void history_add(uintptr_t start, uintptr_t end, int how, call_site site)
 {
     struct history_chunk *chunk = chunk_at(start);
-    if (!chunk)
+    if (UNLIKELY(!chunk))
         return;
+    size_t index = hash_site(site, SITE_BITS) | 1;
+    if (UNLIKELY(load_relaxed(&tables->sites[index]) != site))
+        index = search_for_site(site, index);
+    uint64_t entry = load_relaxed(&stamp) | index << SITE_SHIFT | (how & TOUCH_POLL ? POLL_BIT : 0);
     int side = how & TOUCH_STORE;
-    uint64_t entry = load_relaxed(&stamp) | index_of_site(site) << SITE_SHIFT |
-                     (how & TOUCH_POLL ? POLL_BIT : 0);
-    set_once(&chunk->page_times[start % CHUNK_BYTES / SHADOW_PAGE][side], entry >> TIME_SHIFT);
+    set_once(&chunk->page_times[side][start % CHUNK_BYTES / SHADOW_PAGE], entry >> TIME_SHIFT);
     set_once(&has_grown, true);
-    for (uintptr_t word = start - start % SHADOW_WORD; word < end; word += SHADOW_WORD) {
-        atomic64 *place = &chunk->entries[word % CHUNK_BYTES / SHADOW_WORD][side];
-        uint64_t old = load_relaxed(place), bytes = bytes_of_word(word, start, end);
-        bool is_repeated = (old ^ entry) >> SITE_SHIFT == 0 && old & bytes;
-        if ((old ^ entry) >> TIME_SHIFT == 0)
-            bytes |= old & (BYTE_BITS | POLL_BIT);
-        store_relaxed(place, entry | bytes | (is_repeated ? POLL_BIT : 0));
-    }
+
+    atomic64 *place = &chunk->entries[side][start % CHUNK_BYTES / SHADOW_WORD];
+    if (LIKELY((start | end) % SHADOW_WORD == 0))
+        for (; start < end; start += SHADOW_WORD)
+            add_to_word(place++, entry, BYTE_BITS);
+    else
+        for (uintptr_t word = start - start % SHADOW_WORD; word < end; word += SHADOW_WORD)
+            add_to_word(place++, entry, bytes_of_word(word, start, end));
 }
 
 void history_add_footprint(const struct footprint *footprint, int how)
@@ -156,7 +167,7 @@ static bool find_in_page(const struct history_chunk *chunk, uintptr_t start, uin
 {
     uint64_t first = 0;
     for (uintptr_t word = start - start % SHADOW_WORD; word < end; word += SHADOW_WORD) {
-        uint64_t entry = load_relaxed(&chunk->entries[word % CHUNK_BYTES / SHADOW_WORD][stores]);
+        uint64_t entry = load_relaxed(&chunk->entries[stores][word % CHUNK_BYTES / SHADOW_WORD]);
         unsigned bytes = entry >> TIME_SHIFT > time ? entry & bytes_of_word(word, start, end) : 0;
         if (first && (!bytes || (entry ^ first) >> SITE_SHIFT))
             break;
@@ -180,7 +191,7 @@ bool history_find(uintptr_t start, uintptr_t end, bool stores, uint64_t time,
         stop = MIN(end, (start | (SHADOW_PAGE - 1)) + 1);
         const struct history_chunk *chunk = chunk_at(start);
         if (chunk &&
-            load_relaxed(&chunk->page_times[start % CHUNK_BYTES / SHADOW_PAGE][stores]) > time &&
+            load_relaxed(&chunk->page_times[stores][start % CHUNK_BYTES / SHADOW_PAGE]) > time &&
             find_in_page(chunk, start, stop, stores, time, found))
             return true;
     }

@@ -45,7 +45,7 @@ static COLD void look_for_loan(uintptr_t start, size_t bytes, bool stores, call_
         finding_raise(finding);
 }
 
-INLINE bool may_be_lent(uintptr_t start, uintptr_t end, int side)
+static bool may_be_lent(uintptr_t start, uintptr_t end, int side)
 {
     const struct page_marks *page = marks_of_page(start);
     if (page->has_words[side])
@@ -74,12 +74,18 @@ static __attribute__((noinline)) void observe_closely(uintptr_t start, size_t by
         look_for_loan(start, bytes, how & TOUCH_STORE, site);
 }
 
+/* Nearly every load and store of a number is settled here. */
 static void observe(const void *address, size_t bytes, int how, const void *return_address)
 {
     uintptr_t start = (uintptr_t)address;
-    if (UNLIKELY(how & TOUCH_POLL || start % SHADOW_PAGE + bytes > SHADOW_PAGE ||
-                 marks_of_page(start)->windows || may_be_lent(start, start + bytes, how & 1)))
+    const struct page_marks *page = marks_of_page(start);
+    int side = how & TOUCH_STORE;
+    if (UNLIKELY(how & TOUCH_POLL || bytes - 1 >= 8 || start % 8 + bytes > 8 || page->loans[side] ||
+                 (page->has_words[side] &&
+                  marks_of_word(start)[side] | marks_of_word(start + bytes - 1)[side])))
         observe_closely(start, bytes, how, (uintptr_t)return_address);
+    else if (page->windows && !this_thread.call)
+        history_add(start, start + bytes, how, (uintptr_t)return_address);
 }
 
 EXPORT touch_observer *const volatile *chalk_attach_hooks(void)

@@ -152,6 +152,17 @@ static void conflicts_in_an_epoch(void)
         MPI_Accumulate(more, 1, type, 0, 0, 1, type, MPI_SUM, window);
         fence();
     }
+    /* --check -n 2: 122
+     * atomic with each other only if their items line up
+     */
+    CASE (accumulates_out_of_line) {
+        MPI_Win bytes;
+        MPI_Win_create(more, 400, 1, MPI_INFO_NULL, WORLD, &bytes);
+        MPI_Win_fence(0, bytes);
+        MPI_Accumulate(numbers, 4, MPI_INT, 0, 2 + rank * (4 - wrong), 4, MPI_INT, MPI_SUM, bytes);
+        MPI_Win_fence(0, bytes);
+        MPI_Win_free(&bytes);
+    }
     /* --check -n 3: 122
      * window conflict: MPI_Put and MPI_Put
      */
@@ -189,8 +200,41 @@ static void put_under(int lock_type)
     MPI_Win_unlock(2, window);
 }
 
+static void put_and_flush(void)
+{
+    MPI_Put(&one, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+    (wrong ? MPI_Win_flush_local : MPI_Win_flush)(0, window);
+}
+
 static void conflicts_between_epochs(void)
 {
+    /* --check -n 1: 122
+     * {a} called from
+     * {b} called from
+     * A local flush or MPI_Wait only frees the origin's buffer
+     */
+    CASE (local_flush) {
+        MPI_Win_lock_all(0, window);
+        put_and_flush(); // a
+        put_and_flush(); // b
+        MPI_Win_unlock_all(window);
+    }
+    /* --check -n 3: 122
+     * window conflict: MPI_Put and MPI_Put
+     * !local flush
+     */
+    CASE (unrelated_message) {
+        if (rank == 0)
+            put_under(MPI_LOCK_SHARED);
+        if (rank < 2)
+            meet_secretly(wrong ? "unrelated" : "related");
+        if (rank == 2 * wrong)
+            MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
+        if (rank == 1) {
+            MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, IGNORE);
+            put_under(MPI_LOCK_SHARED);
+        }
+    }
     /* --check -n 3: 122
      * No exclusive lock, message or barrier makes one end before the other begins
      * Use MPI_LOCK_EXCLUSIVE
@@ -237,6 +281,22 @@ static void conflicts_between_epochs(void)
 
 static void stores(void)
 {
+    /* --check -n 2: 122
+     * rank 1 stored into bytes 0 to 3 of rank 1's window while MPI_Get could
+     * rank 1 {a} the store came before MPI_Barrier
+     */
+    CASE (store_after_a_passive_get) {
+        MPI_Win_lock_all(0, window);
+        MPI_Barrier(WORLD);
+        if (rank == 0)
+            MPI_Get(more, 1, MPI_INT, 1, 0, 1, MPI_INT, window);
+        MPI_Win_unlock_all(window);
+        meet_secretly(wrong ? "passive" : "ordered");
+        if (!wrong)
+            MPI_Bcast(more, 1, MPI_INT, 0, WORLD);
+        numbers[0] = 5;
+        MPI_Barrier(WORLD); // a
+    }
     /* --check -n 2: 122
      * store under access: rank 1 stored into bytes 8 to 11 of rank 1's window while MPI_Get could
      * rank 0 {b} MPI_Get(

@@ -116,7 +116,7 @@ bool is_in_openmp(const struct place *place)
 static bool has_users_line(const struct place *place)
 {
     return place->file && !is_in_chalk(place) && !is_in_c_library(place) &&
-           strncmp(place->file, "/usr/include/", 13) != 0;
+           strncmp(place->file, "/usr/include/", 13) != 0 && !strstr(place->file, "/include/c++/");
 }
 
 /* The best that a program without debug information offers. */
