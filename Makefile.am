@@ -42,6 +42,7 @@ include comm/Makefile.mk
 include io/Makefile.mk
 include rma/Makefile.mk
 include instruments/report/Makefile.mk
+include instruments/memory/Makefile.mk
 include instruments/check/Makefile.mk
 include instruments/mpit/Makefile.mk
 include instruments/schedule/Makefile.mk
@@ -51,6 +52,7 @@ include instruments/Makefile.mk
 include api/Makefile.mk
 include tools/mpiexec/Makefile.mk
 include tools/mpiexec/auditor/Makefile.mk
+include tools/mpiexec/allocator/Makefile.mk
 include tools/mpiexec/launch/Makefile.mk
 include tools/mpiexec/options/Makefile.mk
 include tools/mpiexec/output/Makefile.mk

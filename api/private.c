@@ -9,6 +9,7 @@
 #include "call_ids.h"
 #include "comm/comm.h"
 #include "comm/topology.h"
+#include "instruments/check/memory.h"
 #include "src/base/errhandler.h"
 #include "src/base/threads.h"
 #include "src/p2p/request.h"
@@ -35,6 +36,11 @@ static const struct {
     [CHALK_SESSION] = {KIND_SESSION, CALL_ID_SESSION_CALL_ERRHANDLER,
                        CALL_ID_SESSION_CREATE_ERRHANDLER, 0, 0, 0},
 };
+
+void chalk_note_section(void *copy, size_t bytes)
+{
+    memory_note_section(copy, bytes);
+}
 
 void chalk_set_site(const void *return_address)
 {

@@ -88,6 +88,9 @@ void chalk_follow_request(MPI_Request request, chalk_follower *follower, void *c
  * datatype's gaps alone. Does nothing for a datatype that a transfer would refuse. */
 void chalk_copy(void *to, const void *from, MPI_Count count, MPI_Datatype datatype, size_t bytes);
 
+/* Tells --check that this block from malloc starts with a copy of an array section. */
+void chalk_note_section(void *copy, size_t bytes);
+
 /* A parcel is memory that any process of the job can read by its number, and that ends when each of
  * its readers has closed it. chalk_parcel_new gives 0 if there is no room. */
 uint64_t chalk_parcel_new(size_t bytes, int readers);

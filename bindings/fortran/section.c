@@ -59,7 +59,7 @@ struct stage {
     struct stage *next;
     struct shape shape;
     char *before; /* the copy as it was before the library wrote to it; null if it only reads */
-    _Alignas(max_align_t) char copy[];
+    char *copy;   /* starts the block from malloc that this record ends */
 };
 
 /* Only what has changed goes back: other calls may be writing to the section's other elements. */
@@ -114,7 +114,7 @@ static void follow_request(void *stages, enum chalk_event event)
         else if (event == CHALK_COMPLETED && stage->before)
             copy_stage(stage, true);
         else if (event == CHALK_ENDED)
-            free(stage);
+            free(stage->copy);
     }
 }
 
@@ -124,10 +124,14 @@ static void *stage_section(struct sections *sections, const struct shape *shape,
     if (sections->use == USED_FOR_GOOD)
         return refuse(sections, MPI_ERR_BUFFER,
                       "cannot use this array section, which has gaps: pass a contiguous array");
-    struct stage *stage = malloc(sizeof(*stage) + (is_written ? 2 : 1) * shape->bytes);
-    if (!stage)
+    size_t bytes = ROUND_UP((is_written ? 2 : 1) * shape->bytes, _Alignof(struct stage));
+    char *copy = malloc(bytes + sizeof(struct stage));
+    if (!copy)
         return refuse(sections, MPI_ERR_NO_MEM,
                       "has no memory to copy an array section of %zu bytes", shape->bytes);
+    chalk_note_section(copy, shape->bytes);
+    struct stage *stage = (struct stage *)(copy + bytes);
+    stage->copy = copy;
     stage->next = sections->stages;
     stage->shape = *shape;
     stage->before = is_written ? stage->copy + shape->bytes : NULL;

@@ -95,6 +95,15 @@ def parameter_kind(p: Parameter) -> str:
     return "POINTER"
 
 
+def item_bytes(p: Parameter, wide: bool) -> str:
+    if p.kind in ("buffer", "argv", "commands", "argvs") or p.is_callback:
+        return "0"
+    if not (p.is_array or p.is_written or p.kind == "Status"):
+        return "0"
+    item = p.c_type(wide)
+    return f"sizeof({'int[3]' if p.kind == 'range' else 'void *' if item == 'void' else item})"
+
+
 def call_flags(call: Call, wide: bool) -> str:
     flags = {"CALL_WIDE": wide,
              "CALL_ANYTIME": "anytime" in call.flags or "bare" in call.flags,
@@ -119,7 +128,8 @@ def tables(calls: list[Call]) -> Iterator[str]:
         for p in call.parameters:
             facts = (p.direction != "out", p.is_written, p.is_array)
             yield (f'    {{"{p.name}", {parameter_id(p)}, PARAMETER_{parameter_kind(p)}, '
-                   f"{', '.join(str(fact).lower() for fact in facts)}}},")
+                   f"{', '.join(str(fact).lower() for fact in facts)}, "
+                   f"{{{item_bytes(p, False)}, {item_bytes(p, True)}}}}},")
     yield "};"
 
 

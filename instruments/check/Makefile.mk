@@ -12,3 +12,8 @@ libmpi_abi_la_SOURCES += instruments/check/buffers.c instruments/check/buffers.h
 	instruments/check/window_check.h instruments/check/window_log.c \
 	instruments/check/window_order.c instruments/check/window_stores.c \
 	instruments/check/window_touches.c instruments/check/window_watch.h
+
+libmpi_abi_la_SOURCES += instruments/check/memory.c instruments/check/memory.h \
+	instruments/check/memory_arrays.c instruments/check/memory_bounds.c \
+	instruments/check/memory_lifetimes.c instruments/check/memory_types.c \
+	instruments/check/memory_use.h

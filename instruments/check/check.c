@@ -3,6 +3,7 @@
 
 #include "call_ids.h"
 #include "instruments/check/buffers.h"
+#include "instruments/check/memory.h"
 #include "instruments/check/window_check.h"
 #include "src/base/seam.h"
 
@@ -44,6 +45,7 @@ void check_open(int thread_level)
         .call_begins = before, .call_ends = after, .process_exits = look_for_late_leaks};
     static bool started;
     if (!started) {
+        memory_checks_start(); /* first, since bad memory is the cause of what others find */
         listen_to_events(&events);
         buffers_start();
         messages_start();

@@ -54,6 +54,7 @@ void loan_add(struct loan *loan, const struct buffer *buffer, bool writes)
 
 void loan_begin(struct loan *loan)
 {
+    memory_lend(loan);
     loans_lock();
     loan->is_lent = true;
     loan->is_reported = false;

@@ -7,6 +7,7 @@
 #define CHALK_CHECK_LOANS_H
 
 #include "instruments/check/footprint.h"
+#include "instruments/check/memory.h"
 #include "instruments/report/finding.h"
 
 struct loan {
@@ -15,6 +16,7 @@ struct loan {
     struct footprint reads, writes;
     const char *until; /* what ends it: "the next MPI_Win_fence" */
     uint64_t reads_sum, writes_sum;
+    struct stack_home homes[2]; /* of what it reads, and of what it writes */
     bool is_lent;
     bool is_in_shadow;
     bool is_glanced_at; /* writes_sum is of a glance, which each call renews */

@@ -24,20 +24,13 @@ bool next_in_list(const char **list, char *word, size_t capacity)
 
 /* Every kind that finding_raise, finding_defer or finding_warn is given, in alphabetical order. */
 static const struct finding_kind kinds[] = {
-    {"aliased buffers", false},
-    {"buffer changed", false},
-    {"buffer in use", true},
-    {"collective mismatch", true},
-    {"early read", false},
-    {"early ready send", true},
-    {"leak", false},
-    {"load under access", false},
-    {"store under access", false},
-    {"thread level", false},
-    {"type mismatch", true},
-    {"unfinished request", false},
-    {"unreceived message", false},
-    {"window conflict", true},
+    {"aliased buffers", false},     {"buffer changed", false},     {"buffer in use", true},
+    {"buffer out of scope", false}, {"buffer overrun", false},     {"collective mismatch", true},
+    {"count too large", false},     {"early read", false},         {"early ready send", true},
+    {"freed memory", false},        {"inexact datatype", false},   {"leak", false},
+    {"load under access", false},   {"memory freed early", false}, {"store under access", false},
+    {"thread level", false},        {"type mismatch", true},       {"unfinished request", false},
+    {"unreceived message", false},  {"window conflict", true},     {"wrong datatype", false},
     {"wrong thread", false},
 };
 

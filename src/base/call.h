@@ -68,6 +68,8 @@ struct parameter {
     bool is_read;    /* the call reads what it points to (true for plain values) */
     bool is_written; /* the call writes what it points to */
     bool is_array;
+    uint8_t
+        item_bytes[2]; /* of what it points to, also in the _c form; 0 for a value or a buffer */
 };
 
 /* bindings/README.md says more of each. */

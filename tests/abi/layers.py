@@ -17,11 +17,11 @@ FLOORS = """
     tools/mpiexec/launch
     tools/mpiexec/output
     tools/mpiexec/options
-    tools/mpiexec/schedule tools/mpiexec/auditor tools/mpiexec/timers
+    tools/mpiexec/schedule tools/mpiexec/auditor tools/mpiexec/timers tools/mpiexec/allocator
     api
     instruments
     instruments/check instruments/trace instruments/mpit
-    instruments/schedule
+    instruments/memory instruments/schedule
     instruments/simulation
     instruments/report
     instruments/notes.h
@@ -43,6 +43,7 @@ FOR_API = {"api_calls.h", "bindings/chalk_private.h"}
 FOR_MPIEXEC = re.compile(r"tools/|src/(shm|base)/|"
                          r"instruments/(notes|trace/log)\.h|"
                          r"instruments/report/(ignorable|records|thread_census)\.h|"
+                         r"instruments/memory/allocator_hooks\.h|"
                          r"instruments/simulation/(records|agenda|timer_hooks)\.h")
 
 # The minimal MPI knows the instruments only through the seam, and never asks which one is on.

@@ -11,7 +11,12 @@
 static int rank, size, other;
 static bool wrong; /* false in the correct twin */
 static const char *chosen;
-static int numbers[1 << 16], more[1 << 16];
+/* Cases pass these as any datatype, which a union allows. */
+static union {
+    int items[1 << 16];
+} numbers_storage, more_storage;
+#define numbers numbers_storage.items
+#define more more_storage.items
 static MPI_Request request, requests[4];
 
 #define CASE(name) if (strcmp(chosen, #name) == 0)

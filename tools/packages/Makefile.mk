@@ -21,24 +21,29 @@ to_carried = -Wl,--disable-new-dtags '-Wl,-rpath,$$ORIGIN/../libexec/chalk-mpi/l
 for-wheel/mpiexec: bin/mpiexec$(EXEEXT)
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LINK) $(bin_mpiexec_OBJECTS) $(bin_mpiexec_LDADD) $(LIBS) $(to_carried)
 
-# That does not hold through dlopen. So the library opens an empty one, which needs hwloc.
-for-wheel/libchalk_hwloc.so: Makefile
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) $(LDFLAGS) -shared -o $@ -Wl,--no-as-needed -lhwloc \
+# That does not hold through dlopen. So the library opens an empty one, which needs hwloc or libdw.
+loaders = for-wheel/libchalk_hwloc.so for-wheel/libchalk_dw.so
+$(loaders): for-wheel/libchalk_%.so: Makefile
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) $(LDFLAGS) -shared -o $@ -Wl,--no-as-needed -l$* \
 	    -Wl,--disable-new-dtags '-Wl,-rpath,$$ORIGIN'
 
 for-wheel/hardware.lo: comm/hardware.c comm/hardware.lo
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(LTCOMPILE) -DHWLOC_FILE='"libchalk_hwloc.so"' -c $< -o $@
 
-for-wheel/libmpi_abi.la: for-wheel/hardware.lo libmpi_abi.la
-	$(AM_V_CCLD)$(libmpi_abi_la_LINK) $(to_carried) \
-	    $(patsubst comm/hardware.lo,$<,$(libmpi_abi_la_OBJECTS)) $(libmpi_abi_la_LIBADD) $(LIBS)
+for-wheel/libdw.lo: instruments/memory/libdw.c instruments/memory/libdw.lo
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(LTCOMPILE) -DLIBDW_FILE='"libchalk_dw.so"' -c $< -o $@
+
+for-wheel/libmpi_abi.la: for-wheel/hardware.lo for-wheel/libdw.lo libmpi_abi.la
+	$(AM_V_CCLD)$(libmpi_abi_la_LINK) $(to_carried) $(filter %.lo,$^) \
+	    $(filter-out comm/hardware.lo instruments/memory/libdw.lo,$(libmpi_abi_la_OBJECTS)) \
+	    $(libmpi_abi_la_LIBADD) $(LIBS)
 
 wheel: all
-	$(AM_V_at)$(MAKE) -s for-wheel/mpiexec for-wheel/libmpi_abi.la for-wheel/libchalk_hwloc.so
+	$(AM_V_at)$(MAKE) -s for-wheel/mpiexec for-wheel/libmpi_abi.la $(loaders)
 	$(AM_V_at)$(call stage,for-wheel/root,/chalk-mpi)
 	$(AM_V_at)cp for-wheel/mpiexec for-wheel/root/chalk-mpi/bin
 	$(AM_V_at)cp for-wheel/.libs/libmpi_abi.so.1 for-wheel/root/chalk-mpi/lib
-	$(AM_V_at)install -D -t for-wheel/root/chalk-mpi/libexec/chalk-mpi/lib for-wheel/libchalk_hwloc.so
+	$(AM_V_at)install -D -t for-wheel/root/chalk-mpi/libexec/chalk-mpi/lib $(loaders)
 	$(AM_V_at)$(PYTHON) -B $(srcdir)/tools/packages/pack_wheel.py for-wheel/root/chalk-mpi
 
 clean-packages:

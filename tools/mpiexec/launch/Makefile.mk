@@ -5,6 +5,7 @@ bin_mpiexec_SOURCES += tools/mpiexec/launch/binding.c tools/mpiexec/launch/bindi
 	tools/mpiexec/launch/java.c tools/mpiexec/launch/java.h tools/mpiexec/launch/java_options.c \
 	tools/mpiexec/launch/java_options.h tools/mpiexec/launch/lifeline.c \
 	tools/mpiexec/launch/lifeline.h tools/mpiexec/launch/linking.c tools/mpiexec/launch/linking.h \
+	tools/mpiexec/launch/preloading.c tools/mpiexec/launch/preloading.h \
 	tools/mpiexec/launch/rank_variables.c tools/mpiexec/launch/rank_variables.h \
 	tools/mpiexec/launch/ranks.c tools/mpiexec/launch/ranks.h tools/mpiexec/launch/simulation.c \
 	tools/mpiexec/launch/simulation.h tools/mpiexec/launch/spawning.c \

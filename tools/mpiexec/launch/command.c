@@ -3,6 +3,7 @@
 
 #include "src/shm/exit_status.h"
 #include "tools/mpiexec/launch/java.h"
+#include "tools/mpiexec/launch/preloading.h"
 #include "tools/mpiexec/launch/simulation.h"
 
 #include <errno.h>
@@ -137,6 +138,9 @@ struct refusal command_prepare(struct command *command, const struct program *pr
     assign_all(&command->environment, &program->environment);
     java_add_bindings(command);
     simulation_add_variables(&command->environment);
+    const char *check = words_value(&command->environment, "CHALK_CHECK");
+    if (check && strcmp(check, "1") == 0)
+        preload(&command->environment, "allocator.so");
 
     struct refusal refusal = command->directory ? enter_directory(command) : (struct refusal){0};
     if (refusal.status)

@@ -6,7 +6,7 @@ from typing import Any, Dict, Iterator, List
 
 import gdb  # type: ignore
 
-LIBRARIES = re.compile(r"libmpi|libchalk|timers\.so|"
+LIBRARIES = re.compile(r"libmpi|libchalk|timers\.so|allocator\.so|"
                        r"lib(c|m|pthread|gfortran|stdc\+\+|gcc_s)[.-]|ld-")
 MPI_CALL = re.compile(r"P?MPI_[A-Z][a-z_0-9]*$|p?mpi_\w+_$")
 EXITS = ("_exit", "_Exit", "__GI__exit")

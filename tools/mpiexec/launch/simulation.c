@@ -2,15 +2,9 @@
 #include "tools/mpiexec/launch/simulation.h"
 
 #include "instruments/simulation/agenda.h"
+#include "tools/mpiexec/launch/preloading.h"
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/options/options.h"
-
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#define TIMERS_FOLDER "/libexec/chalk-mpi"
 
 /* The program's clock, for a trace. A job that fails gets room to show its last calls. */
 static uint64_t latest_time_ns(void)
@@ -46,30 +40,6 @@ void simulation_prepare(void)
     program_clock = latest_time_ns;
 }
 
-static void append_to_list(struct words *environment, const char *name, const char *entry)
-{
-    const char *list = words_value(environment, name);
-    if (list && strstr(list, entry))
-        return;
-    words_assign(environment, "%s=%s%s%s", name, list ? list : "", list && *list ? ":" : "", entry);
-}
-
-/* The loader splits its list at spaces and colons, so a path with one is given by another name. */
-static const char *path_of_timers(void)
-{
-    static char *path;
-    if (path)
-        return path;
-    char *folder = path_in_installation(TIMERS_FOLDER);
-    if (!folder)
-        return NULL;
-    int file = strpbrk(folder, " :") ? open(folder, O_PATH | O_CLOEXEC) : -1;
-    path = file < 0 ? format_string("%s/timers.so", folder)
-                    : format_string("/proc/%d/fd/%d/timers.so", getpid(), file);
-    free(folder);
-    return path;
-}
-
 void simulation_add_variables(struct words *environment)
 {
     /* Threads that spin for work would pass for threads that compute. */
@@ -77,10 +47,7 @@ void simulation_add_variables(struct words *environment)
                                               {"OPENBLAS_THREAD_TIMEOUT", "4"}};
     if (!agenda)
         return;
-    if (path_of_timers())
-        append_to_list(environment, "LD_PRELOAD", path_of_timers());
-    /* AddressSanitizer would refuse to come second. */
-    append_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    preload(environment, "timers.so");
     for (size_t i = 0; i < LENGTH(defaults); i++)
         if (!words_value(environment, defaults[i][0]))
             words_add(environment, "%s=%s", defaults[i][0], defaults[i][1]);
