@@ -7,16 +7,22 @@ int refuse_null(const char *argument)
     return fail(MPI_ERR_ARG, "%s is a null pointer, but must be a valid address", argument);
 }
 
-/* The name of the current call's first argument of this kind that has this value. */
-static const char *name_of(enum parameter_kind kind, int64_t value, const char *otherwise)
+/* The name of the current call's argument of this kind that has this value. If the send's and the
+ * receive's both do, it is the one that may not have it. */
+static const char *name_of(enum parameter_kind kind, int64_t value, const char *name)
 {
     const struct call *call = this_thread.call;
+    bool is_in_place = kind == PARAMETER_BUFFER && value == (intptr_t)MPI_IN_PLACE;
+    bool takes_last = is_in_place != (bool)(site_info(call->site)->flags & CALL_FROM_ROOT);
     for (int i = 0; i < site_info(call->site)->parameter_count; i++) {
         const struct parameter *parameter = call_parameter(call, i);
-        if (parameter->kind == kind && !parameter->is_array && call->arguments[i].number == value)
-            return parameter->name;
+        if (parameter->kind != kind || parameter->is_array || call->arguments[i].number != value)
+            continue;
+        name = parameter->name;
+        if (!takes_last)
+            break;
     }
-    return otherwise;
+    return name;
 }
 
 int check_unusual_buffer(const struct buffer *buffer)

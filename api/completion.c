@@ -32,7 +32,7 @@ static inline bool reach(enum wait_kind kind, int count, const MPI_Request handl
     if (condition(&set))
         return true;
     if (manner != WAIT)
-        return poll_for(condition, &set);
+        return poll_for(kind, condition, &set);
     wait_until(kind, condition, &set);
     return true;
 }

@@ -16,9 +16,7 @@
 #define CHALK_API_ENTRY_H
 
 #include "src/base/error.h"
-
-/* False as a rule: MPI is running, below MPI_THREAD_MULTIPLE, and no instrument listens. */
-extern bool calls_need_care;
+#include "src/base/seam.h"
 
 int call_enter_carefully(struct call *call);
 int call_leave_carefully(struct call *call, int error);

@@ -4,6 +4,7 @@
 #include "api/raise.h"
 #include "api_calls.h"
 #include "attr/attr.h"
+#include "instruments/report/ignored_errors.h"
 #include "src/base/error_codes.h"
 
 #include <stdio.h>
@@ -156,6 +157,7 @@ static int check_code(int errorcode)
 int api_error_class(int errorcode, int *errorclass)
 {
     TRY(check_code(errorcode));
+    note_error_inquiry();
     *errorclass = error_class_of(errorcode);
     return MPI_SUCCESS;
 }
@@ -163,6 +165,7 @@ int api_error_class(int errorcode, int *errorclass)
 int api_error_string(int errorcode, char *string, int *resultlen)
 {
     TRY(check_code(errorcode));
+    note_error_inquiry();
     const struct error_record *record = error_latest(errorcode);
     int length = snprintf(string, MPI_MAX_ERROR_STRING, "%s", error_text(errorcode));
     if (record && record->site)

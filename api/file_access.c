@@ -5,6 +5,7 @@
  */
 #include "api/files.h"
 #include "api_calls.h"
+#include "instruments/report/ignored_errors.h"
 #include "io/access.h"
 #include "src/p2p/status.h"
 
@@ -36,6 +37,7 @@ static int resolve_open(MPI_File fh, struct file **file)
     TRY(RESOLVE(fh, KIND_FILE, file));
     if ((*file)->closing)
         return fail(MPI_ERR_FILE, "another thread is closing \"%s\"", (*file)->path);
+    note_file_access(*file);
     return MPI_SUCCESS;
 }
 

@@ -3,6 +3,7 @@
 
 #include "api/entry.h"
 #include "api_calls.h"
+#include "instruments/report/ignored_errors.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -244,6 +245,8 @@ int api_file_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Data
         error = file_set_view(file, &view);
     if (error)
         view_clear(&view);
+    else
+        note_file_view(file);
     return error;
 }
 

@@ -2,12 +2,13 @@
 #include "api/entry.h"
 #include "api/environment.h"
 #include "api/lifetime.h"
-#include "api/raise.h"
 #include "api_calls.h"
 #include "attr/attr.h"
 #include "comm/comm.h"
 #include "instruments/instruments.h"
+#include "instruments/report/fatal.h"
 #include "instruments/report/finding.h"
+#include "instruments/report/ignored_errors.h"
 #include "instruments/report/python.h"
 #include "src/base/threads.h"
 #include "src/p2p/progress.h"
@@ -163,6 +164,7 @@ int api_abort(MPI_Comm comm, int errorcode)
 {
     (void)comm; /* the whole job ends, as the standard allows */
     end_if_script_failed();
+    report_ignored_error();
     struct finding *finding =
         finding_new("abort", "%s called MPI_Abort with error code %d", own_name().text, errorcode);
     finding->status = exit_status_of_abort(errorcode);

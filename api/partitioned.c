@@ -95,6 +95,7 @@ int api_parrived(MPI_Request handle, int partition, int *flag)
     struct request *request;
     if (handle != MPI_REQUEST_NULL)
         TRY(resolve_partition(handle, partition, false, &request));
-    *flag = poll_for(all_requests_are_complete, &(struct request_set){1, &handle, 0, 0});
+    *flag = poll_for(WAIT_ALL_REQUESTS, all_requests_are_complete,
+                     &(struct request_set){1, &handle, 0, 0});
     return MPI_SUCCESS;
 }

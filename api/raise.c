@@ -1,6 +1,8 @@
 /* Choosing and running error handlers. */
 #include "api/raise.h"
 
+#include "instruments/report/fatal.h"
+#include "instruments/report/ignored_errors.h"
 #include "src/base/threads.h"
 
 static enum object_kind kind_of(const struct object *object)
@@ -38,7 +40,7 @@ static int run_handler(struct call *call, const struct errhandler *handler, void
     if (handler->object.handle == MPI_ERRORS_RETURN || handler->object.handle == ERRORS_THROW)
         return error;
     if (object_is_predefined(&handler->object))
-        end_with_error(call, error);
+        end_with_error(error);
 
     struct errhandler_spec spec = handler->spec;
     int given = error == MPI_ERR_IN_STATUS ? code_in_status(call) : error, code = given;
@@ -143,6 +145,8 @@ int raise_error(struct call *call, int error)
     if (!subject)
         subject = default_subject();
     if (!subject)
-        end_with_error(call, error);
+        end_with_error(error);
+    if (kind_of(subject) == KIND_FILE && !subject->errhandler)
+        note_file_error(subject == &no_file ? NULL : (struct file *)subject, error);
     return raise_on(call, subject, error);
 }

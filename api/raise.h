@@ -15,10 +15,4 @@ int raise_on(struct call *call, struct object *object, int error);
 /* The handler in force on an object, also if none was ever set. */
 struct errhandler *handler_of(const struct object *object);
 
-/* MPI_ERRORS_ARE_FATAL and MPI_ERRORS_ABORT: reports the error and ends the job. */
-_Noreturn void end_with_error(struct call *call, int error);
-
-/* mpi4py calls MPI_Finalize or MPI_Abort after an uncaught exception. Ends the job with that. */
-void end_if_script_failed(void);
-
 #endif

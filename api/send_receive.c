@@ -16,8 +16,12 @@ int refuse_peer(const struct comm *comm, int peer, const char *argument)
     if (comm->context.size == 1)
         return fail(MPI_ERR_RANK, "%s is %d, but %s%s has only rank 0%s", argument, shown, whose,
                     name, comm == &comm_world ? "; start more ranks with mpiexec -n" : "");
-    return fail(MPI_ERR_RANK, "%s is %d, but %s%s has ranks 0 to %d", argument, shown, whose, name,
-                comm->context.size - 1);
+    bool is_in_world = peer >= 0 && peer < world_of(self)->size && !comm_is_inter(comm);
+    return fail_by(is_in_world                                 ? MISTAKE_RANK_OF_WORLD
+                   : peer == comm->context.size || shown == -1 ? MISTAKE_RANK_PAST_END
+                                                               : MISTAKE_UNKNOWN,
+                   MPI_ERR_RANK, "%s is %d, but %s%s has ranks 0 to %d", argument, shown, whose,
+                   name, comm->context.size - 1);
 }
 
 int refuse_tag(int tag, bool is_send)

@@ -4,7 +4,9 @@
 #include "instruments/check/check.h"
 #include "instruments/report/debugging.h"
 #include "instruments/report/finding.h"
+#include "instruments/report/ignored_errors.h"
 #include "instruments/report/last_words.h"
+#include "instruments/report/polling.h"
 #include "instruments/report/statement.h"
 #include "instruments/schedule/gate.h"
 #include "instruments/simulation/simulation.h"
@@ -20,6 +22,8 @@ void instruments_start(void)
     simulation_order_calls();
     last_words_prepare();
     statement_listen();
+    if (!is_simulated())
+        polling_watch();
     gate_start();
 }
 
@@ -37,6 +41,7 @@ void instruments_open(bool is_first_user, int thread_level)
 
 void instruments_finalize(void)
 {
+    report_ignored_error();
     if (gate)
         gate_stop_choosing();
     if (is_simulated())
@@ -51,6 +56,7 @@ void instruments_see_leftovers(uint64_t first_kept_id)
 
 void instruments_close(void)
 {
+    report_ignored_error();
     if (settings.check)
         check_close();
     publish_modules();

@@ -38,6 +38,7 @@ struct process_note {
     atomic64 findings, modules;
     shared_offset statement;
     atomic32 question;
+    atomic32 idle_streak; /* its number, while the process only polls; see report/polling.c */
 
     shared_offset trace_log; /* see trace/log.h; or 0 */
     atomic32 standing, turn; /* see schedule/turns.c */

@@ -150,8 +150,15 @@ static COLD int refuse_range(const struct window_part *part, const struct access
                     "target_disp is %" PRIdPTR " and the count is %" PRId64
                     ", so this reaches far outside the %zu bytes of rank %d's window",
                     access->displacement, access->target.count, part->memory.bytes, access->rank);
+    /* Either of two numbers may be in the wrong unit, if the access would then have fitted. */
+    MPI_Count bytes = (MPI_Count)part->memory.bytes, item = access->target.type->extent;
+    bool counts_bytes = part->disp_unit > 1 && item > 0 && access->displacement > 0 &&
+                        access->displacement % item == 0 && access->displacement <= bytes - span;
+    bool counts_items =
+        item > 1 && first >= 0 && last / item < bytes && (bytes % item || last >= 2 * bytes);
     return fail_by(
-        MISTAKE_DISPLACEMENT_UNIT, MPI_ERR_RMA_RANGE,
+        counts_items || counts_bytes ? MISTAKE_DISPLACEMENT_UNIT : MISTAKE_UNKNOWN,
+        MPI_ERR_RMA_RANGE,
         "target_disp is %" PRIdPTR " and disp_unit is %" PRIdPTR ", so this reaches bytes %" PRId64
         " to %" PRId64 " of rank %d's window, which has %zu bytes",
         access->displacement, part->disp_unit, first, last, access->rank, part->memory.bytes);

@@ -186,7 +186,7 @@ int epoch_wait(struct window *window, int *over)
     struct window_wait wait = {.window = window, .kind = FOR_COMPLETIONS};
     if (!over)
         wait_until(WAIT_WINDOW, window_wait_is_over, &wait);
-    else if (!(*over = poll_for(window_wait_is_over, &wait)))
+    else if (!(*over = poll_for(WAIT_WINDOW, window_wait_is_over, &wait)))
         return MPI_SUCCESS;
     queue_drain();
     for (int i = 0; i < window->posted.count; i++)

@@ -17,11 +17,14 @@ libmpifort_abi_la_SOURCES = $(generated_fortran_c) bindings/fortran/callbacks.c 
 	bindings/fortran/convert.c bindings/fortran/convert.h bindings/fortran/descriptor.c \
 	bindings/fortran/descriptor.h bindings/fortran/marks.c bindings/fortran/marks.h \
 	bindings/fortran/origin.c bindings/fortran/origin.h bindings/fortran/section.c \
-	bindings/fortran/section.h bindings/fortran/special.c bindings/fortran/special.h
+	bindings/fortran/section.h bindings/fortran/special.c bindings/fortran/special.h \
+	bindings/fortran/signals.c
 libmpifort_abi_la_LIBADD = bindings/fortran/mpi_handles.lo bindings/fortran/mpi_types.lo
 # Operators and keyvals still call into this library after dlclose of the plug-in that made them.
 libmpifort_abi_la_LDFLAGS = $(as_shared) -version-info 1:0:0 $(link_to_neighbour) -Wl,-z,nodelete \
-	-Wl,--version-script=$(srcdir)/bindings/fortran/exports.map
+	-Wl,--version-script=$(srcdir)/bindings/fortran/exports.map \
+	-Wl,--defsym=_gfortran_set_options=chalk_set_fortran_options \
+	-Wl,--defsym=pthread_create=chalk_start_fortran_thread
 EXTRA_libmpifort_abi_la_DEPENDENCIES = libmpi_abi.la bindings/fortran/exports.map
 
 marksdir = $(libdir)

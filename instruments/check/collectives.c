@@ -4,8 +4,9 @@
 #include "instruments/check/buffers.h"
 #include "instruments/check/check.h"
 #include "instruments/check/contents.h"
+#include "instruments/check/footprint.h"
+#include "instruments/report/fatal.h"
 #include "instruments/report/finding.h"
-#include "instruments/report/python.h"
 #include "src/coll/collective.h"
 
 #include <string.h>
@@ -88,6 +89,29 @@ static void use_side(const struct collective *collective, bool receiving, bool w
     }
 }
 
+/* The standard only says that this should not happen, and it works everywhere. */
+static void check_shares(const struct collective *collective)
+{
+    struct footprint shares = {0};
+    for (int i = 0; i < count_blocks(collective, false); i++) {
+        struct buffer share = block_at(&collective->send, i);
+        footprint_add(&shares, &share);
+    }
+    bool overlap = footprint_overlaps_itself(&shares);
+    footprint_clear(&shares);
+    if (!overlap)
+        return;
+    struct finding *finding =
+        finding_new("overlapping shares", "in %s, %s sends some of its buffer more than once",
+                    site_info(current_site())->name, own_name().text);
+    finding_mention_this_call(finding, "");
+    APPEND(finding->explanation, "The standard says that a scatter should read no location twice. "
+                                 "It works all the same, so shares with a halo get their data.");
+    APPEND(finding->advice, "If the shares are meant to be apart, check the %s.",
+           collective->send.list ? "displacements and counts" : "datatype's extent");
+    finding_warn(finding);
+}
+
 static void check_buffers(const struct collective *collective)
 {
     int kind = collective->kind;
@@ -101,6 +125,8 @@ static void check_buffers(const struct collective *collective)
         !(kind == EXSCAN && collective->team->context.rank == 0))
         use_side(collective, true, !(kind == BCAST && at_root));
     buffers_check();
+    if (kind == SCATTER)
+        check_shares(collective);
 }
 
 static void fill_blocks(struct contents *contents, int count, const struct blocks *side)
@@ -200,19 +226,9 @@ static struct finding *compare_arguments(const struct claim *first, const struct
                               process_name(second->process).text, name_of_op(second));
         APPEND(finding->advice, "Every rank must pass the same operator.");
     }
+    if (finding)
+        finding->has_paired_calls = true;
     return finding;
-}
-
-static const char *advice_on_contents(bool is_alike_everywhere)
-{
-    if (is_alike_everywhere)
-        return python_is_running ? "Every rank must pass an array of the same size and dtype."
-                                 : "Every rank must pass the same count and datatype.";
-    return python_is_running
-               ? "The arrays must have the same dtype, and one that holds all ranks' shares must "
-                 "be as large as those together."
-               : "The sender's count and datatype must describe the same data as the receiver's. "
-                 "Both are for one rank's share, not for the whole array.";
 }
 
 static struct finding *compare_flow(const struct claim *from, const struct claim *to)
@@ -230,7 +246,8 @@ static struct finding *compare_flow(const struct claim *from, const struct claim
         "in %s, %s sends %s where %s expects %s", name_of(from), process_name(from->process).text,
         describe_contents(sent).text, from == to ? "it" : process_name(to->process).text,
         describe_contents(expected).text);
-    APPEND(finding->advice, "%s", advice_on_contents(kind == BCAST || kind >= REDUCE));
+    APPEND(finding->advice, "%s", advice_on_amounts(from->site));
+    finding->has_paired_calls = from != to;
     return finding;
 }
 
@@ -278,7 +295,8 @@ static void clear_claims(struct bucket *bucket, struct occasion occasion)
     }
 }
 
-static void meet(shared_offset block, int members, struct team *team)
+/* A claim that has a finding is not left there: the others then wait, and are not misled. */
+static struct finding *meet(shared_offset block, int members, struct team *team, bool compares)
 {
     struct claim *mine = shared_at(block);
     struct bucket *bucket = bucket_of(&mine->occasion);
@@ -297,29 +315,35 @@ static void meet(shared_offset block, int members, struct team *team)
         if (!is_for(other, &mine->occasion))
             continue;
         members--;
-        struct finding *finding = compare(mine, other);
+        struct finding *finding = compares ? compare(mine, other) : NULL;
         if (!finding)
             continue;
         finding_mention_this_call(finding, "");
         if (other != mine)
             finding_mention(finding, other->process, other->site, "%s", other->call.text);
-        /* Without this claim, the others wait and are not misled. */
         bucket->first = mine->next;
         spin_unlock(&bucket->lock);
-        finding_end_job(finding);
+        return finding;
     }
     if (!members)
         clear_claims(bucket, mine->occasion);
     spin_unlock(&bucket->lock);
+    return NULL;
 }
 
 static void collective_begins(const struct collective *collective, bool persistent)
 {
     (void)persistent;
     struct comm *comm = comm_of(collective->team->context.owner);
-    if (comm && collective->team == &comm->team)
-        meet(make_claim(collective, comm),
-             comm->group->size + (comm->remote ? comm->remote->size : 0), &comm->team);
+    if (comm && collective->team == &comm->team) {
+        shared_offset claim = make_claim(collective, comm);
+        int members = comm->group->size + (comm->remote ? comm->remote->size : 0);
+        struct finding *finding = meet(claim, members, &comm->team, true);
+        if (finding) {
+            finding_raise(finding);
+            meet(claim, members, &comm->team, false);
+        }
+    }
     if (!collective->internal)
         check_buffers(collective);
 }

@@ -83,6 +83,17 @@ static bool is_misread(const struct contents *sent, const struct buffer *buffer)
     return !contents_match(sent, &expected);
 }
 
+static const char *advice_on_types(const struct contents *sent, const struct type *wanted)
+{
+    if (!python_is_running)
+        return "Use the same datatype on both sides: the one that fits the variables.";
+    /* That is how mpi4py sends what it has pickled. */
+    if (sent->basic == (uintptr_t)MPI_BYTE || wanted == predefined_type(MPI_BYTE))
+        return "What comm.send has pickled needs comm.recv, and what comm.Send sends needs "
+               "comm.Recv, with the same dtype.";
+    return "Give the arrays on both sides the same dtype: mpi4py takes the datatype from it.";
+}
+
 static void message_matched(const struct transfer *receive, const struct packet *message)
 {
     if (receive->entry.envelope.source == MPI_ANY_SOURCE)
@@ -108,15 +119,11 @@ static void message_matched(const struct transfer *receive, const struct packet 
     finding_mention(finding, message->process, message->site, "the message was sent by %s, as %s",
                     site_info(message->site)->name, sent.text);
     APPEND(finding->explanation,
-           "MPI does not convert between types, so the receiver would misread the bytes.");
+           "MPI does not convert between types: the receiver gets the sender's bytes as they are.");
     APPEND(finding->advice,
            "%s If this is not the message that the receive was meant for, give the two different "
            "tags.",
-           python_is_running
-               ? "Give the arrays on both sides the same dtype: mpi4py takes the datatype from it. "
-                 "What comm.send has pickled needs comm.recv, and what comm.Send sends needs "
-                 "comm.Recv."
-               : "Use the same datatype on both sides: the one that fits the variables.");
+           advice_on_types(&contents, receive->buffer.type));
     finding_raise(finding);
 }
 

@@ -11,6 +11,11 @@ libmpi_abi_la_SOURCES += instruments/report/debugging.c instruments/report/debug
 	instruments/report/python_places.c instruments/report/python_places.h instruments/report/records.c \
 	instruments/report/records.h instruments/report/statement.c instruments/report/statement.h \
 	instruments/report/stuck_threads.c instruments/report/stuck_threads.h
+libmpi_abi_la_SOURCES += instruments/report/crash.c instruments/report/crash.h \
+	instruments/report/fatal.c instruments/report/fatal.h instruments/report/ignored_errors.c \
+	instruments/report/ignored_errors.h instruments/report/overrun.c instruments/report/overrun.h \
+	instruments/report/polling.c instruments/report/polling.h instruments/report/spare_stacks.c \
+	instruments/report/spare_stacks.h
 
 python_hooks.inc: $(srcdir)/instruments/report/python_hooks.py
 	$(AM_V_GEN)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
@@ -21,3 +26,6 @@ EXTRA_DIST += instruments/report/python_hooks.py
 
 # The handlers of crashes and exits must outlive a dlclose.
 libmpi_abi_la_LDFLAGS += -Wl,-z,nodelete
+
+# Only in the shared library: in a static link it would replace the C library's.
+libmpi_abi_la_LDFLAGS += -Wl,--defsym=pthread_create=chalk_start_thread

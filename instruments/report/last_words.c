@@ -5,23 +5,23 @@
  */
 #include "instruments/report/last_words.h"
 
+#include "instruments/report/crash.h"
 #include "instruments/report/finding.h"
+#include "instruments/report/ignored_errors.h"
 #include "instruments/report/python.h"
+#include "instruments/report/spare_stacks.h"
 #include "instruments/report/statement.h"
-#include "src/p2p/request.h"
 #include "src/shm/exit_status.h"
+#include "src/shm/foreign.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define PAGE 4096
-#define LARGEST_FRAME (UINT64_C(1) << 36)
-
-static pid_t own_pid; /* a child made by fork is no rank */
-static uintptr_t stack_top;
+static pid_t own_pid;      /* a child made by fork is no rank */
 static int exit_code = -1; /* until it is known, which takes glibc's on_exit */
 static call_site started_by;
 
@@ -31,71 +31,17 @@ static const char *const crashes[] = {
     [SIGILL] = "Illegal instruction", [SIGABRT] = "Aborted",
 };
 
-/* Any MPI call may move the data of an earlier, nonblocking one. */
-static bool blame_request(struct finding *finding, uintptr_t address)
-{
-    for (uint32_t index = 0; index < handle_count; index++) {
-        const struct request *request = (struct request *)handle_table[index].object;
-        if (handle_table[index].kind != KIND_REQUEST || !request->object.references ||
-            !request->active || !request->kind->has_transfer)
-            continue;
-        const struct buffer *buffer = &request->transfer.buffer;
-        MPI_Count lowest = 0, span = buffer_span(buffer, &lowest);
-        if (address - (uintptr_t)buffer->base - (uintptr_t)lowest >= (uintptr_t)span)
-            continue;
-        finding_mention(finding, THIS_PROCESS, request->object.created,
-                        "the address is in the buffer of %s",
-                        describe_transfer(&request->transfer, request->object.created).text);
-        APPEND(finding->advice,
-               "A nonblocking call's buffer must be as large as its count says, and "
-               "must not be freed before MPI_Wait. ");
-        return true;
-    }
-    return false;
-}
-
-static void explain_bad_address(struct finding *finding, uintptr_t address, uintptr_t stack_pointer)
-{
-    if (address + PAGE >= stack_pointer && address < stack_top &&
-        stack_top - stack_pointer < LARGEST_FRAME) {
-        APPEND(finding->explanation, "it ran out of stack.");
-        APPEND(finding->advice, "Look for endless recursion%s.",
-               python_is_running
-                   ? ""
-                   : ", or for a large local array: take its memory from malloc instead");
-        return;
-    }
-    if (address < PAGE)
-        APPEND(finding->explanation, "it used a null pointer (address %#zx).", address);
-    else
-        APPEND(finding->explanation, "it used the address %#zx, which it may not.", address);
-    if (this_thread.call && !blame_request(finding, address))
-        APPEND(finding->advice,
-               "The crash was inside an MPI call, so a buffer is probably not allocated on this "
-               "rank, or is smaller than its count says. ");
-    if (!python_is_running)
-        APPEND(finding->advice,
-               "Compiling with -fsanitize=address usually finds the first bad access.");
-    else if (!this_thread.call)
-        APPEND(finding->advice, "The crash was in native code that Python called. Check the "
-                                "pointers, sizes and dtypes that it is given.");
-}
-
 static void on_crash(int number, siginfo_t *details, void *context)
 {
     (void)context;
     if (getpid() == own_pid) {
+        report_ignored_error();
         struct finding *finding = finding_new("crash", "%s was killed by signal %d (%s)",
                                               own_name().text, number, crashes[number]);
         finding->status = EXIT_SIGNAL + number;
         finding->is_fatal = true;
         finding_keep(finding);
-        uintptr_t stack_pointer = finding_mention_this_thread(finding);
-        if (number == SIGSEGV &&
-            (details->si_code == SEGV_MAPERR || details->si_code == SEGV_ACCERR))
-            explain_bad_address(finding, (uintptr_t)details->si_addr, stack_pointer);
-        else if (number == SIGFPE && details->si_code == FPE_INTDIV)
-            APPEND(finding->explanation, "it divided an integer by zero.");
+        explain_crash(finding, details);
         report_if_alone();
         heap_before_exit();
     }
@@ -140,12 +86,8 @@ static void handle_if_free(int number, void (*handler)(int, siginfo_t *, void *)
 
 __attribute__((constructor)) static void listen_for_crashes(void)
 {
-    static char spare_stack[64 * 1024]; /* for when the stack is what ran out */
-    stack_t stack;
     own_pid = getpid();
-    stack_top = (uintptr_t)__builtin_frame_address(0);
-    if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
-        (void)sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    spare_stacks_start(on_crash);
     for (int number = 0; number < (int)LENGTH(crashes); number++)
         if (crashes[number])
             handle_if_free(number, on_crash);
@@ -171,23 +113,70 @@ void last_words_prepare(void)
     handle_if_free(QUESTION_SIGNAL, on_question);
 }
 
+/* The name of the function in libgfortran that the program has called, and that has called exit. */
+static const char *fortran_exit_in(const struct stack *stack)
+{
+    const char *name = NULL;
+    for (int i = 0; i < stack->depth; i++) {
+        Dl_info symbol;
+        if (!(stack->addresses[i] & SITE_IS_TEXT) &&
+            dladdr((void *)(stack->addresses[i] - 1), &symbol) && symbol.dli_sname &&
+            starts_with(symbol.dli_sname, "_gfortran_"))
+            name = symbol.dli_sname + strlen("_gfortran_");
+    }
+    return name;
+}
+
+/* The call that has started MPI, or else one that has opened a session that is still open. */
+static call_site unclosed_start(void)
+{
+    const struct object *world = object_find(MPI_COMM_WORLD, KIND_COMM);
+    call_site session = 0;
+    for (uint32_t index = 0; index < handle_count; index++)
+        if (handle_table[index].kind == KIND_SESSION && handle_table[index].live_handle)
+            session = handle_table[index].object->created;
+    if (!world && session)
+        return session;
+    return site_base_id(started_by) == CALL_ID_SESSION_INIT ? 0 : started_by;
+}
+
 static void report_early_exit(void)
 {
-    bool by_session = site_call_id(started_by) == CALL_ID_SESSION_INIT;
+    report_ignored_error();
+    call_site start = unclosed_start();
+    bool by_session = start && site_base_id(start) == CALL_ID_SESSION_INIT;
     const char *finalize = by_session ? "MPI_Session_finalize" : "MPI_Finalize";
-    struct finding *finding = finding_new("early exit", "%s exited ", own_name().text);
-    if (exit_code > 0)
-        APPEND(finding->headline, "with status %d, ", exit_code);
-    APPEND(finding->headline, "without calling %s", finalize);
+    struct finding *finding = finding_new("early exit", "%s ", own_name().text);
     finding->status = exit_code > 0 ? exit_code : EXIT_MPI_ERROR;
     finding->is_fatal = true;
     finding_keep(finding);
     finding_mention_this_thread(finding);
-    finding_mention(finding, THIS_PROCESS, started_by, "MPI was started by %s",
-                    site_info(started_by)->name);
-    APPEND(finding->advice,
-           "Every rank must call %s before %s. To end the whole job from one rank, call MPI_Abort.",
-           finalize, python_is_running ? "its script ends" : "it returns from main or calls exit");
+
+    const char *fortran = fortran_exit_in(&finding->stack);
+    if (fortran && exit_code > 0 && !starts_with(fortran, "stop_") &&
+        !starts_with(fortran, "exit_")) {
+        APPEND(finding->headline, "was ended by %s, with status %d",
+               starts_with(fortran, "error_stop_") ? "ERROR STOP" : "a Fortran runtime error",
+               exit_code);
+        return;
+    }
+    APPEND(finding->headline, "exited ");
+    if (exit_code > 0)
+        APPEND(finding->headline, "with status %d, ", exit_code);
+    APPEND(finding->headline, "without calling %s", finalize);
+    /* With a status, the program has given up on purpose. */
+    if (exit_code > 0)
+        return;
+    if (start)
+        finding_mention(finding, THIS_PROCESS, start, "%s by %s",
+                        by_session ? "the session was opened" : "MPI was started",
+                        site_info(start)->name);
+    APPEND(finding->advice, "Every rank must call %s before %s.", finalize,
+           python_is_running ? "its script ends"
+           : fortran         ? "a STOP"
+                             : "its program ends");
+    if (!by_session)
+        APPEND(finding->advice, " To end the whole job from one rank, call MPI_Abort.");
 }
 
 /* A destructor runs after the program's own exit handlers, which may be what calls MPI_Finalize. */

@@ -3,6 +3,7 @@
 
 #include "comm/comm.h"
 #include "instruments/report/finding.h"
+#include "instruments/report/python.h"
 #include "src/p2p/unexpected.h"
 
 /* Of each queue. The oldest are the likeliest. */
@@ -17,19 +18,35 @@ enum miss {
     MISS_FAR,
 };
 
-struct phrase describe_context(uint64_t id)
+static const struct comm *comm_with_id(uint64_t id)
 {
-    struct phrase words = {"another communicator"};
     for (uint32_t index = 0; index < handle_count; index++) {
         const struct comm *comm = (struct comm *)handle_table[index].object;
-        if (handle_table[index].kind != KIND_COMM || !comm->object.references ||
-            comm->context.id != id)
-            continue;
-        words.text[0] = '\0';
+        if (handle_table[index].kind == KIND_COMM && comm->object.references &&
+            comm->context.id == id)
+            return comm;
+    }
+    return NULL;
+}
+
+struct phrase describe_context(uint64_t id)
+{
+    struct phrase words = {""};
+    const struct comm *comm = comm_with_id(id);
+    if (comm)
         APPEND(words.text, "%s%s", comm->object.name ? "" : "the ",
                describe_object(&comm->object).text);
-    }
+    else
+        APPEND(words.text, "another communicator");
     return words;
+}
+
+/* Partitioned requests have contexts of their own, and so has mpi4py. */
+static bool is_programs_own(uint64_t id)
+{
+    const struct comm *comm = python_is_running ? comm_with_id(id) : NULL;
+    return is_users_context(id) && !(id & CONTEXT_PARTITIONED) &&
+           !(comm && python_keeps_for_itself(comm->object.created));
 }
 
 static const struct packet *packet_of(const struct match_entry *entry)
@@ -45,10 +62,10 @@ static enum miss miss_of(const struct packet *message, const struct context *con
                         context->processes[pattern->source] == message->process;
     bool right_tag = pattern->tag == MPI_ANY_TAG || pattern->tag == sent->tag;
     /* One that does match is only held at the gate. */
-    if (!is_users_context(sent->context) || envelopes_match(pattern, sent))
+    if (!is_programs_own(sent->context) || envelopes_match(pattern, sent))
         return MISS_FAR;
     if (sent->context != pattern->context)
-        return right_sender ? MISS_COMMUNICATOR : MISS_FAR;
+        return right_sender && right_tag ? MISS_COMMUNICATOR : MISS_FAR;
     return right_sender ? MISS_TAG : right_tag ? MISS_SOURCE : MISS_FAR;
 }
 
@@ -69,7 +86,8 @@ static bool explain_theft(struct finding *account, const struct context *context
                           const struct envelope *pattern)
 {
     const struct theft *theft = &thefts[MAX(pattern->source, 0) % LENGTH(thefts)];
-    if (pattern->source < 0 || !theft->receive || !envelopes_match(pattern, &theft->envelope) ||
+    if (pattern->source < 0 || !theft->receive || !is_programs_own(pattern->context) ||
+        !envelopes_match(pattern, &theft->envelope) ||
         !match_find(&unexpected_queue,
                     &(struct envelope){pattern->context, MPI_ANY_SOURCE, MPI_ANY_TAG}))
         return false;
@@ -84,55 +102,88 @@ static bool explain_theft(struct finding *account, const struct context *context
     return true;
 }
 
-void near_miss_of_receive(struct finding *account, const struct context *context,
-                          const struct envelope *pattern)
+static enum miss find_nearest(const struct context *context, const struct envelope *pattern,
+                              const struct packet **nearest)
 {
-    if (account->explanation[0] || !is_users_context(pattern->context) ||
-        explain_theft(account, context, pattern))
-        return;
-    const struct packet *nearest = NULL;
     enum miss miss = MISS_FAR;
     const struct match_entry *entry = NULL;
-    for (int i = 0; i < MESSAGES_COMPARED && (entry = match_next(&unexpected_queue, entry)); i++) {
+    for (int i = 0; i < MESSAGES_COMPARED && is_programs_own(pattern->context) &&
+                    (entry = match_next(&unexpected_queue, entry));
+         i++) {
         enum miss this_miss = miss_of(packet_of(entry), context, pattern);
         if (this_miss < miss) {
             miss = this_miss;
-            nearest = packet_of(entry);
+            *nearest = packet_of(entry);
         }
     }
-    if (!nearest)
-        return;
+    return miss;
+}
 
-    struct phrase me = own_name();
+/* `waiting` is who waits, and how: "rank 1 waits". */
+static void explain_miss(struct finding *account, enum miss miss, const struct packet *message,
+                         const struct context *context, const struct envelope *pattern,
+                         const char *waiting)
+{
     APPEND(account->explanation, "%s did send to %s (%s), but ",
-           process_name(nearest->process).text, me.text,
-           place_phrase(nearest->process, nearest->site).text);
+           process_name(message->process).text, own_name().text,
+           place_phrase(message->process, message->site).text);
     if (miss == MISS_TAG) {
-        APPEND(account->explanation, "with tag %d; %s waits for tag %d.", nearest->envelope.tag,
-               me.text, pattern->tag);
-        APPEND(account->advice, "A receive matches only a send with the same tag. Make the tags "
-                                "equal, or receive the messages in the order they are sent.");
+        APPEND(account->explanation, "with tag %d; %s for tag %d.", message->envelope.tag, waiting,
+               pattern->tag);
+        APPEND(account->advice,
+               "A receive matches only a send with the same tag. If the two belong together, make "
+               "the tags equal. If not, this receive's own send is missing or comes too late.");
     } else if (miss == MISS_COMMUNICATOR) {
-        APPEND(account->explanation, "on %s; %s waits on %s.",
-               describe_context(nearest->envelope.context).text, me.text,
+        APPEND(account->explanation, "on %s; %s on %s.",
+               describe_context(message->envelope.context).text, waiting,
                describe_context(pattern->context).text);
         APPEND(account->advice, "A receive matches only a send on the same communicator.");
     } else {
-        APPEND(account->explanation, "%s waits for a message from %s.", me.text,
+        /* No advice: a loop over the sources leaves such messages whenever one sender fails. */
+        APPEND(account->explanation, "%s for a message from %s.", waiting,
                process_name(context->processes[pattern->source]).text);
-        APPEND(account->advice, "Check the receive's source and the send's dest. To take a message "
-                                "from whoever sends first, use MPI_ANY_SOURCE.");
     }
 }
 
-void near_miss_of_rank(struct finding *account, enum obstacle obstacle)
+void near_miss_of_receive(struct statement *statement, const struct context *context,
+                          const struct envelope *pattern)
+{
+    struct finding *account = &statement->account;
+    const struct packet *message;
+    enum miss miss = find_nearest(context, pattern, &message);
+    if (account->explanation[0] || explain_theft(account, context, pattern) || miss == MISS_FAR)
+        return;
+    struct phrase waiting = own_name();
+    APPEND(waiting.text, " waits");
+    explain_miss(account, miss, message, context, pattern, waiting.text);
+}
+
+/* The rank does not wait for these, so one is the cause only if the sender waits for it. */
+static void compare_posted_receives(struct finding *account)
 {
     const struct match_entry *entry = NULL;
-    for (int i = 0; i < RECEIVES_COMPARED && (entry = match_next(&posted_queue, entry)); i++)
-        near_miss_of_receive(account, CONTAINER_OF(entry, struct transfer, entry)->context,
-                             &entry->envelope);
+    for (int i = 0; i < RECEIVES_COMPARED && !account->explanation[0] &&
+                    (entry = match_next(&posted_queue, entry));
+         i++) {
+        const struct transfer *receive = CONTAINER_OF(entry, struct transfer, entry);
+        const struct packet *message;
+        enum miss miss = find_nearest(receive->context, &entry->envelope, &message);
+        if (miss == MISS_FAR)
+            continue;
+        struct phrase waiting = {""};
+        APPEND(waiting.text, "the receive at %s waits",
+               place_phrase(self->index, receive->site).text);
+        explain_miss(account, miss, message, receive->context, &entry->envelope, waiting.text);
+        if (message->kind != PACKET_RTS)
+            account->advice[0] = '\0';
+    }
+}
 
-    entry = NULL;
+void near_miss_of_rank(struct statement *statement)
+{
+    struct finding *account = &statement->account;
+    compare_posted_receives(account);
+    const struct match_entry *entry = NULL;
     for (int i = 0; i < MESSAGES_COMPARED && !account->explanation[0] &&
                     (entry = match_next(&unexpected_queue, entry));
          i++) {
@@ -140,13 +191,12 @@ void near_miss_of_rank(struct finding *account, enum obstacle obstacle)
         /* A sender that is stuck on its rendezvous says so itself. */
         bool sender_waits =
             message->kind == PACKET_RTS && !(site_info(message->site)->flags & CALL_NONBLOCKING);
-        if (!is_users_context(message->envelope.context) ||
-            (sender_waits && obstacle != OBSTACLE_COLLECTIVE))
+        if (!is_programs_own(message->envelope.context) ||
+            (sender_waits && statement->obstacle != OBSTACLE_COLLECTIVE))
             continue;
         APPEND(account->explanation, "%s sent to %s (%s, tag %d), which has not received it.",
                process_name(message->process).text, own_name().text,
                place_phrase(message->process, message->site).text, message->envelope.tag);
-        if (obstacle == OBSTACLE_COLLECTIVE)
-            APPEND(account->explanation, " Only a receive can: a collective never matches a send.");
+        statement->stray_sender = message->process;
     }
 }

@@ -79,6 +79,32 @@ struct finding *python_uncaught_exception(int *error_class)
     return finding;
 }
 
+/* ---- sys.exit ---- */
+
+static call_site exit_site;
+
+static void *note_exit(void *unused, void *arguments)
+{
+    (void)unused;
+    (void)arguments;
+    struct stack stack = {0};
+    python_add_own_frames(&stack);
+    exit_site = stack.addresses[0];
+    return none();
+}
+
+bool python_mention_exit(struct finding *finding)
+{
+    /* A script that still runs has caught it, and a runner's own call says nothing of the script.
+     */
+    const struct python_place *place = exit_site ? shared_at(site_address(exit_site)) : NULL;
+    struct stack running = {0};
+    if (!place || place->owner != OF_USER || python_add_own_frames(&running))
+        return false;
+    finding_mention(finding, THIS_PROCESS, exit_site, "called sys.exit here");
+    return true;
+}
+
 /* ---- Failed tests ---- */
 
 static void *note_failed_test(void *unused, void *arguments)
@@ -153,11 +179,13 @@ static void run_hooks(void)
     static const struct python_method methods[] = {
         {"note_uncaught", note_uncaught, METH_VARARGS, NULL},
         {"note_failed_test", note_failed_test, METH_VARARGS, NULL},
-        {"note_thread", note_thread, METH_VARARGS, NULL}};
-    void *globals = Py_BuildValue("{sssNsNsN}", "__name__", "chalk_mpi_hooks", methods[0].name,
+        {"note_thread", note_thread, METH_VARARGS, NULL},
+        {"note_exit", note_exit, METH_VARARGS, NULL}};
+    void *globals = Py_BuildValue("{sssNsNsNsN}", "__name__", "chalk_mpi_hooks", methods[0].name,
                                   PyCFunction_NewEx(&methods[0], NULL, NULL), methods[1].name,
                                   PyCFunction_NewEx(&methods[1], NULL, NULL), methods[2].name,
-                                  PyCFunction_NewEx(&methods[2], NULL, NULL));
+                                  PyCFunction_NewEx(&methods[2], NULL, NULL), methods[3].name,
+                                  PyCFunction_NewEx(&methods[3], NULL, NULL));
     void *code = Py_CompileString((const char *)hooks_source, PYTHON_HOOKS_NAME, Py_file_input);
     if (globals && code && PyEval_EvalCode(code, globals, globals))
         hear = PyDict_GetItemString(globals, "hear");

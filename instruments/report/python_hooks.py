@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     note_uncaught: Callable[[bytes, bool, Frames], None]
     note_failed_test: Callable[[bytes, bytes, Frames], None]
     note_thread: Callable[[int, int], None]
+    note_exit: Callable[[], None]
 
 THREAD_ORDINARY, THREAD_DAEMON, THREAD_PROGRESS_BAR = range(3)
 OWN_PID = os.getpid()
@@ -51,6 +52,16 @@ def name_of(error: BaseException) -> str:
 def script_ends(error: BaseException, traceback: TracebackType | None) -> None:
     if not hasattr(sys, "ps1"):  # there is no prompt to return to
         note_uncaught(printable(name_of(error)), is_mpi_error(error), frames_of(traceback))
+
+
+def watch_exit() -> None:
+    """No event tells of a SystemExit, and its frames are gone by the time that mpi4py finalizes."""
+    def exit(status: Any = None, /) -> Any:
+        note_exit()
+        original(status)
+
+    original, exit.__doc__ = sys.exit, sys.exit.__doc__
+    sys.exit = exit
 
 
 # ---- Tests: a runner prints its failures at the end, which a rank that has failed may not reach
@@ -147,6 +158,7 @@ def hear(event: str, arguments: tuple[Any, ...]) -> None:
         elif event.startswith("_thread."):
             watch_threads()
         else:
+            watch_exit()
             watch_pytest()
             watch_unittest()
             watch_threads()

@@ -94,7 +94,8 @@ struct finding {
     int status;                    /* that the job should end with; 0 for a warning */
     bool lacks_callers;            /* of the first mention, while it is a draft */
     bool is_fatal;                 /* it is why its process has ended */
-    char kind[32];                 /* "type mismatch" */
+    bool has_paired_calls; /* two ranks' collective calls, whose arguments do not fit together */
+    char kind[32];         /* "type mismatch" */
     char headline[704];
     int mention_count;
     struct mention mentions[6];
@@ -167,6 +168,16 @@ struct statement {
     char reason[320];       /* why a call waits that often does not */
     bool needs_any;         /* one of `awaited` would do */
     struct process_set awaited;
+    int stray_sender; /* of a message that it has not received, if the account names one; or -1 */
+    bool polls, has_posted_receive, holds_messages, has_called_exit;
+    bool heap_is_damaged; /* the account explains that, in place of a near miss */
+
+    /* If the first obstacle is a message: its other end, or MPI_ANY_SOURCE; how many of the
+     * program's messages have been received from there, or -1 if that is not known; and where the
+     * latest was sent. */
+    int partner;
+    int64_t received;
+    call_site latest_received;
 
     /* The communicator of the first obstacle, if any. In a collective, every member counts as
      * awaited, and mpiexec finds out from their progress which have not come. */
@@ -183,6 +194,9 @@ struct statement {
 
 /* The same if only Python's daemon threads leave doubt. They seldom carry the program's work. */
 #define SLIGHT_DOUBT_NS UINT64_C(3000000000)
+
+/* The same if some ranks poll, and do no work in between. */
+#define POLLING_DOUBT_NS UINT64_C(2500000000)
 
 /* Makes a rank that is not asleep in MPI give its statement. Its default is to be ignored. */
 #define QUESTION_SIGNAL SIGURG

@@ -2,15 +2,20 @@
 #include "instruments/report/statement.h"
 
 #include "call_ids.h"
+#include "instruments/report/fatal.h"
 #include "instruments/report/finding.h"
+#include "instruments/report/ignored_errors.h"
 #include "instruments/report/near_miss.h"
+#include "instruments/report/overrun.h"
+#include "instruments/report/polling.h"
 #include "instruments/report/python.h"
 #include "instruments/report/stuck_threads.h"
 #include "io/file.h"
 #include "rma/waits.h"
 #include "src/base/settings.h"
 #include "src/base/threads.h"
-#include "src/p2p/request.h"
+#include "src/p2p/history.h"
+#include "src/p2p/partitioned.h"
 #include "src/shm/cleanup.h"
 #include "src/shm/exit_status.h"
 
@@ -82,14 +87,33 @@ static void translate_rank(struct statement *statement, const struct context *co
                         process_name(context->processes[rank]).text);
 }
 
+/* The places of a spawned world may have had other owners. */
+static void count_receipts(struct statement *statement, const struct context *context, int rank)
+{
+    statement->partner = rank >= 0 ? context->processes[rank] : MPI_ANY_SOURCE;
+    if (!is_users_context(context->id))
+        return;
+    int64_t received = 0;
+    for (int other = MAX(rank, 0); other < (rank >= 0 ? rank + 1 : context->size); other++) {
+        int process = context->processes[other];
+        if (process_at(process)->world != self->world)
+            return;
+        received += (int64_t)history.from[process].count;
+    }
+    statement->received = received;
+    statement->latest_received = rank >= 0 ? history.from[statement->partner].latest : 0;
+}
+
 static void await_message(struct statement *statement, const struct context *context,
                           const struct envelope *pattern)
 {
     translate_rank(statement, context, pattern->source);
-    if (meet(statement, OBSTACLE_RECEIVE) && comm_of(context->owner))
+    if (meet(statement, OBSTACLE_RECEIVE) && comm_of(context->owner)) {
         statement->team = progress_of(comm_of(context->owner));
+        count_receipts(statement, context, pattern->source);
+    }
     await_rank(statement, context, pattern->source);
-    near_miss_of_receive(&statement->account, context, pattern);
+    near_miss_of_receive(statement, context, pattern);
 }
 
 static void explain_standard_send(struct statement *statement, const struct transfer *send)
@@ -114,8 +138,11 @@ static void await_transfer(struct statement *statement, const struct transfer *t
         return;
     }
     translate_rank(statement, transfer->context, transfer->peer);
-    if (meet(statement, OBSTACLE_SEND) && transfer->mode != SEND_SYNCHRONOUS)
-        explain_standard_send(statement, transfer);
+    if (meet(statement, OBSTACLE_SEND)) {
+        count_receipts(statement, transfer->context, transfer->peer);
+        if (transfer->mode != SEND_SYNCHRONOUS && !(transfer->context->id & CONTEXT_PARTITIONED))
+            explain_standard_send(statement, transfer);
+    }
     await_rank(statement, transfer->context, transfer->peer);
 }
 
@@ -135,6 +162,29 @@ static void await_collective(struct statement *statement, const struct comm *com
     await_group(statement, comm->remote);
 }
 
+/* True if the request has not got as far as its message. */
+static bool await_partitions(struct statement *statement, const struct request *request)
+{
+    const struct partitions *partitions = request->detail;
+    struct finding *account = &statement->account;
+    bool is_unpaired = !request->transfer.is_send && !partitions->pairing.done;
+    if (is_unpaired)
+        await_message(statement, &partitions->pairing_context, &partitions->pairing.entry.envelope);
+    if (is_unpaired && !account->explanation[0]) {
+        APPEND(account->explanation,
+               "No MPI_Psend_init is left to pair with the receive of %s (%s).", own_name().text,
+               place_phrase(self->index, request->object.created).text);
+        APPEND(account->advice,
+               "Partitioned requests with the same ranks, tag and communicator pair in the order "
+               "that they are made. One that is never started counts too.");
+    } else if (partitions->unready && meet(statement, OBSTACLE_OTHER) && !account->explanation[0]) {
+        APPEND(account->explanation, "%s has not marked %d of its %d partitions as ready.",
+               own_name().text, partitions->unready, partitions->count);
+        APPEND(account->advice, "Call MPI_Pready for each partition, after each MPI_Start.");
+    }
+    return is_unpaired || partitions->unready;
+}
+
 static void await_request(struct statement *statement, const struct request *request,
                           const char *label)
 {
@@ -148,6 +198,8 @@ static void await_request(struct statement *statement, const struct request *req
         finding_mention(&statement->account, THIS_PROCESS, site, "%s %s", label, call.text);
 
     bool is_collective = site_info(site)->flags & CALL_COLLECTIVE;
+    if (request->kind == &partitioned_kind && await_partitions(statement, request))
+        return;
     if (is_transfer) {
         await_transfer(statement, &request->transfer);
         return;
@@ -314,17 +366,35 @@ static uint64_t weigh_doubt(void)
     return other_threads_are_stuck() ? 0 : only_daemons_may_wake() ? SLIGHT_DOUBT_NS : DOUBT_NS;
 }
 
-static void fill_in_waits(struct statement *statement, uint64_t doubt_ns)
+/* `poll` is null unless this thread is in one. */
+static void fill_in_waits(struct statement *statement, uint64_t doubt_ns, const struct waiter *poll)
 {
     static uint32_t questions;
     uint32_t sleeps = load_acquire32(&self->doorbell) / DOORBELL_STATES;
     statement->doorbell = sleeps * DOORBELL_STATES + ASLEEP;
     statement->wake_ups = sleeps - ++questions;
     statement->doubt_ns = doubt_ns;
-    statement->root = -1;
+    statement->root = statement->stray_sender = -1;
+    statement->partner = MPI_PROC_NULL;
+    statement->received = -1;
+    statement->has_posted_receive = posted_queue.length;
+    statement->holds_messages = unexpected_queue.length;
+    if (poll) {
+        statement->polls = true;
+        statement->doorbell = UINT32_MAX; /* which names no sleep */
+        mention_waiter(&statement->account, poll);
+        await(statement, poll);
+    }
     await_threads(statement);
-    near_miss_of_rank(&statement->account, statement->obstacle);
+    near_miss_of_rank(statement);
     list_teams(statement);
+    if (statement->obstacle == OBSTACLE_FINALIZE)
+        statement->has_called_exit = python_mention_exit(&statement->account);
+    if (!doubt_ns && heap_is_damaged()) {
+        statement->heap_is_damaged = true;
+        statement->account.explanation[0] = '\0';
+        explain_overrun(&statement->account);
+    }
     /* The process is about to be killed. Its output should not go with it. */
     if (ftrylockfile(stdout) == 0) {
         fflush(stdout);
@@ -356,16 +426,14 @@ bool statement_give_from_handler(void)
     return statement;
 }
 
-static void give(uint64_t doubt_ns)
+static void give(uint64_t doubt_ns, const struct waiter *poll)
 {
     /* A script that has failed may wait on its way out, but the exception is the cause. */
-    int error_class;
-    struct finding *failure = python_uncaught_exception(&error_class);
-    if (failure)
-        finding_end_job(failure);
+    end_if_script_failed();
+    report_ignored_error();
     struct statement *statement = begin_statement();
     if (statement) {
-        fill_in_waits(statement, doubt_ns);
+        fill_in_waits(statement, doubt_ns, poll);
         store_release32(&note_of_process(self)->question, QUESTION_NONE);
     }
 }
@@ -412,7 +480,7 @@ static void look_for_deadlock_alone(void)
     if (doubt_ns && (warned || ++looks_since_last_call * LOOK_INTERVAL_NS <= doubt_ns))
         return;
     store_release32(&note_of_process(self)->question, QUESTION_OPEN);
-    give(doubt_ns);
+    give(doubt_ns, NULL);
     if (!doubt_ns)
         finding_end_job(&(struct finding){.status = EXIT_DEADLOCK});
     warned = true;
@@ -430,9 +498,32 @@ static bool answer(void)
 {
     if (!job->launcher_pid)
         look_for_deadlock_alone();
-    if (load_acquire32(&note_of_process(self)->question) == QUESTION_OPEN)
-        give(weigh_doubt());
+    /* Under --seed, a poll may sleep too. It answers once it has failed. */
+    if (load_acquire32(&note_of_process(self)->question) == QUESTION_OPEN &&
+        !(polls_are_timed && site_info(current_site())->flags & CALL_POLLS))
+        give(weigh_doubt(), NULL);
     return true;
+}
+
+void statement_give_from_poll(const struct waiter *poll, uint64_t idle_ns)
+{
+    static bool warned;
+    bool is_due = !job->launcher_pid && !warned && idle_ns >= POLLING_DOUBT_NS;
+    if (!is_due && load_acquire32(&note_of_process(self)->question) != QUESTION_OPEN)
+        return;
+    uint64_t doubt_ns = weigh_doubt();
+    if (is_due && idle_ns < doubt_ns)
+        return;
+    if (is_due)
+        store_release32(&note_of_process(self)->question, QUESTION_OPEN);
+    give(MAX(doubt_ns, POLLING_DOUBT_NS), poll);
+    if (!is_due)
+        return;
+    warned = true;
+    if (!first_error(self->index))
+        report_if_alone();
+    /* Or a later report would print it again. */
+    ((struct statement *)shared_at(note_of_process(self)->statement))->polls = false;
 }
 
 void statement_listen(void)

@@ -192,7 +192,7 @@ static bool probe_has_candidate(void *probe)
 static struct message *probe(int source, int tag, const struct context *context, bool wait)
 {
     struct probe probe = {{context->id, source, tag}, context->size};
-    if (!wait && !poll_for(probe_has_candidate, &probe))
+    if (!wait && !poll_for(WAIT_PROBE, probe_has_candidate, &probe))
         return NULL;
     struct message *message;
     /* Another thread may take the message while this one waits. */

@@ -26,11 +26,14 @@ struct related_site {
 
 #define THIS_PROCESS (-1)
 
-/* For errors whose sentence can only say what is wrong. api/fatal.c has the advice for each. */
+/* For errors whose sentence can only say what is wrong. Reports have advice for each. */
 enum mistake {
     MISTAKE_UNKNOWN,
     MISTAKE_SHORT_RECEIVE,
-    MISTAKE_UNEQUAL_AMOUNTS,
+    MISTAKE_UNEQUAL_AMOUNTS, /* of two ranks, in a collective */
+    MISTAKE_UNEQUAL_SIDES,   /* the same, within one rank's arguments */
+    MISTAKE_RANK_PAST_END,   /* by one, at either end */
+    MISTAKE_RANK_OF_WORLD,
     MISTAKE_NULL_COMM,
     MISTAKE_UNSET_REQUEST,
     MISTAKE_DISPLACEMENT_UNIT,

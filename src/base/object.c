@@ -20,21 +20,27 @@ static const struct {
     int error_class;
     const void *null_handle;
     const char *null_name;
+    enum parameter_kind parameter;
 } kinds[] = {
     [KIND_NONE] = {"the object", MPI_ERR_ARG, NULL, "null"},
-    [KIND_COMM] = {"the communicator", MPI_ERR_COMM, MPI_COMM_NULL, "MPI_COMM_NULL"},
-    [KIND_DATATYPE] = {"the datatype", MPI_ERR_TYPE, MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL"},
+    [KIND_COMM] = {"the communicator", MPI_ERR_COMM, MPI_COMM_NULL, "MPI_COMM_NULL",
+                   PARAMETER_COMM},
+    [KIND_DATATYPE] = {"the datatype", MPI_ERR_TYPE, MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL",
+                       PARAMETER_DATATYPE},
     [KIND_ERRHANDLER] = {"the error handler", MPI_ERR_ERRHANDLER, MPI_ERRHANDLER_NULL,
-                         "MPI_ERRHANDLER_NULL"},
-    [KIND_FILE] = {"the file", MPI_ERR_FILE, MPI_FILE_NULL, "MPI_FILE_NULL"},
-    [KIND_GROUP] = {"the group", MPI_ERR_GROUP, MPI_GROUP_NULL, "MPI_GROUP_NULL"},
-    [KIND_INFO] = {"the info object", MPI_ERR_INFO, MPI_INFO_NULL, "MPI_INFO_NULL"},
+                         "MPI_ERRHANDLER_NULL", PARAMETER_ERRHANDLER},
+    [KIND_FILE] = {"the file", MPI_ERR_FILE, MPI_FILE_NULL, "MPI_FILE_NULL", PARAMETER_FILE},
+    [KIND_GROUP] = {"the group", MPI_ERR_GROUP, MPI_GROUP_NULL, "MPI_GROUP_NULL", PARAMETER_GROUP},
+    [KIND_INFO] = {"the info object", MPI_ERR_INFO, MPI_INFO_NULL, "MPI_INFO_NULL", PARAMETER_INFO},
     [KIND_KEYVAL] = {"the keyval", MPI_ERR_KEYVAL, NULL, "MPI_KEYVAL_INVALID"},
-    [KIND_MESSAGE] = {"the message", MPI_ERR_REQUEST, MPI_MESSAGE_NULL, "MPI_MESSAGE_NULL"},
-    [KIND_OP] = {"the operator", MPI_ERR_OP, MPI_OP_NULL, "MPI_OP_NULL"},
-    [KIND_REQUEST] = {"the request", MPI_ERR_REQUEST, MPI_REQUEST_NULL, "MPI_REQUEST_NULL"},
-    [KIND_SESSION] = {"the session", MPI_ERR_SESSION, MPI_SESSION_NULL, "MPI_SESSION_NULL"},
-    [KIND_WIN] = {"the window", MPI_ERR_WIN, MPI_WIN_NULL, "MPI_WIN_NULL"},
+    [KIND_MESSAGE] = {"the message", MPI_ERR_REQUEST, MPI_MESSAGE_NULL, "MPI_MESSAGE_NULL",
+                      PARAMETER_MESSAGE},
+    [KIND_OP] = {"the operator", MPI_ERR_OP, MPI_OP_NULL, "MPI_OP_NULL", PARAMETER_OP},
+    [KIND_REQUEST] = {"the request", MPI_ERR_REQUEST, MPI_REQUEST_NULL, "MPI_REQUEST_NULL",
+                      PARAMETER_REQUEST},
+    [KIND_SESSION] = {"the session", MPI_ERR_SESSION, MPI_SESSION_NULL, "MPI_SESSION_NULL",
+                      PARAMETER_SESSION},
+    [KIND_WIN] = {"the window", MPI_ERR_WIN, MPI_WIN_NULL, "MPI_WIN_NULL", PARAMETER_WIN},
     [KIND_TOOL] = {"the tool handle", MPI_ERR_ARG, NULL, "null"},
 };
 
@@ -212,7 +218,8 @@ static const char *argument_holding(const void *handle, enum object_kind kind)
         const void *value = call->arguments[i].pointer;
         if (parameter->kind == PARAMETER_REQUEST && parameter->is_array && kind == KIND_REQUEST)
             return item_holding(handle, value, call->arguments[0].number);
-        if (parameter->kind < PARAMETER_COMM || !parameter->is_read || parameter->is_array)
+        if (parameter->kind < PARAMETER_COMM || parameter->kind != kinds[kind].parameter ||
+            !parameter->is_read || parameter->is_array)
             continue;
         if (parameter->is_written && value)
             value = *(void *const *)value;

@@ -3,6 +3,8 @@
 
 const struct events *listeners[MAX_LISTENERS];
 int listener_count;
+bool calls_need_care = true;
+void (*poll_failed)(const struct waiter *poll);
 struct policies policies;
 const struct gate *gate;
 const struct pace *pace;

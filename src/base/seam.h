@@ -20,6 +20,7 @@ struct process;
 struct request;
 struct request_set;
 struct transfer;
+struct waiter;
 struct window;
 
 /* ---- Notes: room for the instruments' own data, which the engine carries and never reads ---- */
@@ -100,6 +101,12 @@ void listen_to_events(const struct events *listener);
             if (listeners[heard]->event)                                                           \
                 listeners[heard]->event(__VA_ARGS__);                                              \
     } while (0)
+
+/* False as a rule: MPI is running, below MPI_THREAD_MULTIPLE, and no instrument listens. */
+extern bool calls_need_care;
+
+/* The one event that reports hear in every run, and so without being a listener. May be null. */
+extern void (*poll_failed)(const struct waiter *poll);
 
 /* ---- Policies: where MPI allows several behaviours, these ask for another than the fastest ----
  */

@@ -1,5 +1,6 @@
 /* The blocking, nonblocking and persistent forms of a collective: its tag, and its request. */
 #include "src/coll/operation.h"
+#include "src/p2p/history.h"
 #include "src/p2p/status.h"
 #include "src/shm/wait.h"
 
@@ -34,6 +35,12 @@ static inline uint64_t begin(const struct collective *collective)
     if (UNLIKELY((team->begun + 1) % (TAG_NUMBERS / 2) == 0))
         wait_until(WAIT_OTHER, none_is_running, running_in_half_of(team, team->begun + 1));
     team->recent[++team->begun % RECENT_COLLECTIVES] = current_site();
+    const struct blocks *receive = &collective->receive;
+    if (!collective->internal && (receive->first.type || receive->list)) {
+        size_t bytes =
+            collective->kind >= REDUCE ? block_bytes(receive, 0) : collective_footprint(collective);
+        history_note_buffer(current_site(), bytes ? block_at(receive, 0).base : NULL, bytes);
+    }
     NOTIFY(collective_begins, collective, false);
     return team->begun;
 }

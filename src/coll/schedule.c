@@ -2,6 +2,7 @@
 #include "src/coll/schedule.h"
 
 #include "src/base/spares.h"
+#include "src/coll/algorithms.h"
 #include "src/shm/wait.h"
 
 #include <stdio.h>
@@ -81,9 +82,15 @@ static void end_round(struct schedule *schedule)
         const struct transfer *transfer = &pending->transfer;
         size_t expected = buffer_bytes(&transfer->buffer);
         if (!transfer->is_send && transfer->message_bytes != expected && !schedule->mismatch.found)
-            schedule->mismatch =
-                (struct mismatch){true,     transfer->peer,    transfer->message_bytes,
-                                  expected, transfer->process, transfer->sender_site};
+            schedule->mismatch = (struct mismatch){
+                true,
+                transfer->peer,
+                transfer->message_bytes,
+                expected,
+                transfer->process,
+                transfer->sender_site,
+                .may_be_pieces = kind_in_tag(schedule->tag) >= REDUCE &&
+                                 MAX(transfer->message_bytes, expected) >= LARGE_BLOCK};
         spare_give_back(&spare_pendings, pending);
     }
     list_init(&schedule->transfers);
@@ -290,14 +297,17 @@ int refuse_mismatch(const struct mismatch *mismatch)
         snprintf(who, sizeof who, "rank %d", mismatch->sender);
     else
         snprintf(who, sizeof who, mismatch->sender == MPI_PROC_NULL ? "this rank" : "another rank");
-    int error =
-        fail_by(MISTAKE_UNEQUAL_AMOUNTS, MPI_ERR_TRUNCATE,
-                "%s sends %zu bytes where this rank expects %zu; in a collective, the counts and "
-                "datatypes of both sides must describe the same amount, which is that of one rank",
-                who, mismatch->sent, mismatch->expected);
+    if (mismatch->may_be_pieces)
+        record_error(MPI_ERR_TRUNCATE, "%s passes another amount of data than this rank", who);
+    else
+        record_error(MPI_ERR_TRUNCATE, "%s sends %zu bytes where %s expects %zu", who,
+                     mismatch->sent, mismatch->sender == MPI_PROC_NULL ? "it" : "this rank",
+                     mismatch->expected);
+    error_suspect(mismatch->sender == MPI_PROC_NULL ? MISTAKE_UNEQUAL_SIDES
+                                                    : MISTAKE_UNEQUAL_AMOUNTS);
     if (mismatch->sender_site)
         error_relate("the data was sent by", mismatch->process, mismatch->sender_site);
-    return error;
+    return MPI_ERR_TRUNCATE;
 }
 
 int schedule_result(const struct schedule *schedule)

@@ -19,6 +19,7 @@ struct mismatch {
     size_t sent, expected;
     int process;
     call_site sender_site; /* or 0 */
+    bool may_be_pieces;    /* of a large reduction, whose sizes would mean nothing to the user */
 };
 
 /* True if the two amounts agree. */

@@ -3,10 +3,20 @@
  * unless a gate holds them apart. */
 #include "src/p2p/receive.h"
 
+#include "src/p2p/history.h"
 #include "src/p2p/rendezvous.h"
 #include "src/p2p/status.h"
 
 unsigned calls_since_delivery;
+struct history history;
+
+static inline void remember(const struct transfer *receive)
+{
+    history.from[receive->process].count++;
+    history.from[receive->process].latest = receive->sender_site;
+    history_note_buffer(receive->site, receive->buffer.base,
+                        MIN(receive->message_bytes, buffer_bytes(&receive->buffer)));
+}
 
 static inline void deliver(struct transfer *receive, const struct packet *message)
 {
@@ -17,6 +27,8 @@ static inline void deliver(struct transfer *receive, const struct packet *messag
     receive->process = expected_process = message->process;
     receive->sender_site = message->site;
     receive->message_bytes = packet_bytes(message);
+    if (is_users_context(message->envelope.context))
+        remember(receive);
     NOTIFY(message_matched, receive, message);
     if (UNLIKELY(message->kind == PACKET_RTS)) {
         rendezvous_accept(receive, message);
@@ -174,7 +186,8 @@ struct message *message_probe(int source, int tag, const struct context *context
     expect_rank(context, source);
     struct message *message = unexpected_find(&pattern);
     if (!message && !wait)
-        return poll_for(probe_finds_message, &pattern) ? unexpected_find(&pattern) : NULL;
+        return poll_for(WAIT_PROBE, probe_finds_message, &pattern) ? unexpected_find(&pattern)
+                                                                   : NULL;
     /* Another thread may take the message before this one has the lock again. */
     while (!message) {
         wait_until(WAIT_PROBE, probe_finds_message, &pattern);

@@ -47,7 +47,7 @@ void wait_until(enum wait_kind kind, wait_condition *is_over, void *argument)
     waiter_end(&waiter);
 }
 
-bool poll_for(wait_condition *is_over, void *argument)
+bool poll_for(enum wait_kind kind, wait_condition *is_over, void *argument)
 {
     static struct idleness idle;
 
@@ -68,7 +68,11 @@ bool poll_for(wait_condition *is_over, void *argument)
             break;
         }
     }
-    return UNLIKELY(gate) && gate->prolong_poll(is_over, argument);
+    if (UNLIKELY(gate) && gate->prolong_poll(is_over, argument))
+        return true;
+    if (poll_failed && kind != WAIT_OTHER)
+        poll_failed(&(struct waiter){.kind = kind, .argument = argument, .call = this_thread.call});
+    return false;
 }
 
 bool never(void *unused)
@@ -79,5 +83,5 @@ bool never(void *unused)
 
 void poll_once(void)
 {
-    poll_for(never, NULL);
+    poll_for(WAIT_OTHER, never, NULL);
 }

@@ -35,7 +35,7 @@ void wait_until(enum wait_kind kind, wait_condition *is_over, void *argument);
 
 /* The same for calls that must not block, such as MPI_Test. A rank that keeps polling in vain lets
  * the others run. */
-bool poll_for(wait_condition *is_over, void *argument);
+bool poll_for(enum wait_kind kind, wait_condition *is_over, void *argument);
 
 /* One round of that, with nothing to look for. */
 void poll_once(void);

@@ -44,7 +44,8 @@ declared = re.findall(r"^\w+ (P?MPI_\w+)\([^()]*\);$", header, re.M)
 expect_same("mpi.h", declared, both)
 
 exported = symbols("libmpi_abi.so", "--defined-only")
-expect_same("the library", [name for name in exported if not name.startswith("chalk_")], both)
+expect_same("the library", [name for name in exported if not name.startswith("chalk_")],
+            both | {"pthread_create"})
 expect_none("not weak", [name for name in table if exported.get(name, "W") != "W"])
 expect_none("called by the library, so a profiling tool would see it",
             re.findall(r"\bP?MPI_\w+", output("readelf", "-rW", BUILD / ".libs/libmpi_abi.so")))

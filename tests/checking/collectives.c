@@ -135,6 +135,22 @@ static void buffers(void)
 
 static void cases(void)
 {
+    /* --check -n 2: 0
+     * warning: overlapping shares: in MPI_Scatterv, rank 0 sends some of its buffer more than once
+     */
+    CASE (scatter_with_halo) {
+        int counts[] = {4, 4}, at[] = {0, 4 - wrong};
+        MPI_Scatterv(numbers, counts, at, MPI_INT, more, 4, MPI_INT, 0, WORLD);
+    }
+    /* --check --keep-going -n 3: 122
+     * collective mismatch
+     * type mismatch
+     * !deadlock
+     */
+    CASE (goes_on) {
+        MPI_Allreduce(numbers, more, 1, MPI_INT, rank && wrong ? MPI_MAX : MPI_MIN, WORLD);
+        MPI_Bcast(numbers, 1, rank && wrong ? MPI_FLOAT : MPI_INT, 0, WORLD);
+    }
     calls();
     arguments();
     buffers();

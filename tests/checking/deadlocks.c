@@ -164,7 +164,7 @@ static void collectives(void)
     }
     /* -n 2: 120
      * Rank 0 has called MPI_Iscatter ({a})
-     * Every rank must call MPI_Iscatter, those that get the data too.
+     * call MPI_Iscatter in its place, as every rank must.
      */
     CASE (receive_of_iscatter) {
         if (rank == 1 && wrong)
@@ -174,7 +174,7 @@ static void collectives(void)
     }
     /* -n 2: 120
      * Rank 0 has called MPI_Iscatterv ({a})
-     * Every rank must call MPI_Iscatterv, those that get the data too.
+     * call MPI_Iscatterv in its place, as every rank must.
      */
     CASE (receive_of_iscatterv) {
         int n[] = {1, 1}, at[] = {0, 1};

@@ -88,7 +88,8 @@ static void errors(void)
         MPI_Waitall(1, &request, &status);
     }
     /* -n 1: 121
-     * Give every rank the same count and datatype.
+     * Both are for one rank's share, not for the whole array.
+     * !another has not
      */
     CASE (unequal_amounts) {
         MPI_Gather(numbers, 2, MPI_INT, more, wrong ? 1 : 2, MPI_INT, 0, WORLD);
@@ -173,9 +174,30 @@ static void endings(void)
         MPI_Send(numbers, 1, MPI_INT, 0, 0, WORLD);
         MPI_Wait(&request, IGNORE);
     }
+    /* -n 1: 139
+     * bytes into the argument recvbuf
+     * !null pointer
+     * mpiexec --check
+     */
+    CASE (buffer_too_short) {
+        char *pages = mmap(NULL, 1 << 17, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mprotect(pages + (1 << 16), 1 << 16, PROT_NONE);
+        MPI_Gather(numbers, 16384 + 100 * wrong, MPI_INT, pages, 16384 + 100 * wrong, MPI_INT, 0,
+                   WORLD);
+    }
+    /* -n 1: 139
+     * The argument recvbuf is 0x2a
+     * !null pointer
+     * !reach past
+     */
+    CASE (value_for_address) {
+        MPI_Gather(numbers, 1, MPI_INT, wrong ? (int *)42 : more, 1, MPI_INT, 0, WORLD);
+    }
     /* alone: -11
      * Chalk MPI: crash: rank 0 was killed by signal 11
      * It ran out of stack.
+     * Look for recursion
+     * !array
      */
     CASE (stack_overflow) {
         numbers[0] = descend(0);

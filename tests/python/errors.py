@@ -30,6 +30,24 @@ run("""
     comm.recv(source=1)
     """, 1, "exception: rank 1 ended with an uncaught ZeroDivisionError")
 
+run(r"""
+    import atexit
+    if rank == 0:
+        comm.Send(array("d", [0] * 8), 1)  # row: comm.Send +the message was sent by
+        comm.recv(source=1)
+    atexit.register(comm.Barrier)
+    comm.Recv(array("d", [0] * 4), 0)  # row: comm.Recv +raised here
+    """, 1, "MPI_Recv failed with MPI_ERR_TRUNCATE")
+
+run("""
+    import sys
+    def main():
+        if rank == 0:
+            sys.exit("no input")  # row: called sys.exit here
+    main()
+    comm.Barrier()  # row: comm.Barrier
+    """, DEADLOCK, "rank 1 waits for rank 0, which has called sys.exit", "comm.Abort")
+
 run("""
     comm.Send(array("d", [0]), MPI.ANY_SOURCE)  # row: comm.Send +raised here
     """, 1, "MPI_Send failed with MPI_ERR_RANK.* use MPI[.]PROC_NULL")

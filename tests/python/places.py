@@ -20,6 +20,10 @@ assert (place["call"], place["method"], place["function"]) == ("MPI_Mprobe", "co
 run(r"""
     request = comm.Irecv(array("d", [0]), 1 - rank)  # row: comm.Irecv +stuck on MPI_Irecv\(
     request.Wait()  # row: request.Wait +MPI_Wait
+    """, DEADLOCK, "Wait for the receives only after the sends")
+
+run(r"""
+    comm.Recv(array("d", [0]), 1 - rank)  # row: comm.Recv +MPI_Recv
     """, DEADLOCK, "Use comm.Sendrecv, .* with comm.Irecv")
 
 # Names of any kind; and a rank that has come to its end.
@@ -42,7 +46,7 @@ run("""
     """, DEADLOCK, "is in comm.reduce .*, a collective call")
 run("""
     comm.sendrecv(0, dest=rank, source=1 - rank)  # row: comm.sendrecv
-    """, DEADLOCK, "MPI.ANY_SOURCE")
+    """, DEADLOCK, "Rank 0 did send to rank 0")
 
 run(r"""
     if rank == 0:

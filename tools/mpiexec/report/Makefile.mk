@@ -5,6 +5,8 @@ bin_mpiexec_SOURCES += tools/mpiexec/report/deadlock.c tools/mpiexec/report/dead
 	tools/mpiexec/report/failed_tests.c tools/mpiexec/report/failed_tests.h \
 	tools/mpiexec/report/threads.c tools/mpiexec/report/threads.h \
 	tools/mpiexec/report/libraries.c tools/mpiexec/report/libraries.h \
+	tools/mpiexec/report/heart.c tools/mpiexec/report/heart.h \
+	tools/mpiexec/report/idle_polls.c tools/mpiexec/report/idle_polls.h \
 	tools/mpiexec/report/python_methods.c tools/mpiexec/report/python_methods.h \
 	tools/mpiexec/report/python_words.c tools/mpiexec/report/python_words.h \
 	tools/mpiexec/report/whereabouts.c tools/mpiexec/report/whereabouts.h

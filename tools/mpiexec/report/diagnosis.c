@@ -14,6 +14,7 @@
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/report/deadlock.h"
 #include "tools/mpiexec/report/failed_tests.h"
+#include "tools/mpiexec/report/idle_polls.h"
 #include "tools/mpiexec/report/libraries.h"
 #include "tools/mpiexec/report/python_words.h"
 #include "tools/mpiexec/report/threads.h"
@@ -77,31 +78,9 @@ static bool all_sleep_as_stated(void)
     return true;
 }
 
-static struct process_set ranks_in_doubt(void)
-{
-    struct process_set set = {0};
-    for (int index = 0; index < rank_count; index++)
-        if (statement_of(index) && statement_of(index)->doubt_ns)
-            process_set_add(&set, index);
-    return set;
-}
-
-static struct report *explain_deadlock(void)
-{
-    struct process_set doubtful = ranks_in_doubt();
-    struct report *report =
-        deadlock_explain(count_ranks(&doubtful) ? "possible deadlock" : "deadlock");
-    if (count_ranks(&doubtful))
-        ADD_SENTENCE(report->explanation,
-                     "Another thread of %s may yet call MPI, so the job goes on. If none will, end "
-                     "it with Ctrl-C.",
-                     name_ranks(&doubtful).text);
-    return report;
-}
-
 static struct report *explain_with_threads(bool job_goes_on)
 {
-    struct report *report = explain_deadlock();
+    struct report *report = deadlock_explain();
     add_other_threads(report, job_goes_on);
     advise_on_stuck_library(report);
     return report;
@@ -126,12 +105,16 @@ static void warn_once(void)
 static void end_in_deadlock(struct report *report)
 {
     fail_job(first_finding() ? first_finding()->status : EXIT_DEADLOCK, NULL);
-    report_keep(report);
+    /* A fatal error has ended only the process that a rank had forked, and is the cause. */
+    if (!first_finding() || !first_finding()->is_fatal)
+        report_keep(report);
 }
 
 void diagnosis_look_for_deadlock(void)
 {
     static uint64_t looks, stuck_since_ns, last_moves;
+    if (!warning && polls_are_in_vain())
+        warn_once();
     if (!all_ranks_sleep()) {
         struct report *report = explain_frozen_ranks();
         if (report)
@@ -268,6 +251,8 @@ static void keep_finding(const struct finding *finding, int process)
         rows_add_finding(&report->rows, finding);
         ADD_SENTENCE(report->explanation, "%s", finding->explanation);
         ADD_SENTENCE(report->advice, "%s", finding->advice);
+        if (finding->has_paired_calls)
+            advise_on_pairing(report, finding);
         advise_on_library(report, finding);
     }
     report->times += load_acquire(&finding->times);
@@ -362,7 +347,8 @@ int diagnosis_explain_alone(const char *file)
     rank_count = 1;
     /* A statement may be left over from a possible deadlock that has ended. */
     if (statement_of(0) && !diagnosis_has_last_words(0) &&
-        doorbell_state(load_acquire32(&process_at(0)->doorbell)) != AWAKE)
+        (statement_of(0)->polls ||
+         doorbell_state(load_acquire32(&process_at(0)->doorbell)) != AWAKE))
         report_keep(explain_with_threads(statement_of(0)->doubt_ns));
     diagnosis_conclude();
     print_closing_words();

@@ -1,0 +1,124 @@
+/* The end of a job whose error handler is MPI_ERRORS_ARE_FATAL or MPI_ERRORS_ABORT, or whose
+ * script has not caught an exception. */
+#include "instruments/report/fatal.h"
+
+#include "instruments/report/finding.h"
+#include "instruments/report/ignored_errors.h"
+#include "instruments/report/python.h"
+#include "src/base/error_codes.h"
+#include "src/shm/exit_status.h"
+
+static bool takes_list_of_counts(call_site site)
+{
+    return parameter_position(site, NAMED_SENDCOUNTS) >= 0 ||
+           parameter_position(site, NAMED_RECVCOUNTS) >= 0;
+}
+
+const char *advice_on_amounts(call_site site)
+{
+    if (!(site_info(site)->flags & CALL_COLLECTIVE))
+        return "The counts and datatypes of both sides must describe the same data.";
+    if (takes_list_of_counts(site))
+        return "The entry for a rank in a list of counts must describe the same data as that "
+               "rank's own count and datatype.";
+    if (parameter_position(site, NAMED_RECVCOUNT) < 0)
+        return python_is_running ? "Every rank must pass an array of the same size and dtype."
+                                 : "Every rank must pass the same count and datatype.";
+    return python_is_running
+               ? "The arrays must have the same dtype, and one that holds all ranks' shares must "
+                 "be as large as those together."
+               : "The sender's count and datatype must describe the same data as the receiver's. "
+                 "Both are for one rank's share, not for the whole array.";
+}
+
+static const char *advice_for(const struct error_record *record)
+{
+    switch (record->mistake) {
+    case MISTAKE_SHORT_RECEIVE:
+        return python_is_running
+                   ? "A receive's buffer is the most that it can take. If this is the message that "
+                     "it is meant for, make the array as large as the sender's, with the same "
+                     "dtype, or learn the size first from MPI_Probe and MPI_Get_count. For a large "
+                     "object, give comm.irecv a buffer, or use comm.recv."
+                   : "A receive's count is the most that it can take. If this is the message that "
+                     "it is meant for, give it the send's count and datatype, or learn the size "
+                     "first from MPI_Probe and MPI_Get_count.";
+    case MISTAKE_UNEQUAL_AMOUNTS:
+    case MISTAKE_UNEQUAL_SIDES:
+        return advice_on_amounts(record->site);
+    case MISTAKE_RANK_PAST_END:
+        return "Ranks go from 0 to size - 1. If this one is computed, check the ends of the loop, "
+               "or the neighbours of the first and the last rank (MPI_PROC_NULL stands for none). "
+               "If it is fixed, check that mpiexec -n starts enough ranks.";
+    case MISTAKE_RANK_OF_WORLD:
+        return "Each communicator numbers its ranks from 0. Ask this one for its own rank and "
+               "size, with MPI_Comm_rank and MPI_Comm_size.";
+    case MISTAKE_NULL_COMM:
+        return "A rank gets MPI_COMM_NULL when it is left out of a new communicator, and after "
+               "MPI_Comm_free. Test for it before using the communicator.";
+    case MISTAKE_UNSET_REQUEST:
+        return "Only a nonblocking call makes a request. Check that this rank has made one for "
+               "each that it waits for, or first set them to MPI_REQUEST_NULL.";
+    case MISTAKE_DISPLACEMENT_UNIT:
+        return "A displacement counts in the target's disp_unit, while a window's size is in "
+               "bytes.";
+    case MISTAKE_UNKNOWN:
+        break;
+    }
+    return "";
+}
+
+static void add_record(struct finding *finding, const struct error_record *record)
+{
+    for (int i = 0; i < record->related_count; i++) {
+        const struct related_site *related = &record->related[i];
+        finding_mention(finding, related->process, related->site, "%s %s", related->label,
+                        site_info(related->site)->name);
+    }
+    APPEND(finding->advice, "%s", advice_for(record));
+    finding->has_paired_calls = record->mistake == MISTAKE_UNEQUAL_AMOUNTS;
+}
+
+struct finding *describe_error(const char *kind, int error)
+{
+    const struct error_record *record = error_latest(error);
+    const char *sentence = record ? record->sentence : error_text(error);
+
+    struct finding *finding = finding_new(kind, "%s failed on %s with ",
+                                          site_info(current_site())->name, own_name().text);
+    if (error_name(error))
+        APPEND(finding->headline, "%s", error_name(error));
+    else
+        APPEND(finding->headline, "error code %d", error);
+    if (*sentence)
+        APPEND(finding->headline, ": %s", sentence);
+
+    finding_mention_this_call(finding, "");
+    if (record)
+        add_record(finding, record);
+    return finding;
+}
+
+void end_with_error(int error)
+{
+    report_ignored_error();
+    struct finding *finding = describe_error("error", error);
+    finding->status = EXIT_MPI_ERROR;
+    finding_end_job(finding);
+}
+
+void end_if_script_failed(void)
+{
+    int error;
+    struct finding *finding = python_uncaught_exception(&error);
+    if (!finding)
+        return;
+    const struct error_record *record = error_latest(error);
+    if (record) {
+        APPEND(finding->headline, ": %s failed with %s: %s", site_info(record->site)->name,
+               error_name(error), record->sentence);
+        finding->mentions[0].site |= (call_site)site_call_id(record->site) << SITE_ADDRESS_BITS;
+        add_record(finding, record);
+    }
+    finding_end_job(finding);
+}
