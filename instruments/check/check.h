@@ -22,6 +22,5 @@ void thread_rules_open(int thread_level);
 void thread_rules_before(const struct call *call);
 void thread_rules_after(void);
 void thread_rules_close(void);
-void thread_rules_see_new_thread(const void *caller);
 
 #endif

@@ -2,6 +2,7 @@
 #include "instruments/check/check.h"
 #include "instruments/report/finding.h"
 #include "instruments/report/ignorable.h"
+#include "instruments/report/spare_stacks.h"
 #include "src/base/threads.h"
 #include "src/shm/procfs.h"
 
@@ -103,24 +104,23 @@ static void check_parallel_region(void)
 
 /* The first address that is in no library which starts threads on its caller's behalf, if it is in
  * the program itself. Otherwise the thread is a library's own, and this gives 0. */
-static uint64_t programs_call_in(const struct stack *stack, uint64_t caller)
+static uint64_t programs_call_in(const struct stack *stack, bool *by_openmp)
 {
-    int i = 0;
-    while (i < stack->depth && stack->addresses[i] != caller)
-        i++;
-    for (; i < stack->depth; i++) {
+    static const char agents[] = "mpi_abi,mpifort_abi,stdc++,c++,boost_thread," OPENMP_LIBRARIES;
+    for (int i = 0; i < stack->depth; i++) {
         const struct module *module = module_at(self->index, stack->addresses[i]);
         if (!module || module->is_ignored)
             return 0;
         if (!module->is_library)
             return stack->addresses[i];
-        if (!lists_library(OPENMP_LIBRARIES ",stdc++,c++,boost_thread", module_path(module)))
+        if (!lists_library(agents, module_path(module)))
             return 0;
+        *by_openmp |= lists_library(OPENMP_LIBRARIES, module_path(module));
     }
     return 0;
 }
 
-void thread_rules_see_new_thread(const void *caller)
+static void check_new_thread(void)
 {
     /* An interpreter or a virtual machine is no program of the user's. */
     if (!pthread_equal(main_thread, pthread_self()) || this_thread.call || !opened_by ||
@@ -129,12 +129,16 @@ void thread_rules_see_new_thread(const void *caller)
     struct finding here = {0};
     publish_modules();
     finding_mention_this_thread(&here);
-    uint64_t place = programs_call_in(&here.stack, (uintptr_t)caller);
+    bool by_openmp = false;
+    uint64_t place = programs_call_in(&here.stack, &by_openmp);
     if (!place)
         return;
     struct finding *finding =
         finding_new("thread level", "%s starts a thread under MPI_THREAD_SINGLE", own_name().text);
-    finding_mention(finding, THIS_PROCESS, place, "the thread is started here");
+    /* GCC may give a parallel region the line of the code before it. */
+    finding_mention(finding, THIS_PROCESS, place, "%s",
+                    by_openmp ? "a parallel region starts about here"
+                              : "the thread is started here");
     warn_of_threads(finding);
 }
 
@@ -245,6 +249,8 @@ void thread_rules_open(int thread_level)
     if (!level_set_by || thread_level != level)
         level_set_by = current_site();
     level = thread_level;
+    if (level == MPI_THREAD_SINGLE)
+        before_new_thread = check_new_thread;
     *(void **)&is_in_parallel_region = dlsym(RTLD_DEFAULT, "omp_in_parallel");
 }
 

@@ -10,6 +10,8 @@
 
 _Thread_local uintptr_t stack_top;
 
+void (*before_new_thread)(void);
+
 static void (*own_handler)(int, siginfo_t *, void *);
 
 static void use_spare(void *spare)
@@ -54,6 +56,8 @@ static void *run_thread(void *argument)
 int chalk_start_thread_by(thread_starter *create, pthread_t *id, const pthread_attr_t *attributes,
                           void *(*run)(void *), void *argument)
 {
+    if (before_new_thread)
+        before_new_thread();
     struct sigaction action;
     if (!own_handler || sigaction(SIGSEGV, NULL, &action) || action.sa_sigaction != own_handler)
         return create(id, attributes, run, argument);

@@ -20,4 +20,7 @@ EXPORT int chalk_start_thread_by(thread_starter *create, pthread_t *id,
 /* Near the top of this thread's own stack; or 0 if that is not known. */
 extern _Thread_local uintptr_t stack_top __attribute__((tls_model("initial-exec")));
 
+/* For --check. It runs in the thread that starts another, without the library's lock. */
+extern void (*before_new_thread)(void);
+
 #endif

@@ -56,7 +56,11 @@ def test_collectives() -> None:
 def test_single() -> None:
     run("--check", SINGLE, "call_in_region", 0, "warning: thread level: rank 0 calls MPI_Barrier "
         "in a parallel region", "{master} MPI_Barrier", "{init} MPI_Init gave MPI_THREAD_SINGLE")
-    for case in ("call_in_region",):
+    for case, row in (("region", "a parallel region starts"), ("pthread", "{pthread} the thread")):
+        run("--check", SINGLE, case, 0, "warning: thread level: rank 0 starts a thread under "
+            "MPI_THREAD_SINGLE", row)
+    run("--strict", SINGLE, "library_thread", 0)
+    for case in ("call_in_region", "region", "pthread"):
         run("--strict", SINGLE, f"{case} right", 0)
         run("--strict", FUNNELED, case, 0)
 
@@ -65,7 +69,15 @@ compiler = ["-cc=clang"] * (sys.argv[1] == "clang")
 Path("probe.c").write_text("#include <omp.h>\nint main(void) { return omp_in_parallel(); }\n")
 if subprocess.run(["mpicc", *compiler, "-fopenmp", "probe.c"]).returncode:
     sys.exit(77)
-subprocess.run(["mpicc", *compiler, "-O2", "-fopenmp", SOURCE, "-o", "hybrid"], check=True)
+Path("pool.c").write_text("""#include <pthread.h>
+int run_in_pool(void *(*work)(void *))
+{
+    pthread_t thread;
+    return pthread_create(&thread, 0, work, 0) || pthread_join(thread, 0);
+}""")
+subprocess.run(["mpicc", "-shared", "-fPIC", "-pthread", "pool.c", "-o", "libpool.so"], check=True)
+subprocess.run(["mpicc", *compiler, "-O2", "-fopenmp", SOURCE, "./libpool.so", "-o", "hybrid"],
+               check=True)
 IS_LLVM = b"__kmpc_" in Path("hybrid").read_bytes()
 for test in [value for name, value in globals().items() if name.startswith("test_")]:
     test()

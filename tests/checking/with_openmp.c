@@ -14,6 +14,8 @@ static bool wrong;
 static int rank, size;
 static volatile int work;
 
+int run_in_pool(void *(*work)(void *)); /* in a shared library */
+
 static void *compute(void *unused)
 {
     work++;
@@ -100,13 +102,15 @@ static void levels(void)
 {
     pthread_t thread;
     CASE (region) {
-#pragma omp parallel num_threads(wrong ? 2 : 1) // region
+#pragma omp parallel num_threads(wrong ? 2 : 1)
         work++;
     }
     CASE (pthread) {
         if (wrong && pthread_create(&thread, NULL, compute, NULL) == 0) // pthread
             pthread_join(thread, NULL);
     }
+    CASE (library_thread)
+        run_in_pool(compute);
     CASE (call_in_region) {
 #pragma omp parallel num_threads(2) if (wrong)
 #pragma omp master
