@@ -112,8 +112,8 @@ static size_t compare(struct fitting *fitting, const struct type *type, uintptr_
     size_t whole = MIN(bytes, MIN(stretch.after, view->end - address)) / size * size;
     if (!layout || holds_anything(layout)) {
         const struct source_type *next = whole || address + size > view->end
-                                        ? NULL
-                                        : stretch_at(view, address + size - 1).layout;
+                                             ? NULL
+                                             : stretch_at(view, address + size - 1).layout;
         if (next && !holds_anything(next))
             note(fitting, FIT_WRONG, address, type);
         else if (!layout && !is_character(type))

@@ -33,7 +33,7 @@ struct source_type {
     bool is_typedef;
     bool has_pointers;
     bool is_polymorphic;
-    bool is_container;            /* a std::vector or std::string */
+    bool is_container;                 /* a std::vector or std::string */
     const struct source_type *element; /* of an array */
     int member_count;
     struct layout_member *members;
@@ -58,8 +58,8 @@ bool layout_is_open_ended(const struct source_type *layout);
 
 /* Numbers of one type in a row, or padding. */
 struct stretch {
-    const struct source_type *layout;    /* null for padding */
-    size_t before, after;           /* its bytes before the offset in question, and from there on */
+    const struct source_type *layout; /* null for padding */
+    size_t before, after; /* its bytes before the offset in question, and from there on */
     const struct source_type *container; /* the outermost that starts at the offset, or null */
 };
 

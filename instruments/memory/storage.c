@@ -40,7 +40,8 @@ const struct call_scope *block_origin(const struct heap_block *block)
     return NULL;
 }
 
-const struct call_scope *scope_of_frame(struct call_frames *frames, int frame, struct surroundings *around)
+const struct call_scope *scope_of_frame(struct call_frames *frames, int frame,
+                                        struct surroundings *around)
 {
     const struct call_scope *scope =
         frame < frames_take(frames) ? scope_at(frames->frames[frame].return_address) : NULL;
@@ -83,12 +84,12 @@ static void look_in_frame(struct call_frames *frames, int index, uintptr_t addre
         if (at.kind != LOCATION_MEMORY || at.word < around.frame->start || at.word > address)
             continue;
         size_t bytes = layout_bytes(variable->layout, &around);
-        if (address - at.word >= bytes || bytes > around.frame->end - at.word ||
-            storage->variable_count == LENGTH(storage->variables))
+        if (address - at.word >= bytes || bytes > around.frame->end - at.word)
             continue;
         struct variable_place place = {variable, at.word, at.word + bytes};
         storage->limit = MAX(storage->limit, place.end);
-        storage->variables[storage->variable_count++] = place;
+        storage->variable_count = MIN(storage->variable_count + 1, (int)LENGTH(storage->variables));
+        storage->variables[storage->variable_count - 1] = place;
         int merit = !variable->is_in_scope ? 0
                     : is_named_up_to(frames, index, variable->name)
                         ? 3

@@ -51,7 +51,8 @@ struct storage {
 struct storage storage_at(struct call_frames *frames, uintptr_t address);
 
 /* Null if this one of the frames has no debug information. */
-const struct call_scope *scope_of_frame(struct call_frames *frames, int frame, struct surroundings *around);
+const struct call_scope *scope_of_frame(struct call_frames *frames, int frame,
+                                        struct surroundings *around);
 
 /* "halo.c:12". Empty for null. */
 struct phrase line_phrase(const struct source_line *line);

@@ -46,7 +46,8 @@ static void add_view(struct view_search *search, struct memory_view view, const 
 }
 
 /* A pointer to a struct may be to one, with something else behind it. */
-static bool fills_block(const struct source_type *item, const struct heap_block *block, uintptr_t at)
+static bool fills_block(const struct source_type *item, const struct heap_block *block,
+                        uintptr_t at)
 {
     return item->bytes && !item->is_polymorphic && (at - block->start) % item->bytes == 0 &&
            block->bytes % item->bytes == 0;
@@ -91,11 +92,11 @@ static size_t readable_items(const struct source_type *item, uintptr_t address)
     return symbol && address + bytes <= symbol->start + symbol->bytes;
 }
 
-static void search_in(struct view_search *search, const struct source_type *layout, uintptr_t address,
-                      int pointers, const struct way *way);
+static void search_in(struct view_search *search, const struct source_type *layout,
+                      uintptr_t address, int pointers, const struct way *way);
 
-static void search_items(struct view_search *search, const struct source_type *item, uintptr_t address,
-                         size_t count, int pointers, const struct way *way)
+static void search_items(struct view_search *search, const struct source_type *item,
+                         uintptr_t address, size_t count, int pointers, const struct way *way)
 {
     for (size_t i = 0; i < count && search->steps < MOST_STEPS; i++)
         search_in(search, item, address + i * item->bytes, pointers,
@@ -117,8 +118,8 @@ static void follow(struct view_search *search, const struct source_type *pointer
 }
 
 /* The object can be read. */
-static void search_in(struct view_search *search, const struct source_type *layout, uintptr_t address,
-                      int pointers, const struct way *way)
+static void search_in(struct view_search *search, const struct source_type *layout,
+                      uintptr_t address, int pointers, const struct way *way)
 {
     if (!layout->has_pointers || search->steps++ >= MOST_STEPS)
         return;
@@ -220,8 +221,8 @@ void find_views(struct call_frames *frames, const struct storage *storage, uintp
 
     /* Behind `void *`, the pointer that took the block from malloc still tells. */
     const struct call_scope *origin = seen && storage->kind == STORAGE_HEAP && !surest_view(found)
-                                     ? block_origin(&storage->block)
-                                     : NULL;
+                                          ? block_origin(&storage->block)
+                                          : NULL;
     if (origin)
         search_frames(&search, frames, origin);
 }
