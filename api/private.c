@@ -11,6 +11,7 @@
 #include "comm/topology.h"
 #include "instruments/check/memory.h"
 #include "src/base/errhandler.h"
+#include "src/base/settings.h"
 #include "src/base/threads.h"
 #include "src/p2p/request.h"
 #include "src/p2p/status.h"
@@ -40,6 +41,12 @@ static const struct {
 void chalk_note_section(void *copy, size_t bytes)
 {
     memory_note_section(copy, bytes);
+}
+
+void chalk_note_array(void *copy, const void *original, size_t item_bytes)
+{
+    if (UNLIKELY(settings.check))
+        memory_note_array(copy, original, item_bytes);
 }
 
 void chalk_set_site(const void *return_address)

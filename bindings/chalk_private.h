@@ -91,6 +91,9 @@ void chalk_copy(void *to, const void *from, MPI_Count count, MPI_Datatype dataty
 /* Tells --check that this block from malloc starts with a copy of an array section. */
 void chalk_note_section(void *copy, size_t bytes);
 
+/* Tells --check that an array of this thread's next call is a converted copy of the program's. */
+void chalk_note_array(void *copy, const void *original, size_t item_bytes);
+
 /* A parcel is memory that any process of the job can read by its number, and that ends when each of
  * its readers has closed it. chalk_parcel_new gives 0 if there is no room. */
 uint64_t chalk_parcel_new(size_t bytes, int readers);

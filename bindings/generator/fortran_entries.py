@@ -107,6 +107,7 @@ class Entry:
         start = (f"frame_take(&frame, {count}, sizeof(MPI_{p.kind}))" if p.direction == "out"
                  else f"to_{plural}(&frame, {p.name}, {count})")
         name = self.local(f"MPI_{p.kind} *", p, start)
+        self.before.append(f"chalk_note_array({name}, {p.name}, sizeof *{p.name});")
         if p.is_written:
             self.after.append(f"from_{plural}({name}, {p.name}, {count});")
         return name

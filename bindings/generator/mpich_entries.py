@@ -54,7 +54,8 @@ class Entry:
         name, length = "c_" + p.name, p.name + "_length"
         given = f"is_status({p.name})" if p.kind == "Status" else p.name
         self.before += [f"const MPI_Count {length} = {given} ? ({self.length(p)}) : 0;",
-                        f"TAKE_ARRAY({item}, {name}, {length});"]
+                        f"TAKE_ARRAY({item}, {name}, {length});",
+                        f"chalk_note_array({name}, {p.name}, sizeof *{p.name});"]
         loop = f"for (MPI_Count i = 0; i < {length}; i++)"
         self.before += [loop, "    " + inward.format(ours=name + "[i]", theirs=p.name + "[i]")]
         if p.is_written:

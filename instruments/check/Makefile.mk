@@ -16,4 +16,4 @@ libmpi_abi_la_SOURCES += instruments/check/buffers.c instruments/check/buffers.h
 libmpi_abi_la_SOURCES += instruments/check/memory.c instruments/check/memory.h \
 	instruments/check/memory_arrays.c instruments/check/memory_bounds.c \
 	instruments/check/memory_lifetimes.c instruments/check/memory_types.c \
-	instruments/check/memory_use.h
+	instruments/check/memory_use.h instruments/check/memory_windows.c

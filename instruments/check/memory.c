@@ -173,6 +173,7 @@ static void call_begins(struct call *call)
         else
             check_array_argument(call, i);
     }
+    forget_converted_arrays();
 }
 
 static void call_ends(struct call *call, int error)
@@ -180,8 +181,11 @@ static void call_ends(struct call *call, int error)
     if (call->outer)
         return;
     check_strings_after(call, error);
-    if (!error)
-        lifetimes_after(call);
+    if (error)
+        return;
+    lifetimes_after(call);
+    if (argument_named(call, NAMED_DISP_UNIT) && site_info(call->site)->flags & CALL_COLLECTIVE)
+        publish_window_type(call);
 }
 
 void memory_checks_start(void)
@@ -189,6 +193,7 @@ void memory_checks_start(void)
     static const struct events events = {.call_begins = call_begins,
                                          .call_ends = call_ends,
                                          .collective_begins = collective_begins,
+                                         .access_begins = check_target_type,
                                          .message_matched = memory_message_matched};
     if (pthread_key_create(&frames_key, free) != 0)
         die("--check needs one more key for threads' data, and none is left");

@@ -26,4 +26,7 @@ bool loans_check_scopes(uintptr_t return_address);
 /* For the bindings: this block from malloc is a copy of an array section. */
 void memory_note_section(void *copy, size_t bytes);
 
+/* For the bindings: an array of the next call stands for the program's own. */
+void memory_note_array(const void *copy, const void *original, size_t item_bytes);
+
 #endif

@@ -1,5 +1,6 @@
 /* The arguments that point to memory, but are no buffers of data: arrays, results and strings. */
 #include "comm/topology.h"
+#include "instruments/check/memory.h"
 #include "instruments/check/memory_use.h"
 
 #include <string.h>
@@ -175,11 +176,35 @@ void check_strings_after(const struct call *call, int error)
         memory_check_use(use);
 }
 
+/* ---- Arrays that a binding has converted ---- */
+
+static _Thread_local struct converted_array {
+    uintptr_t copy, original;
+    size_t item_bytes;
+} converted[2];
+
+void memory_note_array(const void *copy, const void *original, size_t item_bytes)
+{
+    converted[1] = converted[0];
+    converted[0] = (struct converted_array){(uintptr_t)copy, (uintptr_t)original, item_bytes};
+}
+
+void forget_converted_arrays(void)
+{
+    converted[0].copy = converted[1].copy = 0;
+}
+
 void check_array_argument(const struct call *call, int position)
 {
     const struct parameter *parameter = call_parameter(call, position);
     struct memory_use use = {parameter, (uintptr_t)call->arguments[position].pointer, .items = 1};
     size_t size = parameter->item_bytes[call_is_wide()];
+    for (size_t i = 0; i < LENGTH(converted); i++) {
+        if (parameter->is_array && use.argument && use.argument == converted[i].copy) {
+            use.argument = converted[i].original;
+            size = converted[i].item_bytes;
+        }
+    }
     if (!size || use.argument < 4096)
         return;
     if (parameter->kind == PARAMETER_STRING) {

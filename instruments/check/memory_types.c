@@ -90,9 +90,11 @@ static enum fit fit_of_characters(const struct fitting *fitting, struct stretch 
                                   size_t bytes)
 {
     const struct buffer *buffer = fitting->buffer;
-    bool cuts_number = bytes < stretch.after && (stretch.before + bytes) % stretch.layout->bytes;
-    return stretch.container || !is_character(buffer->type->basic) ||
-                   (cuts_number && buffer_bytes(buffer) < 1024)
+    bool cuts_number = is_character(buffer->type->basic) && bytes < stretch.after &&
+                       (stretch.before + bytes) % stretch.layout->bytes;
+    bool misses_member = !is_character(buffer->type->basic) &&
+                         layout_item(fitting->view->layout)->kind == LAYOUT_STRUCT;
+    return stretch.container || misses_member || (cuts_number && buffer_bytes(buffer) < 1024)
                ? FIT_WRONG
                : FIT_UNTIDY;
 }

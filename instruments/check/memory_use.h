@@ -46,7 +46,13 @@ struct phrase advise_on_indirection(const struct memory_view *view, uintptr_t ad
 /* ---- memory_arrays.c ---- */
 
 void check_array_argument(const struct call *call, int position);
+void forget_converted_arrays(void);
 void check_strings_after(const struct call *call, int error);
+
+/* ---- memory_windows.c ---- */
+
+void publish_window_type(const struct call *call);
+void check_target_type(struct window *window, struct access *access);
 
 /* ---- memory_lifetimes.c ---- */
 

@@ -78,10 +78,19 @@ enum log_clock {
     LOG_CLOCKS,
 };
 
+/* See memory_windows.c. */
+struct window_type {
+    atomic64 bytes; /* of one number; 0 if the type is not known */
+    bool is_real;
+    call_site made;
+    char name[40];
+};
+
 /* What all ranks know of one rank's part of a window. Its clocks follow it. */
 struct log {
     atomic64 lock;
     atomic64 additions;
+    struct window_type type;
     bool among_threads;
     bool has_history; /* its owner has hooks, and so no copy */
 

@@ -192,8 +192,9 @@ static void signedness_matters(void)
     uint32_t mine = rank == 0 ? UINT32_MAX : 1, most;
     MPI_Allreduce(&mine, &most, 1, MPI_UINT32_T, MPI_MAX, WORLD);
     CHECK_EQ(most, UINT32_MAX);
-    MPI_Allreduce(&mine, &most, 1, MPI_INT32_T, MPI_MAX, WORLD);
-    CHECK_EQ(most, size > 1 ? 1 : UINT32_MAX);
+    int32_t same_bits = (int32_t)mine, highest;
+    MPI_Allreduce(&same_bits, &highest, 1, MPI_INT32_T, MPI_MAX, WORLD);
+    CHECK_EQ(highest, size > 1 ? 1 : -1);
 }
 
 int main(int argc, char **argv)

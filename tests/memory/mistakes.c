@@ -368,6 +368,24 @@ CASE(in_member)
     free(field.cells);
 }
 
+// case target_type: 122
+// GCC the target is taken as MPI_FLOAT, but the window of rank 0 holds int
+// GCC {made} MPI_Win_allocate made the window
+CASE(target_type)
+{
+    int *cells, whole = 1;
+    float real = 1;
+    MPI_Win window;
+    MPI_Win_allocate(40, sizeof *cells, MPI_INFO_NULL, WORLD, &cells, &window); // made
+    MPI_Win_fence(0, window);
+    if (wrong)
+        MPI_Put(&real, 1, MPI_FLOAT, 0, rank, 1, MPI_FLOAT, window);
+    else
+        MPI_Put(&whole, 1, MPI_INT, 0, rank, 1, MPI_INT, window);
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
+}
+
 // case signedness: 0
 // inexact datatype
 // is taken as MPI_UNSIGNED, but 'value' holds int

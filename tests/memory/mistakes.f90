@@ -104,6 +104,16 @@ subroutine one_status
   call MPI_Waitall(1 + extra, requests, status, ierror)
 end
 
+! case few_requests: 122
+! array_of_requests needs 12 bytes for 3 items, but 'requests' has only 8
+subroutine few_requests
+  use mpi
+  use state
+  integer :: requests(2)
+  requests = MPI_REQUEST_NULL
+  call MPI_Waitall(2 + extra, requests, MPI_STATUSES_IGNORE, ierror)
+end
+
 ! case deallocated: 122
 ! frees the buffer of a pending MPI_Ibcast at {freed}
 subroutine deallocated
@@ -174,6 +184,7 @@ program mistakes
   if (runs('automatic')) call automatic(ten)
   if (runs('section')) call section
   if (runs('one_status')) call one_status
+  if (runs('few_requests')) call few_requests
   if (runs('deallocated')) call deallocated
   if (runs('temporary')) call temporary
   if (runs('legal')) call legal

@@ -160,38 +160,43 @@ __attribute__((constructor)) static void start(void)
 
 static void *recorded(void *memory, size_t bytes, uintptr_t caller)
 {
-    if (memory && is_recording())
+    if (memory)
         add_block((uintptr_t)memory, bytes, caller);
     return memory;
 }
 
+/* Otherwise it is a tail call, so that a sanitizer sees the true caller. */
+#define RECORDED(call, bytes) (is_recording() ? recorded((call), (bytes), CALLER) : (call))
+
 EXPORT void *malloc(size_t bytes)
 {
     FIND_NEXT(malloc);
-    return next ? recorded(next(bytes), bytes, CALLER) : NULL;
+    return next ? RECORDED(next(bytes), bytes) : NULL;
 }
 
 EXPORT void *calloc(size_t count, size_t size)
 {
     FIND_NEXT(calloc);
-    return next ? recorded(next(count, size), count * size, CALLER) : NULL;
+    return next ? RECORDED(next(count, size), count * size) : NULL;
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t bytes)
 {
     FIND_NEXT(aligned_alloc);
-    return recorded(next(alignment, bytes), bytes, CALLER);
+    return RECORDED(next(alignment, bytes), bytes);
 }
 
 EXPORT void *memalign(size_t alignment, size_t bytes)
 {
     FIND_NEXT(memalign);
-    return recorded(next(alignment, bytes), bytes, CALLER);
+    return RECORDED(next(alignment, bytes), bytes);
 }
 
 EXPORT int posix_memalign(void **memory, size_t alignment, size_t bytes)
 {
     FIND_NEXT(posix_memalign);
+    if (!is_recording())
+        return next(memory, alignment, bytes);
     int error = next(memory, alignment, bytes);
     if (!error)
         recorded(*memory, bytes, CALLER);
@@ -272,5 +277,5 @@ EXPORT void *realloc(void *memory, size_t bytes)
         forget((uintptr_t)memory);
         unlock();
     }
-    return next ? recorded(next(memory, bytes), bytes, CALLER) : NULL;
+    return next ? RECORDED(next(memory, bytes), bytes) : NULL;
 }
