@@ -12,13 +12,7 @@
 
 /* ---- What has been judged before. All of this file's state is under memory_lock. ---- */
 
-static uint64_t mix(uint64_t sum, uint64_t word)
-{
-    sum = (sum ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return sum ^ sum >> 32;
-}
-
-static uint64_t *memo_of(uint64_t key)
+uint64_t *memo_of(uint64_t key)
 {
     static uint64_t memos[1 << 13];
     return &memos[key % LENGTH(memos)];
@@ -27,26 +21,27 @@ static uint64_t *memo_of(uint64_t key)
 bool is_first_finding(call_site site, const struct parameter *parameter, bool is_error)
 {
     static uint64_t made[1 << 10];
-    uint64_t key = mix(mix(site, (uintptr_t)parameter), is_error);
+    uint64_t key = mix_key(mix_key(site, (uintptr_t)parameter), is_error);
     bool is_first = made[key % LENGTH(made)] != key;
     made[key % LENGTH(made)] = key;
     return is_first;
 }
 
-/* The frame's address tells one chain of callers from another. In a block that is large enough,
- * only the types are in question, and those go by where it was allocated. */
+/* In a block that is large enough, only the types are in question, and those go by where it was
+ * allocated. */
 static uint64_t key_of(const struct memory_use *use)
 {
     const struct type *type = use->buffer.type;
-    uint64_t key = mix(mix(current_site(), (uintptr_t)use->parameter), (uintptr_t)this_thread.call);
-    key = mix(mix(mix(key, type->signature.hash), type->extent), (uintptr_t)type->object.handle);
+    uint64_t key = mix_key(key_of_call(), (uintptr_t)use->parameter);
+    key = mix_key(mix_key(mix_key(key, type->signature.hash), type->extent),
+                  (uintptr_t)type->object.handle);
     struct heap_block block;
     if (is_on_own_stack(use->low) || !allocator || !allocator->find(use->low, &block))
-        return mix(mix(key, use->low), use->high);
+        return mix_key(mix_key(key, use->low), use->high);
     if (block.freed_by || use->high > block.start + block.bytes)
         return 0;
     for (size_t i = 0; i < LENGTH(block.allocated_by.addresses); i++)
-        key = mix(key, block.allocated_by.addresses[i]);
+        key = mix_key(key, block.allocated_by.addresses[i]);
     return key;
 }
 

@@ -23,13 +23,25 @@ static struct stack_home home_of(uintptr_t address)
             allocator->watch(address);
         return (struct stack_home){0};
     }
+    /* A home in the caller's own frame holds while the same return address ends that frame. */
+    static struct known_home {
+        uint64_t key;
+        struct stack_home home;
+    } known_homes[256];
+    uint64_t key = mix_key(key_of_call(), address);
+    struct known_home *known = &known_homes[key % LENGTH(known_homes)];
+    if (known->key == key &&
+        peek_word(known->home.frame_end - sizeof(void *)) == known->home.frame_return)
+        return known->home;
     for (int i = 0; i + 1 < frames_take(frames); i++) {
         const struct stack_frame *frame = &frames->frames[i];
         if (frame->start <= address && address < frame->end) {
             struct storage storage = storage_at(frames, address);
-            return (struct stack_home){address, frame->end, frame[1].return_address,
-                                       storage.is_certain ? storage.variables[0].declaration
-                                                          : NULL};
+            struct stack_home home = {address, frame->end, frame[1].return_address,
+                                      storage.is_certain ? storage.variables[0].declaration : NULL};
+            if (i == 0)
+                *known = (struct known_home){key, home};
+            return home;
         }
     }
     return (struct stack_home){0};
@@ -52,7 +64,7 @@ static bool has_left_block(const struct stack_home *home, const struct call_scop
 /* Under memory_lock. */
 static bool has_left_scope(const struct stack_home *home, struct call_frames *frames)
 {
-    if (!home->address || !stack_is_own(home->address) || !frames_take(frames) ||
+    if (!stack_is_own(home->address) || !frames_take(frames) ||
         !stack_is_own(frames->frames[0].start))
         return false;
     for (int i = 0; i + 1 < frames->count; i++) {
@@ -62,6 +74,20 @@ static bool has_left_scope(const struct stack_home *home, struct call_frames *fr
         return frame->end > home->frame_end || frame[1].return_address != home->frame_return ||
                has_left_block(home, scope_of_frame(frames, i, NULL));
     }
+    return false;
+}
+
+static bool is_gone(const struct stack_home *home, struct call_frames *frames)
+{
+    if (!home->address)
+        return false;
+    uint64_t key = mix_key(mix_key(key_of_call(), home->address), home->frame_return);
+    key = mix_key(key, (uintptr_t)home->declaration);
+    if (this_thread.call && *memo_of(key) == key)
+        return false;
+    if (has_left_scope(home, frames))
+        return true;
+    *memo_of(key) = key;
     return false;
 }
 
@@ -117,7 +143,7 @@ static bool check_scopes(struct call_frames *frames)
     struct loan *loan = NULL;
     for (int i = 0; i < CHECKED && !finding && (loan = loan_before(loan)); i++)
         for (size_t side = 0; side < LENGTH(loan->homes) && !loan->is_reported; side++)
-            if (has_left_scope(&loan->homes[side], frames))
+            if (is_gone(&loan->homes[side], frames))
                 finding = report_scope(loan, &loan->homes[side], frames->site);
     memory_unlock();
     loans_unlock();
@@ -241,7 +267,7 @@ static struct finding *judge_holdings(const struct call *call, bool *is_error)
         *is_error = relies_on(call, holding);
         if (!ends && !*is_error)
             continue;
-        if (!*holding->fate.text && has_left_scope(&holding->home, frames_of_call()))
+        if (!*holding->fate.text && is_gone(&holding->home, frames_of_call()))
             APPEND(holding->fate.text, "(%s) left its scope", name_of(&holding->home).text);
         struct finding *finding =
             *holding->fate.text && is_first_finding(holding->call.site, NULL, *is_error)

@@ -31,6 +31,23 @@ struct call_frames *frames_of_call(void);
 bool memory_check_use(struct memory_use use);
 void memory_message_matched(const struct transfer *receive, const struct packet *message);
 
+/* ---- Memos of what has been found in order, since unwinding takes microseconds ---- */
+
+static inline uint64_t mix_key(uint64_t sum, uint64_t word)
+{
+    sum = (sum ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return sum ^ sum >> 32;
+}
+
+/* The record's address tells one depth of the stack from another. */
+static inline uint64_t key_of_call(void)
+{
+    return mix_key(current_site(), (uintptr_t)this_thread.call);
+}
+
+/* Under memory_lock: the place for a key, which others share. */
+uint64_t *memo_of(uint64_t key);
+
 /* False if this has been asked before, so that a loop makes one finding. */
 bool is_first_finding(call_site site, const struct parameter *parameter, bool is_error);
 
