@@ -161,12 +161,15 @@ static void collective_begins(const struct collective *collective, bool persiste
 
 static void call_begins(struct call *call)
 {
-    if (call->outer)
+    if (call->outer) {
+        forget_freed_by(call);
         return;
+    }
     struct call_frames *frames = frames_of_call();
     frames->site = call->site & SITE_IS_TEXT ? 0 : site_address(call->site);
     frames->count = -1;
     lifetimes_before(call);
+    forget_freed_by(call);
     for (int i = 0; i < site_info(call->site)->parameter_count; i++) {
         if (call_parameter(call, i)->kind == PARAMETER_BUFFER)
             check_buffer(call, i);

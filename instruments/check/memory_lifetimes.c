@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the loans, the latest so many have their scopes checked. That bounds the cost of a call. */
-#define CHECKED 64
+/* Of the loans and of the holdings, the latest so many count. That bounds the cost of a call. */
+#define LOANS_IN_SCOPE 64
+#define LOANS_AT_FREE 2048
+#define MOST_HOLDINGS 256
 
 /* ---- Scopes ---- */
 
@@ -141,7 +143,7 @@ static bool check_scopes(struct call_frames *frames)
     memory_lock();
     struct finding *finding = NULL;
     struct loan *loan = NULL;
-    for (int i = 0; i < CHECKED && !finding && (loan = loan_before(loan)); i++)
+    for (int i = 0; i < LOANS_IN_SCOPE && !finding && (loan = loan_before(loan)); i++)
         for (size_t side = 0; side < LENGTH(loan->homes) && !loan->is_reported; side++)
             if (is_gone(&loan->homes[side], frames))
                 finding = report_scope(loan, &loan->homes[side], frames->site);
@@ -172,6 +174,14 @@ struct holding {
 };
 
 static struct link holdings = EMPTY_LIST(holdings); /* under memory_lock */
+static int holding_count;
+
+static void drop_holding(struct link *link)
+{
+    list_remove(link);
+    free(CONTAINER_OF(link, struct holding, link));
+    holding_count--;
+}
 
 /* The window, communicator or session of the call, or null. */
 static const void *subject_of(const struct call *call)
@@ -204,6 +214,8 @@ static void hold(const struct call *call, enum parameter_id id)
     memory_lock();
     holding->home = home_of(start);
     list_append(&holdings, &holding->link);
+    if (++holding_count > MOST_HOLDINGS)
+        drop_holding(holdings.next);
     memory_unlock();
 }
 
@@ -273,10 +285,8 @@ static struct finding *judge_holdings(const struct call *call, bool *is_error)
             *holding->fate.text && is_first_finding(holding->call.site, NULL, *is_error)
                 ? report_holding(holding, *is_error)
                 : NULL;
-        if (ends || *holding->fate.text) {
-            list_remove(link);
-            free(holding);
-        }
+        if (ends || *holding->fate.text)
+            drop_holding(link);
         if (finding)
             return finding;
     }
@@ -343,8 +353,8 @@ static void before_freeing(const struct heap_block *block)
     bool is_held = false;
     LIST_EACH (link, &holdings)
         is_held |= lies_in(CONTAINER_OF(link, struct holding, link)->start, block);
-    struct loan *lent = NULL;
-    for (struct loan *loan = NULL; (loan = loan_before(loan));) {
+    struct loan *lent = NULL, *loan = NULL;
+    for (int i = 0; i < LOANS_AT_FREE && (loan = loan_before(loan)); i++) {
         if (!loan->is_reported && ((loan->reads.count && lies_in(loan->reads.start, block)) ||
                                    (loan->writes.count && lies_in(loan->writes.start, block)))) {
             loan->is_reported = true;
@@ -389,8 +399,7 @@ static void forget_block(uintptr_t start, uintptr_t freed_by)
 
 void lifetimes_before(const struct call *call)
 {
-    struct call_frames *frames = frames_of_call();
-    check_scopes(frames);
+    check_scopes(frames_of_call());
     for (bool is_error, goes_on = true; goes_on;) {
         memory_lock();
         struct finding *finding = judge_holdings(call, &is_error);
@@ -398,6 +407,10 @@ void lifetimes_before(const struct call *call)
         if ((goes_on = finding))
             (is_error ? finding_raise : finding_warn)(finding);
     }
+}
+
+void forget_freed_by(const struct call *call)
+{
     enum call_id id = site_base_id(call->site);
     const struct window *window =
         id == CALL_ID_WIN_FREE ? object_find(subject_of(call), KIND_WIN) : NULL;
@@ -405,7 +418,8 @@ void lifetimes_before(const struct call *call)
         part_of(window, window->rank)->memory.bytes)
         forget_block(part_of(window, window->rank)->memory.address, 0);
     if (id == CALL_ID_FREE_MEM)
-        forget_block((uintptr_t)argument_named(call, NAMED_BASE)->pointer, frames->site);
+        forget_block((uintptr_t)argument_named(call, NAMED_BASE)->pointer,
+                     call->outer ? 0 : frames_of_call()->site);
 }
 
 /* The parts of a shared window are meant to be used as one, so those have no bounds here. */

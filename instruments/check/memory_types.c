@@ -237,7 +237,10 @@ static void advise(struct finding *finding, const struct memory_use *use,
     APPEND(finding->advice, "%s", advise_on_indirection(view, misfit->address).text);
     if (*finding->advice)
         return;
-    if (use->items)
+    if (!use->items && argument_named(this_thread.call, NAMED_RECVTYPES) && layout &&
+        misfit->stretch.before % MAX(layout->bytes, 1))
+        APPEND(finding->advice, "The displacements of this call are in bytes, not in items.");
+    else if (use->items)
         APPEND(finding->advice, "Declare the array with the type that the call asks for.");
     else if (is_character(type->basic))
         APPEND(finding->advice, "For plain bytes, use MPI_BYTE and count in bytes.");

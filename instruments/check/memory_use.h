@@ -75,6 +75,7 @@ void check_target_type(struct window *window, struct access *access);
 
 void lifetimes_start(void);
 void lifetimes_before(const struct call *call);
+void forget_freed_by(const struct call *call); /* also for a callback's calls */
 void lifetimes_after(const struct call *call);
 
 #endif

@@ -78,7 +78,9 @@ static void look_in_frame(struct call_frames *frames, int index, uintptr_t addre
     int best = 0; /* 1 for a variable in scope, 2 if it is certain, 3 if it is named */
     for (int i = 0; scope && i < scope->declaration_count; i++) {
         struct declaration *variable = &scope->declarations[i];
-        if (!variable->is_in_scope && !scope->is_optimized)
+        /* A parameter that is passed by reference lies in another variable. */
+        if ((!variable->is_in_scope && !scope->is_optimized) ||
+            (variable->is_parameter && scope->language == LANGUAGE_FORTRAN))
             continue;
         struct location at = locate(&variable->entry, DW_AT_location, &around);
         if (at.kind != LOCATION_MEMORY || at.word < around.frame->start || at.word > address)

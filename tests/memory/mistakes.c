@@ -609,6 +609,17 @@ CASE(legal_neighbours)
     MPI_Type_free(&type);
 }
 
+CASE(legal_after_status)
+{
+    int *values = calloc(ten, sizeof *values), is_done = 0;
+    MPI_Request request;
+    MPI_Ibcast(values, ten, MPI_INT, 0, WORLD, &request);
+    while (!is_done)
+        MPI_Request_get_status(request, &is_done, IGNORE);
+    free(values);
+    MPI_Wait(&request, IGNORE);
+}
+
 /* An optimiser gives these one place, and merges their calls. */
 CASE(legal_sharing)
 {

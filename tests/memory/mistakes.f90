@@ -155,7 +155,7 @@ subroutine legal
   use mpi
   use state
   real(8) :: grid(20, 20), work(4), total
-  integer :: later(10), sums(10)
+  integer :: later(10), sums(10), request
   complex(8) :: waves(2)
   grid = ten
   call MPI_Allreduce(grid(1, :), grid(:, 2), 20, MPI_REAL8, MPI_SUM, MPI_COMM_WORLD, ierror)
@@ -166,6 +166,13 @@ subroutine legal
   call use_as_integers(work)
   waves = 0
   call MPI_Bcast(waves, 4, MPI_REAL8, 0, MPI_COMM_WORLD, ierror)
+  call start(sums, request)
+  call MPI_Wait(request, MPI_STATUS_IGNORE, ierror)
+contains
+  subroutine start(values, request)
+    integer :: values(10), request
+    call MPI_Ibcast(values, 10, MPI_INTEGER, 0, MPI_COMM_WORLD, request, ierror)
+  end subroutine
 end
 
 program mistakes

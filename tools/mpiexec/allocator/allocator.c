@@ -99,8 +99,8 @@ static bool find(uintptr_t address, struct heap_block *block)
     lock();
     const struct block_record *record = record_holding(address);
     /* A page's first byte may belong to another mapping. */
-    if (!record && address % 4096)
-        record = record_holding(address - 1);
+    if (!record && address % 4096 && (record = record_holding(address - 1)) && !record->has_gap)
+        record = NULL;
     if (record)
         *block = block_of(record);
     unlock();
@@ -114,17 +114,22 @@ static void forget(uintptr_t start)
         record_remove(record);
 }
 
-static void add_block(uintptr_t start, size_t bytes, uintptr_t caller)
+static void add_block(uintptr_t start, size_t bytes, uintptr_t caller, bool has_gap)
 {
     struct callers callers;
     bool has_stack = callers_take(caller, bytes, &callers);
     lock();
     forget(start);
-    record_add(
-        (struct block_record){.start = start,
-                              .bytes = bytes,
-                              .allocated_by = has_stack ? callers_to_word(&callers) : caller});
+    record_add((struct block_record){.start = start,
+                                     .bytes = bytes,
+                                     .allocated_by = has_stack ? callers_to_word(&callers) : caller,
+                                     .has_gap = has_gap});
     unlock();
+}
+
+static void add_other_block(uintptr_t start, size_t bytes, uintptr_t caller)
+{
+    add_block(start, bytes, caller, false);
 }
 
 static void remove_block(uintptr_t start)
@@ -143,7 +148,7 @@ static void watch(uintptr_t address)
     unlock();
 }
 
-EXPORT struct allocator chalk_allocator = {find, add_block, remove_block, watch, NULL};
+EXPORT struct allocator chalk_allocator = {find, add_other_block, remove_block, watch, NULL};
 
 __attribute__((constructor)) static void start(void)
 {
@@ -161,7 +166,7 @@ __attribute__((constructor)) static void start(void)
 static void *recorded(void *memory, size_t bytes, uintptr_t caller)
 {
     if (memory)
-        add_block((uintptr_t)memory, bytes, caller);
+        add_block((uintptr_t)memory, bytes, caller, true);
     return memory;
 }
 
@@ -210,7 +215,7 @@ EXPORT size_t malloc_usable_size(void *memory)
     size_t bytes = next(memory);
     struct heap_block block;
     if (memory && is_recording() && find((uintptr_t)memory, &block) && !block.freed_by)
-        add_block(block.start, bytes, block.allocated_by.addresses[0]);
+        add_block(block.start, bytes, block.allocated_by.addresses[0], true);
     return bytes;
 }
 

@@ -10,7 +10,8 @@ struct block_record {
     uintptr_t start;
     size_t bytes;
     uintptr_t allocated_by; /* see callers.h */
-    uintptr_t freed_by : 63, is_watched : 1;
+    uintptr_t freed_by : 62, is_watched : 1;
+    uintptr_t has_gap : 1; /* what follows it is no one's, as with each block from malloc */
 };
 
 /* Records nothing if memory is short. */
