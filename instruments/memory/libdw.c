@@ -2,6 +2,7 @@
 #include "instruments/memory/libdw.h"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 #ifndef LIBDW_FILE /* a wheel has its own */
 #define LIBDW_FILE "libdw.so.1"
@@ -15,7 +16,8 @@ bool libdw_load(void)
     if (was_tried)
         return is_loaded;
     was_tried = true;
-    void *library = dlopen(LIBDW_FILE, RTLD_NOW | RTLD_LOCAL);
+    /* Without a loader, dlopen succeeds, but libdw's thread-local variables do not work. */
+    void *library = getauxval(AT_BASE) ? dlopen(LIBDW_FILE, RTLD_NOW | RTLD_LOCAL) : NULL;
 #define LOAD(name) &&(*(void **)&dw.name = dlsym(library, #name))
     is_loaded = library LIBDW_FUNCTIONS(LOAD) && dw.elf_version(EV_CURRENT) != EV_NONE;
     return is_loaded;
