@@ -15,6 +15,8 @@
 
 #define PAGE 4096
 #define LARGEST_FRAME (UINT64_C(1) << 36)
+#define LARGEST_STACK (UINT64_C(1) << 26) /* but for a few programs */
+#define SHORT_FUNCTION 32
 #define MEBIBYTE (1024 * 1024)
 
 /* A copy may touch any of a buffer's first bytes first. */
@@ -188,6 +190,33 @@ static void explain_bad_address(struct finding *finding, const siginfo_t *detail
                *overrun_advice() ? " " : "", overrun_advice());
 }
 
+/* The compiler's check of a function's frame calls this. */
+extern void __stack_chk_fail(void) __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
+
+static bool is_overwritten(const struct stack *stack)
+{
+    for (int i = 0; i < stack->depth && __stack_chk_fail; i++)
+        if (stack->addresses[i] - (uintptr_t)__stack_chk_fail <= SHORT_FUNCTION)
+            return true;
+    return false;
+}
+
+static void explain_lost_stack(struct finding *finding)
+{
+    const struct filled_buffer *largest = NULL;
+    for (size_t i = 0; i < LENGTH(history.filled); i++)
+        if (stack_top - (uintptr_t)history.filled[i].base < LARGEST_STACK &&
+            history.filled[i].bytes > (largest ? largest->bytes : 0))
+            largest = &history.filled[i];
+    APPEND(finding->explanation, "Its stack may have been overwritten.");
+    if (largest && stack_top)
+        APPEND(finding->explanation,
+               " The most that MPI has received into a local variable is %zu bytes, in %s (%s).",
+               largest->bytes, site_info(largest->site)->name,
+               place_phrase(self->index, largest->site).text);
+    APPEND(finding->advice, "%s", overrun_advice());
+}
+
 static void explain_signal(struct finding *finding, const siginfo_t *details,
                            uintptr_t stack_pointer)
 {
@@ -214,8 +243,10 @@ void explain_crash(struct finding *finding, const siginfo_t *details)
             finding_mention_this_thread(finding);
         return;
     }
-    APPEND(finding->advice, "%s", overrun_advice());
+    explain_lost_stack(finding);
     uintptr_t stack_pointer = finding_mention_this_thread(finding);
-    finding->advice[0] = '\0';
+    if (!this_thread.call && is_overwritten(&finding->stack))
+        return;
+    finding->explanation[0] = finding->advice[0] = '\0';
     explain_signal(finding, details, stack_pointer);
 }

@@ -19,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static pid_t own_pid;      /* a child made by fork is no rank */
@@ -31,20 +32,32 @@ static const char *const crashes[] = {
     [SIGILL] = "Illegal instruction", [SIGABRT] = "Aborted",
 };
 
-static void on_crash(int number, siginfo_t *details, void *context)
+/* Several threads may crash at once, and looking at an overwritten stack may crash again. */
+static void report_crash(const siginfo_t *details)
 {
-    (void)context;
-    if (getpid() == own_pid) {
+    static atomic32 first_thread;
+    uint32_t thread = (uint32_t)syscall(SYS_gettid);
+    if (compare_swap32(&first_thread, 0, thread)) {
         report_ignored_error();
-        struct finding *finding = finding_new("crash", "%s was killed by signal %d (%s)",
-                                              own_name().text, number, crashes[number]);
-        finding->status = EXIT_SIGNAL + number;
+        struct finding *finding =
+            finding_new("crash", "%s was killed by signal %d (%s)", own_name().text,
+                        details->si_signo, crashes[details->si_signo]);
+        finding->status = EXIT_SIGNAL + details->si_signo;
         finding->is_fatal = true;
         finding_keep(finding);
         explain_crash(finding, details);
-        report_if_alone();
-        heap_before_exit();
+    } else if (load_acquire32(&first_thread) != thread) {
+        sleep(5); /* the first one ends the process */
     }
+    report_if_alone();
+    heap_before_exit();
+}
+
+static void on_crash(int number, siginfo_t *details, void *context)
+{
+    (void)context;
+    if (getpid() == own_pid)
+        report_crash(details);
     /* This is held back until the handler returns, so a core file shows the crash itself. */
     if (signal(number, SIG_DFL) == SIG_ERR || raise(number))
         _exit(EXIT_SIGNAL + number);

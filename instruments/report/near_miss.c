@@ -179,10 +179,29 @@ static void compare_posted_receives(struct finding *account)
     }
 }
 
+/* A Wait returns at once for such a request, so nothing else shows it. */
+static void look_for_unstarted(struct statement *statement)
+{
+    struct finding *account = &statement->account;
+    for (uint32_t index = 0; index < handle_count && !statement->has_unstarted; index++) {
+        const struct request *request = (struct request *)handle_table[index].object;
+        if (handle_table[index].kind != KIND_REQUEST || !handle_table[index].live_handle ||
+            !request->persistent || request->started != request->object.created)
+            continue;
+        statement->has_unstarted = true;
+        if (!account->explanation[0])
+            APPEND(account->explanation,
+                   "%s has never called MPI_Start on its request from %s (%s).", own_name().text,
+                   site_info(request->object.created)->name,
+                   place_phrase(self->index, request->object.created).text);
+    }
+}
+
 void near_miss_of_rank(struct statement *statement)
 {
     struct finding *account = &statement->account;
     compare_posted_receives(account);
+    look_for_unstarted(statement);
     const struct match_entry *entry = NULL;
     for (int i = 0; i < MESSAGES_COMPARED && !account->explanation[0] &&
                     (entry = match_next(&unexpected_queue, entry));

@@ -169,7 +169,7 @@ struct statement {
     bool needs_any;         /* one of `awaited` would do */
     struct process_set awaited;
     int stray_sender; /* of a message that it has not received, if the account names one; or -1 */
-    bool polls, has_posted_receive, holds_messages, has_called_exit;
+    bool polls, has_posted_receive, holds_messages, has_unstarted, has_called_exit;
     bool heap_is_damaged; /* the account explains that, in place of a near miss */
 
     /* If the first obstacle is a message: its other end, or MPI_ANY_SOURCE; how many of the

@@ -81,6 +81,18 @@ static void cycles(void)
             MPI_Ssend(numbers, 1, MPI_INT, other, 0, WORLD);
     }
     /* -n 2: 120
+     * Rank 0 has never called MPI_Start on its request from MPI_Send_init ({a}).
+     * !gets as far
+     */
+    CASE (never_started) {
+        MPI_Recv_init(more, 1, MPI_INT, other, 0, WORLD, &requests[0]);
+        MPI_Send_init(numbers, 1, MPI_INT, other, 0, WORLD, &requests[1]); // a
+        MPI_Startall(2 - wrong, requests);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+        MPI_Request_free(&requests[0]);
+        MPI_Request_free(&requests[1]);
+    }
+    /* -n 2: 120
      * It is its own partner
      * !a nonblocking call
      * !only one rank
@@ -98,6 +110,7 @@ static void dead_ends(void)
      * rank 0 will send no more
      * !each other
      * !the source,
+     * !source of -1
      */
     CASE (never_told_to_stop) {
         for (int worker = 1; worker < size && rank == 0 && !wrong; worker++)

@@ -23,6 +23,20 @@ int main(int argc, char **argv) {
 }
 """
 
+STACK = """
+#include <mpi.h>
+static void receive(int count) {
+    static char data[200] = {[0 ... 199] = 1};
+    char small[8];
+    MPI_Sendrecv(data, count, MPI_CHAR, 0, 0, small, count, MPI_CHAR, 0, 0, MPI_COMM_SELF, 0);
+}
+int main(int argc, char **argv) {
+    MPI_Init(0, 0);
+    receive(argv[1][0] == 'm' ? 200 : 8);
+    *(volatile int *)0 = 0;
+}
+"""
+
 THREAD = """
 #include <mpi.h>
 #include <pthread.h>
@@ -86,6 +100,9 @@ if sys.argv[1] == "heap":
                "--check", "!own partner")
         expect("o" + ending, "something has written past a block", "!was given a buffer")
         expect("-" + ending, "mpiexec: ", "!heap of")
+    build("mpicc -fstack-protector-all", "stack.c", STACK)
+    expect("m", "into a local variable is 200 bytes, in MPI_Sendrecv (stack.c:6)")
+    expect("-", "null pointer", "!overwritten")
 elif sys.argv[1] == "thread":
     build("mpicc -pthread", "thread.c", THREAD)
     expect("", "A thread ran out of stack", "thread.c:", "recursion", "!array")

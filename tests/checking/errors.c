@@ -26,6 +26,13 @@ static void own_handler(int number)
 
 static void errors(void)
 {
+    /* -n 2: 120
+     * A source of -1 means
+     */
+    CASE (left_of_first) {
+        MPI_Sendrecv(numbers, 1, MPI_INT, rank ? MPI_PROC_NULL : 1, 0, more, 1, MPI_INT,
+                     rank || wrong ? rank - 1 : MPI_PROC_NULL, 0, WORLD, IGNORE);
+    }
     /* -n 4: 121
      * mpiexec: error: MPI_Send failed on rank 3 with MPI_ERR_RANK: dest is 4, but MPI_COMM_WORLD
      * rank 3 {a} MPI_Send(count=1, MPI_INT, dest=4, tag=0, MPI_COMM_WORLD)

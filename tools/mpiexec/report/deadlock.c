@@ -9,6 +9,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define STEPS_NAMED 4
@@ -99,18 +100,21 @@ static bool advise_on_order(struct report *report, const struct place *one,
 {
     if (other && strcmp(one->text, other->text) == 0)
         return false;
+    if (!other) {
+        ADD_SENTENCE(report->advice, "If that is so already, one rank has made a collective call "
+                                     "that another has not.");
+        return true;
+    }
     char before[sizeof report->advice] = "";
     APPEND(before, "%s", report->advice);
     report->advice[0] = '\0';
-    if (other)
-        ADD_SENTENCE(report->explanation,
-                     "The calls at %s and %s have met, since collective calls are matched by their "
-                     "order alone.",
-                     one->text, other->text);
+    ADD_SENTENCE(report->explanation,
+                 "The calls at %s and %s have met, since collective calls are matched by their "
+                 "order alone.",
+                 one->text, other->text);
     ADD_SENTENCE(report->advice,
-                 "%s, one rank has made a collective call that another has not. Otherwise, %c%s",
-                 other ? "If they are not meant to meet"
-                       : "If the other rank is not at the same step of the program",
+                 "If they are not meant to meet, one rank has made a collective call that another "
+                 "has not. Otherwise, %c%s",
                  tolower((unsigned char)before[0]), before + 1);
     return true;
 }
@@ -303,7 +307,7 @@ static bool explain_mismatch(struct report *report, const struct heart *heart)
 /* How the ranks of a cycle wait, and what they have done before. */
 struct habits {
     bool uses_requests, uses_sendrecv, makes_intercomm;
-    bool has_received, has_posted_receive;
+    bool has_received, has_posted_receive, has_unstarted;
 };
 
 static struct habits habits_of(const struct process_set *members)
@@ -316,6 +320,7 @@ static struct habits habits_of(const struct process_set *members)
         habits.makes_intercomm |=
             id == CALL_ID_INTERCOMM_CREATE || id == CALL_ID_INTERCOMM_CREATE_FROM_GROUPS;
         habits.has_received |= statement_of(process)->received != 0;
+        habits.has_unstarted |= statement_of(process)->has_unstarted;
         habits.has_posted_receive |= statement_of(process)->has_posted_receive;
     }
     return habits;
@@ -350,7 +355,7 @@ static void explain_receives(struct report *report, struct habits habits)
                                      "remote_leader each other's rank in peer_comm.");
         return;
     }
-    bool has_sent = habits.has_received || habits.uses_sendrecv;
+    bool has_sent = habits.has_received || habits.uses_sendrecv || habits.has_unstarted;
     for (int process = 0; process < rank_count; process++)
         has_sent |= statement_of(process) && statement_of(process)->holds_messages;
     if (!has_sent) {
@@ -374,7 +379,8 @@ static void explain_sends(struct report *report, struct habits habits)
                               ? "wait for the sends only after the receives"
                               : "use MPI_Sendrecv, or let one rank receive first, or use MPI_Isend "
                                 "and wait for it after the receive";
-    if (!habits.has_received && !habits.has_posted_receive && !habits.uses_sendrecv) {
+    if (!habits.has_received && !habits.has_posted_receive && !habits.has_unstarted &&
+        !habits.uses_sendrecv) {
         ADD_SENTENCE(report->explanation,
                      "Each waits for its send to be received, so none gets as far as a receive.");
         ADD_SENTENCE(report->advice, "%s.", reorder);
@@ -441,6 +447,22 @@ static void explain_cycle(struct report *report, unsigned obstacles)
 
 /* ---- The other shapes ---- */
 
+/* True if the source file can be read, and never names the wildcard. */
+static bool lacks_any_source(const struct place *place)
+{
+    FILE *source = place->file && !place->is_python ? fopen(place->file, "re") : NULL;
+    if (!source)
+        return false;
+    char *line = NULL;
+    size_t capacity;
+    bool lacks = true;
+    while (lacks && getline(&line, &capacity, source) >= 0)
+        lacks = !strcasestr(line, "ANY_SOURCE");
+    free(line);
+    fclose(source);
+    return lacks;
+}
+
 static void explain_missing_send(struct report *report, const struct heart *heart)
 {
     struct process_set gone = finished_and_awaited(heart->first);
@@ -449,6 +471,11 @@ static void explain_missing_send(struct report *report, const struct heart *hear
                      "No message that matches is on its way, and %s will send no more.",
                      name_ranks(&gone).text);
     tell_receipts(report, heart->first);
+    if (statement_of(heart->first)->partner == MPI_ANY_SOURCE &&
+        lacks_any_source(place_of(heart->first, site_of(heart->first))))
+        ADD_SENTENCE(report->advice,
+                     "A source of -1 means MPI_ANY_SOURCE. If this one is the neighbour of an end "
+                     "rank, use MPI_PROC_NULL, which stands for none.");
     ADD_SENTENCE(report->advice,
                  "Each receive needs a send of its own. Check %sthe send's dest, and how often "
                  "each is called.",
@@ -462,12 +489,15 @@ static void explain_dead_end(struct report *report, const struct heart *heart)
     if (statement->obstacle == OBSTACLE_COLLECTIVE) {
         ADD_SENTENCE(report->explanation, "This call is collective, but %s did not make it.",
                      name_ranks(&gone).text);
-        ADD_SENTENCE(report->advice,
-                     "Every rank must make %s%s, equally often. Look for an if, a return or a loop "
-                     "that depends on the rank.",
-                     statement->collective ? "the call to " : "",
-                     statement->collective ? name_of(heart->first, statement->collective)
-                                           : "the same call");
+        ADD_SENTENCE(
+            report->advice,
+            "Every rank must make %s%s, equally often and on the same %s. Look for an if, a return "
+            "or a loop that depends on the rank.",
+            statement->collective ? "the call to " : "",
+            statement->collective ? name_of(heart->first, statement->collective) : "the same call",
+            statement->collective && !call_takes(site_info(statement->collective), PARAMETER_FILE)
+                ? "communicator"
+                : "object");
     } else if (waits_to_receive(heart->first)) {
         explain_missing_send(report, heart);
     } else if (statement->obstacle == OBSTACLE_SEND) {
@@ -489,8 +519,8 @@ static void explain_waiting_for_nobody(struct report *report, int process)
     } else if (mine->collective && count_ranks(&mine->awaited)) {
         ADD_SENTENCE(report->explanation, "All ranks have called %s, and yet it cannot end.",
                      name_of(process, mine->collective));
-        ADD_SENTENCE(report->advice,
-                     "Compare their arguments; mpiexec --check finds most differences.");
+        ADD_SENTENCE(report->advice, "Compare their %s; mpiexec --check finds most differences.",
+                     mine->root >= 0 ? "roots and other arguments" : "arguments");
         EACH_RANK (other, &mine->awaited) {
             call_site site = collective_of(other, &mine->team, mine->number);
             if (site &&
