@@ -77,7 +77,7 @@ static bool blame_request(struct finding *finding, uintptr_t address)
                         "the address is in the buffer of %s",
                         describe_transfer(&request->transfer, request->object.created).text);
         APPEND(finding->advice, "A nonblocking call's buffer must be as large as its count says, "
-                                "and must not be freed before MPI_Wait. ");
+                                "and must not be freed before MPI_Wait.");
         return true;
     }
     return false;
@@ -136,13 +136,13 @@ static bool blame_argument(struct finding *finding, const struct call *call, uin
                " The argument %s is %#zx, where there is no memory that the call may use.",
                parameter->name, base);
         APPEND(finding->advice, "Pass the address of a variable, or of memory that this rank has "
-                                "allocated and not yet freed. ");
+                                "allocated and not yet freed.");
     } else {
         APPEND(finding->explanation,
                " That is %zu bytes into the argument %s, so its count and datatype reach past the "
                "memory that is there.",
                address - base, parameter->name);
-        APPEND(finding->advice, "Check that it is allocated on this rank, and is large enough. ");
+        APPEND(finding->advice, "Check that it is allocated on this rank, and is large enough.");
     }
     return true;
 }
@@ -152,13 +152,13 @@ static void explain_crash_in_call(struct finding *finding, const struct call *ca
 {
     const struct op *op = argument_of_kind(call, PARAMETER_OP);
     if (op && !object_is_predefined(&op->object))
-        APPEND(finding->advice, "The crash was inside this call, or in its operator's function. ");
+        APPEND(finding->advice, "The crash was inside this call, or in its operator's function.");
     else if (!address ||
              (!blame_request(finding, address) && !blame_argument(finding, call, address)))
         APPEND(finding->advice, "The crash was inside an MPI call. Check that each buffer is "
-                                "allocated on this rank, and is as large as its count says. ");
+                                "allocated on this rank, and is as large as its count says.");
     if (!settings.check)
-        APPEND(finding->advice, "With mpiexec --check, buffers are compared with their counts.");
+        APPEND(finding->advice, " With mpiexec --check, buffers are compared with their counts.");
 }
 
 static const char *overrun_advice(void)

@@ -101,7 +101,7 @@ bool python_mention_exit(struct finding *finding)
     struct stack running = {0};
     if (!place || place->owner != OF_USER || python_add_own_frames(&running))
         return false;
-    finding_mention(finding, THIS_PROCESS, exit_site, "called sys.exit here");
+    finding_mention(finding, THIS_PROCESS, exit_site, "called exit here");
     return true;
 }
 

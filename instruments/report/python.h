@@ -13,7 +13,7 @@ void python_watch(void);
  * or null. `error_class` is not MPI_SUCCESS if that exception stands for an MPI error. */
 struct finding *python_uncaught_exception(int *error_class);
 
-/* If the script has ended after a call of sys.exit, mentions that and returns true. */
+/* If the script has ended after a call of sys.exit or exit, mentions that and returns true. */
 bool python_mention_exit(struct finding *finding);
 
 /* What Python knows of a thread, by the kernel's number for it. python_hooks.py has the same. */

@@ -54,14 +54,20 @@ def script_ends(error: BaseException, traceback: TracebackType | None) -> None:
         note_uncaught(printable(name_of(error)), is_mpi_error(error), frames_of(traceback))
 
 
+def noting_exit(original: Callable[..., Any]) -> Any:
+    def exit(*arguments: Any, **keywords: Any) -> None:
+        note_exit()
+        original(*arguments, **keywords)
+    exit.__doc__ = original.__doc__
+    return exit
+
+
 def watch_exit() -> None:
     """No event tells of a SystemExit, and its frames are gone by the time that mpi4py finalizes."""
-    def exit(status: Any = None, /) -> Any:
-        note_exit()
-        original(status)
-
-    original, exit.__doc__ = sys.exit, sys.exit.__doc__
-    sys.exit = exit
+    sys.exit = noting_exit(sys.exit)
+    quitter = getattr(sys.modules.get("_sitebuiltins"), "Quitter", None)  # exit and quit
+    if quitter:
+        quitter.__call__ = noting_exit(quitter.__call__)
 
 
 # ---- Tests: a runner prints its failures at the end, which a rank that has failed may not reach

@@ -135,11 +135,13 @@ void message_receive_start(struct transfer *receive, const struct buffer *buffer
 static COLD int refuse_truncation(const struct transfer *receive)
 {
     const struct buffer *buffer = &receive->buffer;
+    bool is_renumbered = receive->process != world_of(self)->first_process + receive->peer;
     record_error(MPI_ERR_TRUNCATE,
-                 "the message from rank %d has %zu bytes, but the receive has room for only %zu "
+                 "the message from rank %d%s has %zu bytes, but the receive has room for only %zu "
                  "(%lld x %s)",
-                 receive->peer, receive->message_bytes, buffer_bytes(buffer),
-                 (long long)buffer->count, object_label(&buffer->type->object));
+                 receive->peer, is_renumbered ? " of that communicator" : "",
+                 receive->message_bytes, buffer_bytes(buffer), (long long)buffer->count,
+                 object_label(&buffer->type->object));
     error_suspect(MISTAKE_SHORT_RECEIVE);
     if (receive->site != current_site())
         error_relate("the receive was started by", THIS_PROCESS, receive->site);

@@ -269,6 +269,19 @@ static void arguments(void)
         MPI_Comm_free(&half);
     }
     /* -n 2: 121
+     * the message from rank 1 of that communicator has 8 bytes
+     * rank 0 {a} the message was sent by MPI_Send
+     */
+    CASE (sender_renumbered) {
+        MPI_Comm reversed;
+        MPI_Comm_split(WORLD, 0, -rank, &reversed);
+        if (rank == 0)
+            MPI_Send(numbers, 1 + wrong, MPI_INT, 0, 0, reversed); // a
+        else
+            MPI_Recv(more, 1, MPI_INT, 1, 0, reversed, IGNORE);
+        MPI_Comm_free(&reversed);
+    }
+    /* -n 2: 121
      * none may be repeated
      * !neighbours
      */

@@ -39,14 +39,15 @@ run(r"""
     comm.Recv(array("d", [0] * 4), 0)  # row: comm.Recv +raised here
     """, 1, "MPI_Recv failed with MPI_ERR_TRUNCATE")
 
-run("""
-    import sys
-    def main():
-        if rank == 0:
-            sys.exit("no input")  # row: called sys.exit here
-    main()
-    comm.Barrier()  # row: comm.Barrier
-    """, DEADLOCK, "rank 1 waits for rank 0, which has called sys.exit", "comm.Abort")
+for leave in "sys.exit", "exit":
+    run(f"""
+        import sys
+        def main():
+            if rank == 0:
+                {leave}("no input")  # row: called exit here
+        main()
+        comm.Barrier()  # row: comm.Barrier
+        """, DEADLOCK, "rank 1 waits for rank 0, which has called exit", "comm.Abort")
 
 run("""
     comm.Send(array("d", [0]), MPI.ANY_SOURCE)  # row: comm.Send +raised here

@@ -91,7 +91,7 @@ run(r"""
     # row: MPI_Irecv
     # row: MPI_Irecv
     # row: MPI_Irecv
-    """, FINDING, "with req.Wait,", options="-n 2 --check")
+    """, FINDING, "call req.Cancel and then req.Wait", options="-n 2 --check")
 
 # Long jumps in the table of lines.
 run("def far():\n" + "    x = 1\n" * 200 + "\n" * 5000 + "    comm.recv()  # row: comm.recv\n" +

@@ -47,7 +47,7 @@ static bool has_called_exit(int process)
 static const char *end_of(int process)
 {
     return !statement_of(process)     ? "exited"
-           : has_called_exit(process) ? "called sys.exit"
+           : has_called_exit(process) ? "called exit"
                                       : "reached MPI_Finalize";
 }
 

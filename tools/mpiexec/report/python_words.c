@@ -27,6 +27,18 @@ static const struct {
     {PARAMETER_ERRHANDLER, "errhandler", "Errhandler_"},
 };
 
+/* Those that reports name, and that do not follow the rule. */
+static const char *const irregular_names[CALL_ID_LIMIT] = {
+    [CALL_ID_BUFFER_ATTACH] = "MPI.Attach_buffer",
+    [CALL_ID_CART_CREATE] = "comm.Create_cart",
+    [CALL_ID_COMM_RANK] = "comm.Get_rank",
+    [CALL_ID_COMM_SIZE] = "comm.Get_size",
+    [CALL_ID_DIMS_CREATE] = "MPI.Compute_dims",
+    [CALL_ID_DIST_GRAPH_CREATE] = "comm.Create_dist_graph",
+    [CALL_ID_GRAPH_CREATE] = "comm.Create_graph",
+    [CALL_ID_OP_CREATE] = "MPI.Op.Create",
+};
+
 static bool takes_requests(const struct call_info *info)
 {
     for (int i = 0; i < info->parameter_count; i++) {
@@ -49,10 +61,13 @@ static struct phrase python_name(enum call_id id, bool pickles)
         break;
     }
     struct phrase words = {""};
-    APPEND(words.text, "%s.%c%s", owner,
-           pickles && has_pickling_form(id) ? tolower((unsigned char)*name)
-                                            : toupper((unsigned char)*name),
-           name + 1);
+    if (irregular_names[id])
+        APPEND(words.text, "%s", irregular_names[id]);
+    else
+        APPEND(words.text, "%s.%c%s", owner,
+               pickles && has_pickling_form(id) ? tolower((unsigned char)*name)
+                                                : toupper((unsigned char)*name),
+               name + 1);
     return words;
 }
 
