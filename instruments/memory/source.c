@@ -81,3 +81,16 @@ bool statement_names(const char *statement, const char *name)
             return true;
     return false;
 }
+
+bool statement_assigns_to(const char *statement, const char *name)
+{
+    const char *end = statement ? strchr(statement, '=') : NULL;
+    if (!end || strchr(end + 1, '='))
+        return false;
+    while (end > statement && isspace((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > statement && is_in_name(start[-1]))
+        start--;
+    return (size_t)(end - start) == strlen(name) && memcmp(start, name, strlen(name)) == 0;
+}

@@ -15,4 +15,7 @@ char *source_statement(const char *path, int line, enum source_language language
 /* Whether the statement has this word. It may be null. */
 bool statement_names(const char *statement, const char *name);
 
+/* Whether this word comes right before the statement's only "=". */
+bool statement_assigns_to(const char *statement, const char *name);
+
 #endif

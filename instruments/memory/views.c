@@ -1,6 +1,8 @@
 /* Follows the variables that the calls' statements name, through members and pointers. */
 #include "instruments/memory/views.h"
 
+#include "instruments/memory/source.h"
+
 #include <string.h>
 
 #define MOST_POINTERS 3 /* on the way from a variable */
@@ -137,6 +139,17 @@ static void search_in(struct view_search *search, const struct source_type *layo
     }
 }
 
+/* Whether this pointer to numbers is what the block's allocation was assigned to. */
+static bool has_taken_block(const struct view_search *search, const struct declaration *variable,
+                            const struct source_type *target)
+{
+    if (search->storage->kind != STORAGE_HEAP || !variable->is_named || variable->is_parameter ||
+        target->kind < LAYOUT_SIGNED || target->kind > LAYOUT_REAL)
+        return false;
+    const struct source_line *line = scope_users_line(block_origin(&search->storage->block));
+    return line && statement_assigns_to(line->statement, variable->name);
+}
+
 static void search_variable(struct view_search *search, struct declaration *variable,
                             const struct surroundings *around)
 {
@@ -168,7 +181,8 @@ static void search_variable(struct view_search *search, struct declaration *vari
             layout->kind == LAYOUT_POINTER ? layout_of(&layout->entry) : layout;
         if (layout_item(target)->bytes) /* unlike what a handle points to */
             add_view(search,
-                     (struct memory_view){target, search->address, UINTPTR_MAX, .is_guess = true},
+                     (struct memory_view){target, search->address, UINTPTR_MAX, .is_pointer = true,
+                                          .is_guess = !has_taken_block(search, variable, target)},
                      &way);
     }
 }

@@ -1,4 +1,5 @@
 /* Mistakes with memory in C, each with its correct twin. cases.py says how a case is written. */
+/* NOLINTBEGIN(clang-analyzer-*): the mistakes are meant */
 #include <complex.h>
 #include <mpi.h>
 #include <stdbool.h>
@@ -46,8 +47,7 @@ static MPI_Datatype committed(MPI_Datatype type)
 // {call} MPI_Bcast(count=10
 // The memory of 'values' is a heap block of 10 bytes, allocated at {made}.
 // The argument of malloc is in bytes
-CASE(malloc_in_items)
-{
+CASE (malloc_in_items) {
     double *values = malloc(wrong ? ten : ten * 8); // made
     MPI_Bcast(values, ten, MPI_DOUBLE, 0, WORLD);   // call
     free(values);
@@ -57,8 +57,7 @@ CASE(malloc_in_items)
 // needs 44 bytes for 11 x MPI_INT, but 'values' has only 40
 // allocated at {made}
 // !argument of malloc
-CASE(one_item_short)
-{
+CASE (one_item_short) {
     int *values = calloc(1, sizeof *values);
     values = realloc(values, ten * sizeof *values); // made
     MPI_Bcast(values, ten + wrong, MPI_INT, 0, WORLD);
@@ -68,8 +67,7 @@ CASE(one_item_short)
 // case rows: 122
 // GCC but 'rows[0]' has only 40
 // GCC Rows that are allocated one by one
-CASE(rows)
-{
+CASE (rows) {
     int **rows = malloc(ten * sizeof *rows);
     for (int i = 0; i < ten; i++)
         rows[i] = calloc(ten, sizeof(int));
@@ -82,8 +80,7 @@ CASE(rows)
 // case row_pointers: 122
 // wrong datatype
 // is taken as MPI_INT, but 'rows' holds pointers
-CASE(row_pointers)
-{
+CASE (row_pointers) {
     int *cells = calloc(100, sizeof(int)), **rows = malloc(ten * sizeof *rows);
     rows[0] = cells;
     MPI_Bcast(wrong ? (void *)rows : rows[0], 4, MPI_INT, 0, WORLD);
@@ -95,8 +92,7 @@ CASE(row_pointers)
 // in MPI_Scatter on rank 0, sendbuf needs
 // The variable 'grid' has 64 bytes and is declared at {declared}.
 // MPI_Type_create_resized
-CASE(columns)
-{
+CASE (columns) {
     double grid[4][2] = {{0}}, mine[4]; // declared
     MPI_Datatype vector, column;
     MPI_Type_vector(4, 1, 2, MPI_DOUBLE, &vector);
@@ -111,24 +107,21 @@ static int totals[3];
 // case gather_for_one: 122
 // recvbuf needs 24 bytes for 2 shares of 3 x MPI_INT, but 'totals' has only 12
 // the buffer must hold all 2 shares
-CASE(gather_for_one)
-{
+CASE (gather_for_one) {
     int mine[3] = {0};
     MPI_Gather(mine, wrong ? 3 : 1, MPI_INT, totals, wrong ? 3 : 1, MPI_INT, 0, WORLD);
 }
 
 // case displacements: 122
 // recvbuf needs 40 bytes for its counts and displacements, but 'whole' has only 16
-CASE(displacements)
-{
+CASE (displacements) {
     int mine[2] = {0}, whole[4], counts[] = {2, 2}, places[] = {0, wrong ? 8 : 2};
     MPI_Allgatherv(mine, 2, MPI_INT, whole, counts, places, MPI_INT, WORLD);
 }
 
 // case short_counts: 122
 // recvcounts needs 8 bytes for 2 items, but 'counts' has only 4
-CASE(short_counts)
-{
+CASE (short_counts) {
     int whole[2] = {0}, places[] = {0, 1}, *counts = malloc(wrong ? 4 : 8);
     for (int i = 0; i < 2 - wrong; i++)
         counts[i] = 1;
@@ -138,8 +131,7 @@ CASE(short_counts)
 
 // case wide_counts: 122
 // recvcounts must hold integers of 4 bytes, but 'counts' holds size_t
-CASE(wide_counts)
-{
+CASE (wide_counts) {
     int whole[2], places[] = {0, 1}, right[] = {1, 1};
     size_t counts[] = {1, 1};
     MPI_Allgatherv(&rank, 1, MPI_INT, whole, wrong ? (int *)counts : right, places, MPI_INT, WORLD);
@@ -148,8 +140,7 @@ CASE(wide_counts)
 // case one_status: 122
 // array_of_statuses needs 64 bytes for 2 items, but 'status' has only 32
 // one status for each request
-CASE(one_status)
-{
+CASE (one_status) {
     MPI_Request requests[] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
     MPI_Status status;
     MPI_Waitall(1 + wrong, requests, &status);
@@ -158,16 +149,14 @@ CASE(one_status)
 // case attribute: 122
 // GCC attribute_val needs 8 bytes, but 'bound' has only 4
 // GCC stores a pointer
-CASE(attribute)
-{
+CASE (attribute) {
     int bound, *pointer, found;
     MPI_Comm_get_attr(WORLD, MPI_TAG_UB, wrong ? (void *)&bound : &pointer, &found);
 }
 
 // case short_dims: 122
 // coords needs 8 bytes for 2 items, but 'at' has only 4
-CASE(short_dims)
-{
+CASE (short_dims) {
     int dims[] = {2, 1}, periods[] = {0, 0}, at[1], both[2];
     MPI_Comm grid;
     MPI_Cart_create(WORLD, 2, dims, periods, 0, &grid);
@@ -178,8 +167,7 @@ CASE(short_dims)
 // case short_name: 0
 // count too large
 // comm_name needs 128 bytes, but 'name' has only 20
-CASE(short_name)
-{
+CASE (short_name) {
     char name[20], enough[MPI_MAX_OBJECT_NAME];
     MPI_Comm_get_name(WORLD, wrong ? name : enough, &(int){0});
 }
@@ -187,8 +175,7 @@ CASE(short_name)
 // case address_of_pointer: 122
 // GCC 'values' is a pointer
 // GCC write values, not &values
-CASE(address_of_pointer)
-{
+CASE (address_of_pointer) {
     int *values = calloc(ten, sizeof *values);
     MPI_Bcast(wrong ? (void *)&values : values, 2, MPI_INT, 0, WORLD);
     free(values);
@@ -196,8 +183,7 @@ CASE(address_of_pointer)
 
 // case variable_length: 122
 // O0 needs 44 bytes for 11 x MPI_INT, but 'values' has only 40
-CASE(variable_length)
-{
+CASE (variable_length) {
     int values[ten];
     memset(values, 0, sizeof values);
     MPI_Bcast(values, ten + wrong, MPI_INT, 0, WORLD);
@@ -205,8 +191,7 @@ CASE(variable_length)
 
 // case before_start: 122
 // starts 4 bytes before 'values'
-CASE(before_start)
-{
+CASE (before_start) {
     int *values = calloc(ten, sizeof *values);
     MPI_Datatype backward;
     MPI_Type_vector(3, 1, -1, MPI_INT, &backward);
@@ -230,8 +215,7 @@ static APART void receive_some(int sent, int count)
 // case message_fits: 0
 // count too large: in MPI_Irecv on rank 1, buf needs 80 bytes
 // The data fits this time
-CASE(message_fits)
-{
+CASE (message_fits) {
     receive_some(4, wrong ? 20 : 4);
 }
 
@@ -239,16 +223,14 @@ CASE(message_fits)
 // buffer overrun: in MPI_Irecv on rank 1, buf needs 80 bytes
 // MPI_Send sent a message of 20 bytes
 // !fits this time
-CASE(message_overruns)
-{
+CASE (message_overruns) {
     receive_some(4 + wrong, wrong ? 20 : 4);
 }
 
 // case partitions: 122
 // in MPI_Psend_init
 // needs 64 bytes
-CASE(partitions)
-{
+CASE (partitions) {
     int values[8] = {0};
     MPI_Request request;
     if (rank == 0)
@@ -260,8 +242,7 @@ CASE(partitions)
 
 // case packing: 122
 // outbuf needs 16 bytes, but 'packed' has only 12
-CASE(packing)
-{
+CASE (packing) {
     char packed[12];
     int values[2] = {0}, position = 8;
     MPI_Pack(values, 1 + wrong, MPI_INT, packed, wrong ? 100 : 12, &position, WORLD);
@@ -270,8 +251,7 @@ CASE(packing)
 // case window_size: 122
 // GCC base needs 80 bytes, but 'cells' has only 40
 // GCC allocated at {made}
-CASE(window_size)
-{
+CASE (window_size) {
     int *cells;
     MPI_Win window;
     MPI_Alloc_mem(40, MPI_INFO_NULL, &cells); // made
@@ -282,8 +262,7 @@ CASE(window_size)
 
 // case get_result: 122
 // origin_addr needs 8 bytes for 2 x MPI_INT, but 'got' has only 4
-CASE(get_result)
-{
+CASE (get_result) {
     int *cells, got;
     MPI_Win window;
     MPI_Win_allocate(40, 4, MPI_INFO_NULL, WORLD, &cells, &window);
@@ -297,8 +276,7 @@ CASE(get_result)
 // case file_write: 122
 // in MPI_File_write_at_all
 // but 'values' has only 16
-CASE(file_write)
-{
+CASE (file_write) {
     int values[4] = {0};
     MPI_File file;
     MPI_File_open(WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
@@ -309,8 +287,7 @@ CASE(file_write)
 // case already_freed: 122
 // buffer is memory that has been freed
 // allocated at {made}. It was freed at {freed}.
-CASE(already_freed)
-{
+CASE (already_freed) {
     int *volatile values = calloc(ten, sizeof(int)); // made
     if (wrong)
         free(values); // freed
@@ -323,8 +300,7 @@ CASE(already_freed)
 // case long_as_int: 122
 // sendbuf is taken as MPI_INT, but 'mine' holds long
 // is MPI_LONG.
-CASE(long_as_int)
-{
+CASE (long_as_int) {
     long mine = 1, sum;
     MPI_Allreduce(&mine, &sum, 1, wrong ? MPI_INT : MPI_LONG, MPI_SUM, WORLD);
 }
@@ -336,8 +312,7 @@ static APART void share(void *data, int count, MPI_Datatype type)
 
 // case behind_void: 122
 // is taken as MPI_FLOAT, but 'values' holds int
-CASE(behind_void)
-{
+CASE (behind_void) {
     int *values = calloc(ten, sizeof *values);
     share(values, ten, wrong ? MPI_FLOAT : MPI_INT);
     free(values);
@@ -345,18 +320,23 @@ CASE(behind_void)
 
 // case through_alias: 122
 // is taken as MPI_DOUBLE, but 'values' holds float
-CASE(through_alias)
-{
+CASE (through_alias) {
     float *values = calloc(ten, sizeof *values);
     void *data = values;
     MPI_Bcast(data, ten, wrong ? MPI_DOUBLE : MPI_FLOAT, 0, WORLD);
     free(values);
 }
 
+// case last_use: 122
+// GCC is taken as MPI_FLOAT, but 'values' holds double
+CASE (last_use) {
+    double *values = calloc(ten, sizeof *values);
+    MPI_Bcast(values, ten, wrong ? MPI_FLOAT : MPI_DOUBLE, 0, WORLD);
+}
+
 // case in_member: 122
 // GCC 'field.cells' holds double
-CASE(in_member)
-{
+CASE (in_member) {
     static struct {
         int *counts;
         double *cells;
@@ -371,8 +351,7 @@ CASE(in_member)
 // case target_type: 122
 // GCC the target is taken as MPI_FLOAT, but the window of rank 0 holds int
 // GCC {made} MPI_Win_allocate made the window
-CASE(target_type)
-{
+CASE (target_type) {
     int *cells, whole = 1;
     float real = 1;
     MPI_Win window;
@@ -389,8 +368,7 @@ CASE(target_type)
 // case signedness: 0
 // inexact datatype
 // is taken as MPI_UNSIGNED, but 'value' holds int
-CASE(signedness)
-{
+CASE (signedness) {
     int value = 0;
     MPI_Bcast(&value, 1, wrong ? MPI_UNSIGNED : MPI_INT, 0, WORLD);
 }
@@ -408,8 +386,7 @@ static MPI_Datatype particle_type(MPI_Aint position_at, MPI_Aint extent)
 // case wrong_offsets: 122
 // is taken as MPI_DOUBLE at byte 1, but 'one' has padding there
 // offsetof
-CASE(wrong_offsets)
-{
+CASE (wrong_offsets) {
     struct particle one = {0};
     MPI_Datatype type = particle_type(wrong ? 1 : 8, sizeof one);
     MPI_Bcast(&one, 1, type, 0, WORLD);
@@ -418,8 +395,7 @@ CASE(wrong_offsets)
 
 // case wrong_extent: 122
 // The datatype's extent is 36 bytes, but one struct particle has 40.
-CASE(wrong_extent)
-{
+CASE (wrong_extent) {
     struct particle *many = calloc(ten, sizeof *many);
     MPI_Datatype type = particle_type(8, wrong ? 36 : sizeof *many);
     MPI_Bcast(many, ten, type, 0, WORLD);
@@ -429,8 +405,7 @@ CASE(wrong_extent)
 
 // case too_many_structs: 122
 // but 'few' has only 80
-CASE(too_many_structs)
-{
+CASE (too_many_structs) {
     struct particle few[2] = {{0}};
     MPI_Datatype type = particle_type(8, sizeof *few);
     MPI_Bcast(few, 2 + wrong, type, 0, WORLD);
@@ -439,8 +414,7 @@ CASE(too_many_structs)
 
 // case joined_variables: 122
 // for one block of its datatype
-CASE(joined_variables)
-{
+CASE (joined_variables) {
     int count = 0, lengths[] = {1, ten + wrong};
     double *values = calloc(ten, sizeof *values);
     MPI_Aint places[2];
@@ -458,8 +432,7 @@ CASE(joined_variables)
 // case freed_while_pending: 122
 // frees the buffer of a pending MPI_Ibcast at {freed}
 // {call} MPI_Ibcast
-CASE(freed_while_pending)
-{
+CASE (freed_while_pending) {
     int *values = calloc(ten, sizeof *values);
     MPI_Request request;
     MPI_Ibcast(values, ten, MPI_INT, 0, WORLD, &request); // call
@@ -480,8 +453,7 @@ static APART void start_local(MPI_Request *request)
 // case function_returns: 122
 // 'local' has left its scope while MPI_Ibcast is still using it
 // {wait} it was gone before MPI_Wait
-CASE(function_returns)
-{
+CASE (function_returns) {
     MPI_Request request;
     start_local(&request);
     MPI_Wait(&request, IGNORE); // wait
@@ -489,8 +461,7 @@ CASE(function_returns)
 
 // case block_ends: 122
 // O0 'inner' has left its scope
-CASE(block_ends)
-{
+CASE (block_ends) {
     MPI_Request request;
     int outer = 0;
     {
@@ -519,23 +490,20 @@ static APART void free_window_memory(bool before_fence, bool before_free)
 // case window_in_use: 122
 // the memory of a window was freed at
 // before MPI_Win_fence
-CASE(window_in_use)
-{
+CASE (window_in_use) {
     free_window_memory(wrong, false);
 }
 
 // case window_idle: 0
 // memory freed early
 // before MPI_Win_free
-CASE(window_idle)
-{
+CASE (window_idle) {
     free_window_memory(false, wrong);
 }
 
 // case attached_buffer: 122
 // the buffer for buffered sends was freed at {freed}, before MPI_Bsend
-CASE(attached_buffer)
-{
+CASE (attached_buffer) {
     char *room = malloc(1000);
     int size, got;
     MPI_Buffer_attach(room, 1000);
@@ -549,8 +517,7 @@ CASE(attached_buffer)
 
 /* ---- Legal, though it may not look so ---- */
 
-CASE(legal_types)
-{
+CASE (legal_types) {
     union {
         int whole;
         float real;
@@ -562,7 +529,9 @@ CASE(legal_types)
     struct {
         double x, y, z;
     } point = {0, 0, 0};
-    enum { RED } colour = RED;
+    enum {
+        RED
+    } colour = RED;
     double complex wave[2] = {0};
     double parts[4] = {0};
     _Alignas(8) char bytes[16] = "";
@@ -582,8 +551,7 @@ CASE(legal_types)
     MPI_Bcast(&address, 1, MPI_AINT, 0, WORLD);
 }
 
-CASE(legal_blocks)
-{
+CASE (legal_blocks) {
     double *reals = calloc(ten, sizeof(double) + sizeof(int));
     int *integers = (int *)(reals + ten);
     MPI_Bcast(reals, ten, MPI_DOUBLE, 0, WORLD);
@@ -598,8 +566,7 @@ CASE(legal_blocks)
     free(reals);
 }
 
-CASE(legal_neighbours)
-{
+CASE (legal_neighbours) {
     float low = 0, high = 0;
     int steps = 0;
     MPI_Aint places[] = {0, (char *)&high - (char *)&low, (char *)&steps - (char *)&low};
@@ -609,8 +576,7 @@ CASE(legal_neighbours)
     MPI_Type_free(&type);
 }
 
-CASE(legal_after_status)
-{
+CASE (legal_after_status) {
     int *values = calloc(ten, sizeof *values), is_done = 0;
     MPI_Request request;
     MPI_Ibcast(values, ten, MPI_INT, 0, WORLD, &request);
@@ -621,8 +587,7 @@ CASE(legal_after_status)
 }
 
 /* An optimiser gives these one place, and merges their calls. */
-CASE(legal_sharing)
-{
+CASE (legal_sharing) {
     MPI_Request request;
     if (rank == 0) {
         int small[2] = {0};
@@ -647,3 +612,4 @@ int main(int argc, char **argv)
     MPI_Finalize();
     return 0;
 }
+/* NOLINTEND(clang-analyzer-*) */

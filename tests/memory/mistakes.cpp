@@ -58,7 +58,8 @@ static APART void nested_vectors()
     MPI_Bcast(&rows[0][0], wrong ? ten * ten : ten, MPI_INT, 0, WORLD);
 }
 
-class Field {
+class Field
+{
     std::vector<float> cells = std::vector<float>(10);
 
   public:
