@@ -7,6 +7,7 @@ libmpi_abi_la_SOURCES += instruments/check/buffers.c instruments/check/buffers.h
 	instruments/check/shadow.c instruments/check/shadow.h instruments/check/hooks.h \
 	instruments/check/happens_before.c instruments/check/happens_before.h \
 	instruments/check/history.c instruments/check/history.h instruments/check/touches.c \
+	instruments/check/imports.c instruments/check/imports.h \
 	instruments/check/vector_clock.c instruments/check/vector_clock.h \
 	instruments/check/window_access.c instruments/check/window_buffers.c \
 	instruments/check/window_check.h instruments/check/window_log.c \

@@ -5,6 +5,7 @@
  * ends, and looks here just before. So it does not matter which of the two really came first.
  */
 #include "instruments/check/history.h"
+#include "instruments/check/imports.h"
 #include "instruments/check/window_watch.h"
 
 /* The longest write that passes for a flag. */
@@ -45,6 +46,15 @@ static void witness(struct record *record)
     record->witnessed = own_time();
 }
 
+/* A loop whose first look finds the flag makes no call, so it is enough that there is one to make.
+ */
+static bool is_poll(const struct past_touch *load, const struct scope *scope)
+{
+    return load->is_poll || scope->call_polls ||
+           (!site_call_id(load->site) &&
+            (may_import(load->site, CALL_ID_WIN_SYNC) || may_import(load->site, CALL_ID_IPROBE)));
+}
+
 /* MPI lets a rank poll its window for a flag. Having seen it, the rank knows what its writer knew.
  */
 static void follow_polls(struct log *log, const struct scope *scope)
@@ -52,7 +62,7 @@ static void follow_polls(struct log *log, const struct scope *scope)
     struct past_touch load;
     for (struct record *record = log->records; record < log->records + log->count; record++) {
         if (may_be_flag(record) && is_open(record) && find_touch(record, scope, false, &load) &&
-            (load.is_poll || scope->call_polls)) {
+            is_poll(&load, scope)) {
             witness(record);
             vector_clock_acquire_at_once(log_clock(log, OF_WRITES));
         }

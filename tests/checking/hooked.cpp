@@ -42,6 +42,15 @@ int main(int argc, char **argv)
         *(Record *)copy.data() = record; // assign
     if (way == "stream")
         std::cout << text; // stream
+    if (way == "window") {
+        MPI_Win window;
+        MPI_Win_create(copy.data(), 40, 4, MPI_INFO_NULL, MPI_COMM_SELF, &window);
+        MPI_Win_lock_all(0, window);
+        MPI_Put(ones.data(), 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+        sum += copy[0]; // window
+        MPI_Win_unlock_all(window);
+        MPI_Win_free(&window);
+    }
     MPI_Send(ones.data(), 10, MPI_INT, 0, 0, MPI_COMM_SELF);
     MPI_Send(copy.data(), 10, MPI_INT, 0, 0, MPI_COMM_SELF);
     MPI_Send("ab", 3, MPI_CHAR, 0, 0, MPI_COMM_SELF);

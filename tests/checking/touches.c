@@ -325,14 +325,14 @@ static void epochs(void)
     CASE (attached_memory) {
         MPI_Win dynamic;
         MPI_Aint address;
-        int *cell = calloc(1, sizeof *cell);
+        int *cell = calloc(4, sizeof *cell);
         MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &dynamic);
-        MPI_Win_attach(dynamic, cell, sizeof *cell);
+        MPI_Win_attach(dynamic, cell, 4 * sizeof *cell);
         MPI_Get_address(cell, &address);
         MPI_Bcast(&address, 1, MPI_AINT, 1, WORLD);
         MPI_Win_lock_all(0, dynamic);
         if (rank == 0)
-            MPI_Put(&one, 1, MPI_INT, 1, address, 1, MPI_INT, dynamic);
+            MPI_Put(more, 4, MPI_INT, 1, address, 4, MPI_INT, dynamic);
         MPI_Win_unlock_all(dynamic);
         if (!wrong)
             MPI_Barrier(WORLD);
@@ -466,6 +466,8 @@ static void order(void)
     CASE (polled_flag) {
         MPI_Win_lock_all(0, window);
         for (int round = 1; round <= 20; round++) {
+            if (round == 1 && rank == 1) /* so that its first look finds the flag */
+                meet_secretly();
             if (rank == round % 2) {
                 while (!memory[9])
                     MPI_Win_sync(window);
@@ -478,6 +480,8 @@ static void order(void)
                 MPI_Win_flush(other, window);
             MPI_Put(&one, 1, MPI_INT, other, 9, 1, MPI_INT, window);
             MPI_Win_flush(other, window);
+            if (round == 1)
+                meet_secretly();
         }
         MPI_Win_unlock_all(window);
     }
