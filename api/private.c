@@ -206,7 +206,8 @@ void chalk_raise(enum chalk_kind kind, void *handle, int error_class, const char
     struct call call;
     int error =
         call_enter(&call, calls_of[kind].call_errhandler, arguments, __builtin_return_address(0));
-    call_leave(&call, error ? error : fail(error_class, "%s", sentence));
+    call_leave(&call,
+               error ? error : fail_by(MISTAKE_SEEN_BY_BINDING, error_class, "%s", sentence));
 }
 
 /* A followed request gets a kind of its own, which wraps the one that it had. */

@@ -71,7 +71,8 @@ int chalk_count_sources(MPI_Comm comm);
 int chalk_count_destinations(MPI_Comm comm);
 int chalk_is_root(MPI_Comm comm, int root);
 
-/* Runs the error handler of a communicator, window or file for a fault that a binding has found. */
+/* Runs the error handler of a communicator, window or file for a fault that a binding has found.
+ * The sentence starts with the name of the call. */
 void chalk_raise(enum chalk_kind kind, void *handle, int error_class, const char *sentence);
 
 /* Tells `follower` what becomes of a request, whichever language starts, completes or frees it. The

@@ -64,7 +64,9 @@ void buffers_use(const struct buffer *buffer, bool writes)
         return;
     if (!current)
         current = allocate(1, sizeof *current);
-    loan_add(current, buffer, writes);
+    /* The variables next to one that is too short are not MPI's, unless a message reaches them. */
+    struct buffer part = writes ? memory_that_fits(buffer) : *buffer;
+    loan_add(current, &part, writes);
 }
 
 void buffers_check(void)
@@ -106,7 +108,8 @@ static void use_arguments(const struct call *call)
     int buf = parameter_position(call->site, NAMED_BUF);
     const union argument *count = argument_named(call, NAMED_COUNT);
     const union argument *dest = argument_named(call, NAMED_DEST);
-    if (buf < 0 || !count || (dest && dest->number == MPI_PROC_NULL))
+    if (buf < 0 || !count || (dest && dest->number == MPI_PROC_NULL) ||
+        memory_is_copy(call->arguments[buf].pointer))
         return;
     struct buffer buffer = {(char *)call->arguments[buf].pointer, count->number,
                             argument_of_kind(call, PARAMETER_DATATYPE)};

@@ -19,8 +19,22 @@ struct call_frames *frames_of_call(void)
     return frames;
 }
 
+/* A call has at most three. */
+static _Thread_local const void *latest_sections[3];
+
+bool memory_is_copy(const void *buffer)
+{
+    for (size_t i = 0; buffer && i < LENGTH(latest_sections); i++)
+        if (buffer == latest_sections[i])
+            return true;
+    return (current_site() & (SITE_IS_TEXT | SITE_IS_PYTHON)) == SITE_IS_TEXT;
+}
+
 void memory_note_section(void *copy, size_t bytes)
 {
+    latest_sections[2] = latest_sections[1];
+    latest_sections[1] = latest_sections[0];
+    latest_sections[0] = copy;
     if (allocator)
         allocator->add((uintptr_t)copy, bytes, 0);
 }

@@ -4,6 +4,7 @@
 #define CHALK_CHECK_MEMORY_H
 
 #include "src/base/call.h"
+#include "src/type/type.h"
 
 struct loan;
 
@@ -25,6 +26,12 @@ bool loans_check_scopes(uintptr_t return_address);
 
 /* For the bindings: this block from malloc is a copy of an array section. */
 void memory_note_section(void *copy, size_t bytes);
+
+/* Whether a buffer of the current call may be a copy that Fortran's or Java's binding has made. */
+bool memory_is_copy(const void *buffer);
+
+/* A receive's buffer, less those items that lie past the end of its variable or block. */
+struct buffer memory_that_fits(const struct buffer *buffer);
 
 /* For the bindings: an array of the next call stands for the program's own. */
 void memory_note_array(const void *copy, const void *original, size_t item_bytes);

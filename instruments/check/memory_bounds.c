@@ -1,4 +1,5 @@
 /* Whether an argument stays within its heap block or variable. */
+#include "instruments/check/memory.h"
 #include "instruments/check/memory_use.h"
 #include "instruments/memory/source.h"
 #include "src/p2p/packet.h"
@@ -242,6 +243,24 @@ static struct overrun *short_receive_into(const struct buffer *buffer)
         if (memcmp(&short_receives[i].buffer, buffer, sizeof *buffer) == 0)
             return &short_receives[i];
     return NULL;
+}
+
+struct buffer memory_that_fits(const struct buffer *buffer)
+{
+    struct buffer part = *buffer;
+    if (!short_receive_count)
+        return part;
+    memory_lock();
+    const struct overrun *overrun = short_receive_into(buffer);
+    if (overrun) {
+        MPI_Count room = (MPI_Count)(overrun->limit - (uintptr_t)buffer_start(buffer));
+        MPI_Count spare = room - part.type->true_extent;
+        part.count = spare < 0 || part.type->extent <= 0
+                         ? 0
+                         : MIN(part.count, spare / part.type->extent + 1);
+    }
+    memory_unlock();
+    return part;
 }
 
 static bool message_fits(const struct overrun *receive, const struct buffer *buffer, size_t bytes)

@@ -3,9 +3,10 @@
 #include "instruments/check/history.h"
 #include "instruments/check/loans.h"
 #include "instruments/check/shadow.h"
+#include "instruments/memory/views.h"
 
-static struct finding *describe_touch(const struct loan *loan, bool stores, bool mpi_writes,
-                                      call_site site)
+static struct finding *describe_touch(const struct loan *loan, uintptr_t start, bool stores,
+                                      bool mpi_writes, call_site site)
 {
     const char *name = site_info(loan->call.site)->name;
     struct finding *finding =
@@ -15,6 +16,8 @@ static struct finding *describe_touch(const struct loan *loan, bool stores, bool
     finding_mention(finding, THIS_PROCESS, site, "%s it here", stores ? "writes to" : "reads");
     finding->lacks_callers = true;
     loan_mention(finding, "it is the buffer of ", loan);
+    struct phrase memory = describe_memory_at(start, site);
+    APPEND(finding->explanation, "%s%s", memory.text, *memory.text ? " " : "");
     APPEND(finding->explanation, "MPI may %s the buffer at any moment until %s, so %s.",
            mpi_writes ? "fill" : "read", loan->until,
            !stores      ? "the new data may not be there yet"
@@ -26,20 +29,32 @@ static struct finding *describe_touch(const struct loan *loan, bool stores, bool
     return finding;
 }
 
+static struct loan *loan_at(uintptr_t start, size_t bytes, bool stores, bool *mpi_writes)
+{
+    struct loan *loan = NULL;
+    while ((loan = loan_before(loan)) &&
+           !(*mpi_writes = footprint_meets(&loan->writes, start, bytes)) &&
+           !(stores && footprint_meets(&loan->reads, start, bytes)))
+        continue;
+    return loan && !loan->is_reported ? loan : NULL;
+}
+
 static COLD void look_for_loan(uintptr_t start, size_t bytes, bool stores, call_site site)
 {
+    bool mpi_writes;
     if (!loans_lock())
         return;
-    struct finding *finding = NULL;
-    for (struct loan *loan = NULL; (loan = loan_before(loan));) {
-        bool mpi_writes = footprint_meets(&loan->writes, start, bytes);
-        if (!mpi_writes && !(stores && footprint_meets(&loan->reads, start, bytes)))
-            continue;
-        if (!loan->is_reported)
-            finding = describe_touch(loan, stores, mpi_writes, site);
+    bool is_lent = loan_at(start, bytes, stores, &mpi_writes);
+    loans_unlock();
+    if (!is_lent)
+        return;
+    /* Another variable may have the place of one whose function has returned. */
+    loans_check_scopes(site);
+    loans_lock();
+    struct loan *loan = loan_at(start, bytes, stores, &mpi_writes);
+    struct finding *finding = loan ? describe_touch(loan, start, stores, mpi_writes, site) : NULL;
+    if (loan)
         loan->is_reported = true;
-        break;
-    }
     loans_unlock();
     if (finding)
         finding_raise(finding);

@@ -66,6 +66,10 @@ void window_buffers_check(const struct access *access)
 
 void window_buffers_hold(const struct window *window, const struct access *access)
 {
+    /* Fortran's binding frees its copy as the call returns. Java's windows take no copies. */
+    if (!(current_site() & SITE_IS_TEXT) &&
+        (memory_is_copy(access->source.base) || memory_is_copy(access->result.base)))
+        return;
     struct held *held = allocate(1, sizeof *held);
     *held = (struct held){.window = window, .target = access->rank, .request = access->request};
     struct loan *loan = &held->loan;

@@ -7,6 +7,7 @@
 #include "instruments/report/python.h"
 #include "src/base/error_codes.h"
 #include "src/shm/exit_status.h"
+#include <string.h>
 
 static bool takes_list_of_counts(call_site site)
 {
@@ -63,6 +64,7 @@ static const char *advice_for(const struct error_record *record)
         return "A displacement counts in the target's disp_unit, while a window's size is in "
                "bytes.";
     case MISTAKE_UNKNOWN:
+    case MISTAKE_SEEN_BY_BINDING:
         break;
     }
     return "";
@@ -83,9 +85,12 @@ struct finding *describe_error(const char *kind, int error)
 {
     const struct error_record *record = error_latest(error);
     const char *sentence = record ? record->sentence : error_text(error);
+    bool stands_in =
+        record && record->mistake == MISTAKE_SEEN_BY_BINDING && record->site == current_site();
 
-    struct finding *finding = finding_new(kind, "%s failed on %s with ",
-                                          site_info(current_site())->name, own_name().text);
+    struct finding *finding =
+        finding_new(kind, "%s failed on %s with ",
+                    stands_in ? "a call" : site_info(current_site())->name, own_name().text);
     if (error_name(error))
         APPEND(finding->headline, "%s", error_name(error));
     else
@@ -93,7 +98,11 @@ struct finding *describe_error(const char *kind, int error)
     if (*sentence)
         APPEND(finding->headline, ": %s", sentence);
 
-    finding_mention_this_call(finding, "");
+    if (stands_in)
+        finding_mention(finding, THIS_PROCESS, site_address(current_site()), "%.*s",
+                        (int)strcspn(sentence, " "), sentence);
+    else
+        finding_mention_this_call(finding, "");
     if (record)
         add_record(finding, record);
     return finding;

@@ -37,6 +37,8 @@ enum mistake {
     MISTAKE_NULL_COMM,
     MISTAKE_UNSET_REQUEST,
     MISTAKE_DISPLACEMENT_UNIT,
+    MISTAKE_SEEN_BY_BINDING, /* the current call only stands in for the one that the sentence names
+                              */
 };
 
 struct error_record {

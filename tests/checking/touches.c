@@ -46,8 +46,44 @@ static void *read_in_thread(void *buffer)
     return NULL;
 }
 
+static __attribute__((noinline)) void receive_and_return(void)
+{
+    int local[64];
+    MPI_Irecv(wrong ? local : more, 64, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+}
+
+static __attribute__((noinline)) void use_the_stack(void)
+{
+    char fresh[1024];
+    memset(fresh, one, sizeof fresh);
+    sink = (int)strnlen(fresh, sizeof fresh);
+}
+
 static void messages(void)
 {
+    /* --check -n 1: 122
+     * buffer out of scope
+     * !writes to
+     */
+    CASE (place_of_a_dead_variable) {
+        receive_and_return();
+        use_the_stack();
+        send_to_self(&one, 1, MPI_INT);
+        finish();
+    }
+    /* --check -n 1: 0
+     * count too large
+     * !early read
+     */
+    CASE (beside_a_short_buffer) {
+        char *first = malloc(8), *second = malloc(8);
+        MPI_Irecv(first, wrong ? 4000 : 8, MPI_CHAR, 0, 0, MPI_COMM_SELF, &request);
+        strcpy(second, "text");
+        send_to_self(second, 5, MPI_CHAR);
+        finish();
+        free(first);
+        free(second);
+    }
     /* --check -n 1: 122
      * early read: rank 0 reads the buffer that MPI_Irecv fills, before that call is complete
      * {b} reads it here

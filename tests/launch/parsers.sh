@@ -7,6 +7,7 @@ need clang
 flags=(-g -O1 -D_GNU_SOURCE "-I$TOP_SRCDIR" "-I$TOP_BUILDDIR/generated"
     "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 clang "${flags[@]}" -Wl,--wrap=fopen "$SRCDIR/fuzz.c" "$TOP_SRCDIR/src/base/support.c" \
+    "$TOP_SRCDIR/instruments/report/ignorable.c" \
     "$TOP_SRCDIR"/tools/mpiexec/{options,schedule}/*.c -o fuzz
 
 mkdir corpus
