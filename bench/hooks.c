@@ -22,7 +22,8 @@ static double time_sweeps(MPI_Datatype column, int overlaps)
     double start = MPI_Wtime();
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         MPI_Irecv(&old[0][0], 1, column, (rank + size - 1) % size, 0, MPI_COMM_WORLD, &requests[0]);
-        MPI_Isend(&next[0][SIDE - 1], 1, column, (rank + 1) % size, 0, MPI_COMM_WORLD, &requests[1]);
+        MPI_Isend(&next[0][SIDE - 1], 1, column, (rank + 1) % size, 0, MPI_COMM_WORLD,
+                  &requests[1]);
         if (overlaps)
             relax();
         MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);

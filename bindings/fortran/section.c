@@ -45,13 +45,10 @@ static void check_kind(struct sections *sections, const struct descriptor *array
     for (size_t i = 0; i < LENGTH(defaults); i++)
         if (datatype == defaults[i].datatype && array->base &&
             array->type == (int)defaults[i].type && array->element_size == 2 * defaults[i].bytes)
-            refuse(
-                sections, MPI_ERR_TYPE,
-                "has a buffer of %zu-byte elements, but %s is for %zu-byte ones (even under %s): "
-                "use %s",
-                array->element_size, defaults[i].name, defaults[i].bytes,
-                array->type < ELEMENT_REAL ? "-fdefault-integer-8" : "-fdefault-real-8",
-                defaults[i].instead);
+            refuse(sections, MPI_ERR_TYPE,
+                   "has a buffer of %zu-byte elements, but %s is for %zu-byte ones, whatever the "
+                   "compiler's flags: use %s",
+                   array->element_size, defaults[i].name, defaults[i].bytes, defaults[i].instead);
 }
 
 /* ---- Staging ---- */

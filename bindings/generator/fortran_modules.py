@@ -226,4 +226,7 @@ def table_for_wrapper(calls: list[Call]) -> Iterator[str]:
     """For tools/wrappers/call_arguments.awk."""
     for p in (p for call in calls for p in procedures(call) if not p.f08 and p.has_ierror):
         status_at = next((i for i, q in enumerate(p.parameters, 1) if q.kind == "Status"), 0)
-        yield " ".join([p.name, str(status_at), *(q.name for q in p.parameters), "ierror"])
+        names = [q.name + item_type(q, p)[len("integer"):]
+                 if item_type(q, p).startswith("integer(") and not q.is_array else q.name
+                 for q in p.parameters]
+        yield " ".join([p.name, str(status_at), *names, "ierror"])

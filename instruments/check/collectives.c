@@ -246,7 +246,7 @@ static struct finding *compare_flow(const struct claim *from, const struct claim
         "in %s, %s sends %s where %s expects %s", name_of(from), process_name(from->process).text,
         describe_contents(sent).text, from == to ? "it" : process_name(to->process).text,
         describe_contents(expected).text);
-    APPEND(finding->advice, "%s", advice_on_amounts(from->site));
+    APPEND(finding->advice, "%s", advice_on_amounts(from->site).text);
     finding->has_paired_calls = from != to;
     return finding;
 }

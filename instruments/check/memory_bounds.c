@@ -134,10 +134,12 @@ static struct phrase advise(const struct memory_use *use, const struct storage *
              (type->recipe->combiner == MPI_COMBINER_VECTOR ||
               type->recipe->combiner == MPI_COMBINER_SUBARRAY))
         APPEND(advice.text,
-               "Each item of this datatype starts %" PRId64
-               " bytes after the last, which is its extent. "
-               "For items that interleave, such as columns, set the extent with "
+               "%sEach item of this datatype starts %" PRId64 " bytes after the last, which is its "
+               "extent. If several are meant to interleave, as columns do, set the extent with "
                "MPI_Type_create_resized.",
+               use->buffer.count > 1 && use->shares <= 1
+                   ? "If one item of this datatype is all that is meant, make the count 1. "
+                   : "",
                type->extent);
     else if (view && view->is_row && storage->kind == STORAGE_HEAP)
         APPEND(advice.text,
@@ -322,7 +324,9 @@ static void judge(const struct memory_use *use, const struct storage *storage, u
     bool fits = !storage->is_certain || (use->low >= storage->start && use->high <= storage->limit);
     bool is_freed =
         storage->kind == STORAGE_HEAP && storage->block.freed_by && address < storage->end;
-    if (fits && !is_freed && use->buffer.type == predefined_type(MPI_BYTE))
+    const struct call_scope *scope = scope_at(site_address(current_site()));
+    if (fits && !is_freed && use->buffer.type == predefined_type(MPI_BYTE) &&
+        (use->items || !scope || scope->language != LANGUAGE_CXX))
         return;
     find_views(frames_of_call(), storage, address, &views);
     if (is_freed) {

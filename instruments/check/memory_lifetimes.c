@@ -11,6 +11,9 @@
 #define LOANS_AT_FREE 2048
 #define MOST_HOLDINGS 256
 
+/* MPICH's MPI_BSEND_OVERHEAD, which is less than the standard ABI's. */
+#define LEAST_OVERHEAD 96
+
 /* ---- Scopes ---- */
 
 /* Under memory_lock. A heap block needs no home: the allocator says when it goes. */
@@ -270,6 +273,26 @@ static struct finding *report_holding(const struct holding *holding, bool is_err
     return finding;
 }
 
+/* Chalk needs no room beside the message, but the standard lets any MPI need it. */
+static struct finding *judge_overhead(const struct call *call, const struct holding *holding)
+{
+    const struct type *type = argument_of_kind(call, PARAMETER_DATATYPE);
+    MPI_Count bytes, room = (MPI_Count)(holding->end - holding->start);
+    if (!type || argument_named(call, NAMED_DEST)->number == MPI_PROC_NULL ||
+        __builtin_mul_overflow(argument_named(call, NAMED_COUNT)->number, type->size, &bytes) ||
+        bytes > room || room - bytes >= LEAST_OVERHEAD ||
+        !is_first_finding(call->site, NULL, false))
+        return NULL;
+    struct finding *finding = finding_new(
+        "tight buffer", "on %s, the attached buffer has %lld bytes for a message of %lld",
+        own_name().text, (long long)room, (long long)bytes);
+    finding_mention(finding, THIS_PROCESS, holding->call.site, "%s",
+                    describe_saved_call(&holding->call).text);
+    finding_mention_this_call(finding, "");
+    APPEND(finding->advice, "Add MPI_BSEND_OVERHEAD bytes for each message: other MPIs need them.");
+    return finding;
+}
+
 /* Gives the first finding that the call causes, or null. */
 static struct finding *judge_holdings(const struct call *call, bool *is_error)
 {
@@ -287,6 +310,8 @@ static struct finding *judge_holdings(const struct call *call, bool *is_error)
                 : NULL;
         if (ends || *holding->fate.text)
             drop_holding(link);
+        else if (!holding->is_window && (finding = judge_overhead(call, holding)))
+            *is_error = false;
         if (finding)
             return finding;
     }

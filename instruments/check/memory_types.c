@@ -99,6 +99,16 @@ static enum fit fit_of_characters(const struct fitting *fitting, struct stretch 
                : FIT_UNTIDY;
 }
 
+/* Bytes may stand for anything but a string's or a vector's pointer to its elements. */
+static size_t compare_bytes(struct fitting *fitting, const struct type *type, uintptr_t address,
+                            size_t bytes)
+{
+    struct stretch stretch = stretch_at(fitting->view, address);
+    if (stretch.container && stretch.layout && stretch.layout->kind == LAYOUT_POINTER)
+        note(fitting, FIT_WRONG, address, type);
+    return MIN(bytes, MAX(stretch.after, 1));
+}
+
 /* Compares the first of these bytes, and gives how many it has dealt with. */
 static size_t compare(struct fitting *fitting, const struct type *type, uintptr_t address,
                       size_t bytes)
@@ -106,8 +116,10 @@ static size_t compare(struct fitting *fitting, const struct type *type, uintptr_
     const struct memory_view *view = fitting->view;
     if (address < view->start)
         return MIN(bytes, view->start - address);
-    if (address >= view->end || type->family == FAMILY_BYTE || type->object.handle == MPI_PACKED)
+    if (address >= view->end || type->object.handle == MPI_PACKED)
         return bytes;
+    if (type->family == FAMILY_BYTE)
+        return compare_bytes(fitting, type, address, bytes);
     size_t size = (size_t)type->size / (type->family == FAMILY_COMPLEX ? 2 : 1);
     struct stretch stretch = stretch_at(view, address);
     const struct source_type *layout = stretch.layout;

@@ -7,6 +7,7 @@
 #include "instruments/report/python.h"
 #include "src/base/error_codes.h"
 #include "src/shm/exit_status.h"
+
 #include <string.h>
 
 static bool takes_list_of_counts(call_site site)
@@ -15,38 +16,45 @@ static bool takes_list_of_counts(call_site site)
            parameter_position(site, NAMED_RECVCOUNTS) >= 0;
 }
 
-const char *advice_on_amounts(call_site site)
+static const char *form_for_unequal_shares(call_site site)
 {
+    if (site_info(site)->flags & CALL_FROM_ROOT)
+        return "MPI_Scatterv";
+    return parameter_position(site, NAMED_ROOT) >= 0 ? "MPI_Gatherv"
+                                                     : "the form whose name ends in v";
+}
+
+struct phrase advice_on_amounts(call_site site)
+{
+    struct phrase advice = {""};
     if (!(site_info(site)->flags & CALL_COLLECTIVE))
-        return "The counts and datatypes of both sides must describe the same data.";
-    if (takes_list_of_counts(site))
-        return "The entry for a rank in a list of counts must describe the same data as that "
-               "rank's own count and datatype.";
-    if (parameter_position(site, NAMED_RECVCOUNT) < 0)
-        return python_is_running ? "Every rank must pass an array of the same size and dtype."
-                                 : "Every rank must pass the same count and datatype.";
-    return python_is_running
-               ? "The arrays must have the same dtype, and one that holds all ranks' shares must "
-                 "be as large as those together."
-               : "The sender's count and datatype must describe the same data as the receiver's. "
-                 "Both are for one rank's share, not for the whole array.";
+        APPEND(advice.text, "The counts and datatypes of both sides must describe the same data.");
+    else if (takes_list_of_counts(site))
+        APPEND(advice.text, "The entry for a rank in a list of counts must describe the same data "
+                            "as that rank's own count and datatype.");
+    else if (parameter_position(site, NAMED_SENDCOUNT) < 0)
+        APPEND(advice.text, "Every rank must pass %s.",
+               python_is_running ? "an array of the same size and dtype"
+                                 : "the same count and datatype");
+    else
+        APPEND(advice.text, "%s If the shares are meant to differ in size, use %s.",
+               python_is_running
+                   ? "The arrays must have the same dtype, and one that holds all ranks' shares "
+                     "must be as large as those together."
+                   : "The sender's count and datatype must describe the same data as the "
+                     "receiver's. If one is for the whole array, make it that of one rank's share.",
+               form_for_unequal_shares(site));
+    return advice;
 }
 
 static const char *advice_for(const struct error_record *record)
 {
     switch (record->mistake) {
     case MISTAKE_SHORT_RECEIVE:
-        return python_is_running
-                   ? "A receive's buffer is the most that it can take. If this is the message that "
-                     "it is meant for, make the array as large as the sender's, with the same "
-                     "dtype, or learn the size first from MPI_Probe and MPI_Get_count. For a large "
-                     "object, give comm.irecv a buffer, or use comm.recv."
-                   : "A receive's count is the most that it can take. If this is the message that "
-                     "it is meant for, give it the send's count and datatype, or learn the size "
-                     "first from MPI_Probe and MPI_Get_count.";
-    case MISTAKE_UNEQUAL_AMOUNTS:
-    case MISTAKE_UNEQUAL_SIDES:
-        return advice_on_amounts(record->site);
+        /* Under Python, mpiexec knows more: see python_words.c. */
+        return "A receive's count is the most that it can take. If this is the message that it is "
+               "meant for, either the send's count and datatype describe too much, or the "
+               "receive's too little.";
     case MISTAKE_RANK_PAST_END:
         return "Ranks go from 0 to size - 1. If this one is computed, check the ends of the loop, "
                "or the neighbours of the first and the last rank (MPI_PROC_NULL stands for none). "
@@ -61,8 +69,11 @@ static const char *advice_for(const struct error_record *record)
         return "Only a nonblocking call makes a request. Check that this rank has made one for "
                "each that it waits for, or first set them to MPI_REQUEST_NULL.";
     case MISTAKE_DISPLACEMENT_UNIT:
-        return "A displacement counts in the target's disp_unit, while a window's size is in "
-               "bytes.";
+        return "Check the displacement, which starts at 0 and counts in the target's disp_unit, "
+               "and "
+               "the window's size, which is in bytes.";
+    case MISTAKE_UNEQUAL_AMOUNTS:
+    case MISTAKE_UNEQUAL_SIDES:
     case MISTAKE_UNKNOWN:
     case MISTAKE_SEEN_BY_BINDING:
         break;
@@ -77,7 +88,11 @@ static void add_record(struct finding *finding, const struct error_record *recor
         finding_mention(finding, related->process, related->site, "%s %s", related->label,
                         site_info(related->site)->name);
     }
-    APPEND(finding->advice, "%s", advice_for(record));
+    bool is_unequal =
+        record->mistake == MISTAKE_UNEQUAL_AMOUNTS || record->mistake == MISTAKE_UNEQUAL_SIDES;
+    APPEND(finding->advice, "%s",
+           is_unequal ? advice_on_amounts(record->site).text : advice_for(record));
+    finding->is_truncation = record->mistake == MISTAKE_SHORT_RECEIVE;
     finding->has_paired_calls = record->mistake == MISTAKE_UNEQUAL_AMOUNTS;
 }
 
@@ -88,9 +103,14 @@ struct finding *describe_error(const char *kind, int error)
     bool stands_in =
         record && record->mistake == MISTAKE_SEEN_BY_BINDING && record->site == current_site();
 
+    struct phrase name = {""};
+    if (stands_in)
+        APPEND(name.text, "%.*s", (int)strcspn(sentence, " "), sentence);
+    else
+        APPEND(name.text, "%s", site_info(current_site())->name);
+
     struct finding *finding =
-        finding_new(kind, "%s failed on %s with ",
-                    stands_in ? "a call" : site_info(current_site())->name, own_name().text);
+        finding_new(kind, "%s failed on %s with ", name.text, own_name().text);
     if (error_name(error))
         APPEND(finding->headline, "%s", error_name(error));
     else
@@ -99,8 +119,7 @@ struct finding *describe_error(const char *kind, int error)
         APPEND(finding->headline, ": %s", sentence);
 
     if (stands_in)
-        finding_mention(finding, THIS_PROCESS, site_address(current_site()), "%.*s",
-                        (int)strcspn(sentence, " "), sentence);
+        finding_mention(finding, THIS_PROCESS, site_address(current_site()), "%s", name.text);
     else
         finding_mention_this_call(finding, "");
     if (record)

@@ -14,6 +14,6 @@ _Noreturn void end_with_error(int error);
 void end_if_script_failed(void);
 
 /* For a collective call whose ranks disagree about its data. */
-const char *advice_on_amounts(call_site site);
+struct phrase advice_on_amounts(call_site site);
 
 #endif

@@ -42,6 +42,7 @@ static const struct finding_kind kinds[] = {
     {"overlapping shares", false},
     {"store under access", false},
     {"thread level", false},
+    {"tight buffer", false},
     {"type mismatch", true},
     {"unfinished request", false},
     {"unreceived message", false},

@@ -94,6 +94,7 @@ struct finding {
     int status;                    /* that the job should end with; 0 for a warning */
     bool lacks_callers;            /* of the first mention, while it is a draft */
     bool is_fatal;                 /* it is why its process has ended */
+    bool is_truncation;            /* a message is longer than its receive */
     bool has_paired_calls; /* two ranks' collective calls, whose arguments do not fit together */
     char kind[32];         /* "type mismatch" */
     char headline[704];

@@ -229,6 +229,19 @@ static const char *argument_holding(const void *handle, enum object_kind kind)
     return kinds[kind].label;
 }
 
+/* The current call's rank or tag that is such a handle, or null. Fortran's handles are integers. */
+static const char *number_that_is_handle(enum object_kind kind)
+{
+    const struct call *call = this_thread.call;
+    for (int i = 0; call && call->arguments && i < site_info(call->site)->parameter_count; i++) {
+        const struct parameter *parameter = call_parameter(call, i);
+        if ((parameter->kind == PARAMETER_RANK || parameter->kind == PARAMETER_TAG) &&
+            !parameter->is_written && object_find(call->arguments[i].pointer, kind))
+            return parameter->name;
+    }
+    return NULL;
+}
+
 int object_refuse(const void *handle, enum object_kind kind)
 {
     const char *argument = argument_holding(handle, kind);
@@ -245,10 +258,14 @@ int object_refuse(const void *handle, enum object_kind kind)
     if (entry && entry->live_handle == number)
         return fail(error_class, "%s must be a valid %s, but is the handle of %s", argument, noun,
                     object_label(entry->object));
-    if (!entry || entry->kind != kind || number < NEXT_GENERATION || number > newest)
+    if (!entry || entry->kind != kind || number < NEXT_GENERATION || number > newest) {
+        const char *other = number_that_is_handle(kind);
         return fail_by(kind == KIND_REQUEST ? MISTAKE_UNSET_REQUEST : MISTAKE_UNKNOWN, error_class,
-                       "%s is 0x%" PRIxPTR ", which is not the handle of any %s; was it ever set?",
-                       argument, number, noun);
+                       "%s is 0x%" PRIxPTR ", which is not the handle of any %s%s%s%s", argument,
+                       number, noun, other ? ", but " : "", other ? other : "",
+                       other ? " is one; are the two swapped?"
+                             : "; was it ever set, and is it in the right place?");
+    }
 
     record_error(error_class, "%s is no longer a valid %s: it has been %s", argument, noun,
                  kind == KIND_REQUEST ? "completed or freed" : "freed");

@@ -294,7 +294,7 @@ static void arguments(void)
     }
     /* -n 1: 121
      * reaches bytes 400 to 403
-     * !A displacement counts
+     * !Check the displacement
      */
     CASE (displacement_too_far) {
         MPI_Win window;

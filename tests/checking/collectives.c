@@ -70,7 +70,7 @@ static void arguments(void)
     }
     /* --check -n 4: 122
      * in MPI_Gather, rank 0 sends 2 x MPI_INT where it expects 8 x MPI_INT
-     * Both are for one rank's share
+     * make it that of one rank's share
      */
     CASE (whole_array) {
         MPI_Gather(numbers, 2, MPI_INT, more, wrong ? 8 : 2, MPI_INT, 0, WORLD);

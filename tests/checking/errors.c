@@ -69,7 +69,7 @@ static void errors(void)
         MPI_Barrier(wrong ? copy : WORLD); // b
     }
     /* -n 1: 121
-     * array_of_requests[1] is 0x0, which is not the handle of any request; was it ever set?
+     * array_of_requests[1] is 0x0, which is not the handle of any request; was it ever set,
      * Only a nonblocking call makes a request.
      */
     CASE (unset_request) {
@@ -95,7 +95,7 @@ static void errors(void)
         MPI_Waitall(1, &request, &status);
     }
     /* -n 1: 121
-     * Both are for one rank's share, not for the whole array.
+     * If one is for the whole array, make it that of one rank's share.
      * !another has not
      */
     CASE (unequal_amounts) {
@@ -110,7 +110,7 @@ static void errors(void)
         MPI_Comm_free(&inter);
     }
     /* -n 1: 121
-     * A displacement counts in the target's disp_unit
+     * starts at 0 and counts in the target's disp_unit
      */
     CASE (displacement_in_bytes) {
         MPI_Win window;

@@ -3,6 +3,15 @@
 
 static void buffered(void)
 {
+    /* --check -n 1: 0
+     * tight buffer: on rank 0, the attached buffer has 400 bytes for a message of 400
+     */
+    CASE (no_overhead) {
+        MPI_Buffer_attach(numbers, 400 + (wrong ? 0 : MPI_BSEND_OVERHEAD));
+        MPI_Bsend(more, 100, MPI_INT, 0, 0, WORLD);
+        MPI_Recv(more, 100, MPI_INT, 0, 0, WORLD, IGNORE);
+        return;
+    }
     MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
     /* --check -n 1: 122
      * buffer changed: rank 0 changed the send buffer of MPI_Ibsend before the call was complete

@@ -104,7 +104,7 @@ attempt("heat", [overlap, ("i < count", "i <= count")], "-n 4 --check", FINDING,
 attempt("columns", [(r"MPI_Type_commit\(&column\);", "")], "-n 4", ERROR, "not been committed")
 assert "holds int" in build("columns", ("MPI_INT", "MPI_FLOAT"))
 run("-n 4 ./columns", 0, "Rank 2 has column 2 12 22")
-run("-n 4 --check ./columns", FINDING, "type mismatch")
+run("-n 4 --check ./columns", FINDING, "wrong datatype")
 
 attempt("workers", [("TASKS 20", "TASKS 4"), ("RANGE 25000", "RANGE 125000")], "-n 4", 0, "41538")
 attempt("rows", [(r"MPI_Comm_free\(&row\);", "")], "-n 6 --check", 0, "warning: .* never freed")

@@ -83,3 +83,19 @@ contains
 end module""".splitlines()
 assert errors_in("alike.f90", lines).keys() == {17, 18}
 assert not errors_in("alike.f90", lines, "--no-call-check")
+
+# A default INTEGER for a wide one is only a warning.
+Path("wide.f90").write_text("""include 'mpif.h'
+integer t, narrow, ierr
+integer(kind=MPI_ADDRESS_KIND) wide
+call MPI_Type_create_resized(t, 0_8, wide, t, ierr)
+call MPI_Type_create_resized(t, wide, narrow, t, ierr)
+call MPI_File_seek(t, 0, MPI_SEEK_SET, ierr)
+end
+""")
+run = subprocess.run(["mpifort", "-fsyntax-only", "wide.f90"], capture_output=True, text=True)
+assert run.returncode == 0 and re.findall(r"^wide.f90:\d+: warning: .*", run.stderr, re.M) == [
+    "wide.f90:5: warning: the extent of MPI_Type_create_resized must be an "
+    "INTEGER(KIND=MPI_ADDRESS_KIND), but 'narrow' has only 4 bytes",
+    "wide.f90:6: warning: the offset of MPI_File_seek must be an INTEGER(KIND=MPI_OFFSET_KIND), "
+    "but '0' has only 4 bytes"], run.stderr

@@ -62,7 +62,7 @@ done
 write_sum 'use mpi_f08' integer MPI_INTEGER
 sed -i 's/, ierror//; s/ierror//' sum.f90
 plain -fdefault-integer-8 sum.f90 -o sum
-check_contains "$(refused mpiexec -n 2 ./sum)" "even under -fdefault-integer-8"
+check_contains "$(refused mpiexec -n 2 ./sum)" "is for 4-byte ones, whatever the compiler"
 
 # The check in mpif.h is silent where two modules that include it meet.
 printf "module %s\ninclude 'mpif.h'\nend\n" one two >modules.f90

@@ -74,8 +74,10 @@ int main(int argc, char **argv)
 #if !defined(__SANITIZE_ADDRESS__) /* which keeps freed memory, and finds leaks itself */
     CHECK_THAT(after.mappings <= before.mappings + 2, "%ld mappings became %ld", before.mappings,
                after.mappings);
-    CHECK_THAT(after.kilobytes <= before.kilobytes + 120, "%ld kB became %ld kB", before.kilobytes,
-               after.kilobytes);
+    /* Under --check, freed blocks wait in a quarantine, and the heap takes longer to settle. */
+    long slack = getenv("CHALK_CHECK") ? 1000 : 120;
+    CHECK_THAT(after.kilobytes <= before.kilobytes + slack, "%ld kB became %ld kB",
+               before.kilobytes, after.kilobytes);
 #endif
     MPI_Finalize();
 }

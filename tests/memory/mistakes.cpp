@@ -21,6 +21,20 @@ static APART void short_vector()
     MPI_Bcast(values.data(), ten + wrong, MPI_INT, 0, WORLD);
 }
 
+// case string_as_bytes: 122
+// is taken as MPI_BYTE, but 'word.text
+static APART void string_as_bytes()
+{
+    struct {
+        std::string text;
+        int count;
+    } word = {"short", ten};
+    if (wrong)
+        MPI_Bcast(&word, sizeof word, MPI_BYTE, 0, WORLD);
+    MPI_Bcast(&word.text[0], 5, MPI_BYTE, 0, WORLD);
+    MPI_Bcast(&word.count, sizeof word.count, MPI_BYTE, 0, WORLD);
+}
+
 // case short_new: 122
 // but 'values' has only 80
 // allocated at {made}
@@ -129,6 +143,7 @@ int main(int argc, char **argv)
     std::string chosen = argv[1];
     wrong = chosen != "all";
 #define RUN(name) (!wrong || chosen == #name ? name() : void())
+    RUN(string_as_bytes);
     RUN(short_vector), RUN(short_new), RUN(address_of_vector), RUN(address_of_string);
     RUN(nested_vectors), RUN(member_vector), RUN(vector_grows), RUN(legal);
     MPI_Finalize();

@@ -21,7 +21,22 @@ run(r"""
     else:
         comm.Recv(array("d", [0] * 4), 0)  # row: comm.Recv +raised here
     """, 1, "MPI.Exception: MPI_Recv failed with MPI_ERR_TRUNCATE",
-    "comm.Probe and status.Get_count")
+    "compare the sizes and the dtypes")
+
+run(r"""
+    if rank == 0:
+        comm.send(1.5, 1)  # row: comm.send +the message was sent by
+    else:
+        comm.Recv(array("d", [0]), 0)  # row: comm.Recv +raised here
+    """, 1, "comm.send sends a pickled object, but comm.Recv expects")
+
+run(r"""
+    if rank == 0:
+        comm.send(list(range(100000)), 1)  # row: comm.send +the message was sent by
+    else:
+        request = comm.irecv(source=0)  # row: comm.irecv +the receive was started by
+        request.wait()  # row: request.wait +raised here
+    """, 1, "comm.irecv has room for only a small object")
 
 run("""
     import atexit

@@ -1,6 +1,7 @@
-# Finds what mpif.h lets pass: a call with too few arguments, or a status that is too small. Reads the
-# table of calls, then gfortran's -fdump-fortran-original, then the sources, since the dump has no
-# lines. Prints a line for each mistake, and fails if there is one.
+# Finds what mpif.h lets pass: a call with too few arguments, a status that is too small, or a default
+# INTEGER where 8 bytes are needed. Reads the table of calls, then gfortran's -fdump-fortran-original,
+# then the sources, since the dump has no lines. Prints a line for each. The last is only a warning,
+# since it often works by luck; the others make this fail.
 
 BEGIN { STATUS_SIZE = 8 }
 
@@ -55,9 +56,20 @@ function judge(call, text,    name, spelt, count, arguments, at, size, variable)
                      status_name[name], spelt, status_name[name] == "status" ? "" : " each",
                      variable, size ? "has only " size : "is no array"))
     }
+    for (at = 1; warns && count == needed[name] && at <= count; at++) {
+        variable = arguments[at]
+        if (!((name, at) in kind_of) || !(variable in is_narrow || variable ~ /^-?[0-9]+$/))
+            continue
+        sub(/^.*:/, "", variable)
+        note(call, at "=" variable,
+             sprintf("the %s of %s must be an INTEGER(KIND=%s), but '%s' has only 4 bytes",
+                     name_of[name, at], spelt, kind_of[name, at], variable))
+        is_warning[scope, call, at "=" variable] = 1
+    }
 }
 
-# ---- The table: "MPI_Wait 2 request status ierror", with the position of a status or 0 ----
+# ---- The table: "MPI_Wait 2 request status ierror", with the position of a status or 0.
+# A wide integer has its kind: "disp(MPI_OFFSET_KIND)". ----
 
 part == "table" {
     name = tolower($1)
@@ -65,8 +77,12 @@ part == "table" {
     needed[name] = NF - 2
     status_at[name] = $2
     status_name[name] = $($2 + 2)
-    for (i = 3; i <= NF; i++)
-        parameters[name] = parameters[name] (i > 3 ? ", " : "") $i
+    for (i = 3; i <= NF; i++) {
+        if (split($i, words, /[()]/) > 1)
+            kind_of[name, i - 2] = words[2]
+        name_of[name, i - 2] = words[1]
+        parameters[name] = parameters[name] (i > 3 ? ", " : "") words[1]
+    }
 }
 
 # ---- The dump ----
@@ -91,6 +107,9 @@ part == "dump" && $1 == "attributes:" {
     if (/MODULE-PROC|INTERNAL-PROC|BIND\(C\)|PROCEDURE.* DUMMY/)
         is_own[symbol] = 1
     delete integers[variable]
+    delete is_narrow[variable]
+    if (is_integer && !/DIMENSION/)
+        is_narrow[variable] = 1
     is_integer = is_integer && !/DUMMY|POINTE/
     if (is_number && !/DIMENSION|DUMMY|POINTE/)
         integers[variable] = 0
@@ -106,14 +125,20 @@ part == "dump" && match($0, /^[0-9 ]*CALL p?mpi_[a-z0-9_]+ /) {
 
 # ---- The sources ----
 
-function end_call(    name, words) {
+function end_call(    name, words, at) {
     name = call
     sub(/^p/, "", name)
     split(listed, words, ",")
     place(call SUBSEP (listed == "" ? 0 : commas + 1))
     if (name in status_at && status_at[name] && commas + 1 >= needed[name])
         place(call SUBSEP "=" words[status_at[name]])
+    for (at = 1; at <= commas; at++)
+        place(call SUBSEP at "=" words[at])
     call = ""
+}
+
+function severity(key) {
+    return key in is_warning ? "warning" : "error"
 }
 
 function place(rest,    key) {
@@ -121,7 +146,7 @@ function place(rest,    key) {
     if (!(key in sentence_of))
         key = "MAIN__" SUBSEP rest
     if (key in sentence_of && (unit == "" || index(key, unit SUBSEP) == 1) && !(call in is_own)) {
-        printf "%s:%d: error: %s\n", FILENAME, call_line, sentence_of[key]
+        printf "%s:%d: %s: %s\n", FILENAME, call_line, severity(key), sentence_of[key]
         is_placed[key] = 1
     }
 }
@@ -187,8 +212,9 @@ END {
         if (words[2] in is_own)
             continue
         if (!(mistakes[i] in is_placed))
-            printf "%s: error: in %s, %s\n", source, words[1], sentence_of[mistakes[i]]
-        failed = 1
+            printf "%s: %s: in %s, %s\n", source, severity(mistakes[i]), words[1],
+                   sentence_of[mistakes[i]]
+        failed = failed || !(mistakes[i] in is_warning)
     }
     if (failed)
         print "mpifort: --no-call-check compiles such calls all the same"

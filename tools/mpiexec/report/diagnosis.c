@@ -236,6 +236,7 @@ static void keep_finding(const struct finding *finding, int process)
         report = report_new(finding->kind, NULL);
         report->likeness = likeness;
         report->is_warning = is_warning(finding);
+        report->is_truncation = finding->is_truncation;
         report_keep(report);
     }
     /* The lowest rank speaks for all, so that every run reads alike. */

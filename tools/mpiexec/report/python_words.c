@@ -108,6 +108,52 @@ static void reword(char *text, size_t capacity, enum wording wording)
     free(old);
 }
 
+/* The first method of the report that has this parameter, or null. */
+static const struct method *method_taking(const struct report *report, enum parameter_id id)
+{
+    for (const struct row *row = report->rows.at; row < report->rows.at + report->rows.count; row++)
+        if (row->method &&
+            parameter_position((call_site)row->method->meaning << SITE_ADDRESS_BITS, id) >= 0)
+            return row->method;
+    return NULL;
+}
+
+static void advise_on_truncation(struct report *report)
+{
+    const struct method *send = method_taking(report, NAMED_DEST),
+                        *receive = method_taking(report, NAMED_SOURCE);
+    report->advice[0] = '\0';
+    if (receive && receive->pickles)
+        APPEND(report->advice,
+               "%s has room for only a small object, unless it is given a buffer. Give it a "
+               "bytearray that is large enough, or use comm.recv.",
+               receive->text);
+    else if (receive && send && send->pickles)
+        APPEND(report->advice,
+               "%s sends a pickled object, but %s expects an array's own bytes. If the two belong "
+               "together, use comm.send with comm.recv, or comm.Send with comm.Recv.",
+               send->text, receive->text);
+    else
+        APPEND(report->advice, "A receive's buffer is the most that it can take. If this is the "
+                               "message that it is meant for, compare the sizes and the dtypes on "
+                               "the two sides.");
+}
+
+/* The headline may name a call that the script does not have. */
+static void explain_inner_calls(struct report *report)
+{
+    for (const struct row *row = report->rows.at; row < report->rows.at + report->rows.count;
+         row++) {
+        struct phrase sentence = {""};
+        if (!row->method || !row->call || !strstr(report->headline, row->call) ||
+            strcmp(row->call, call_table[row->method->meaning].name) == 0)
+            continue;
+        APPEND(sentence.text, "The call of %s is a step of %s.", row->call, row->method->text);
+        if (!strstr(report->explanation, sentence.text))
+            ADD_SENTENCE(report->explanation, "%s", sentence.text);
+    }
+}
+
 void reword_for_python(struct report *report)
 {
     bool is_python = false;
@@ -121,6 +167,9 @@ void reword_for_python(struct report *report)
     }
     if (!is_python)
         return;
+    if (report->is_truncation)
+        advise_on_truncation(report);
+    explain_inner_calls(report);
     /* In an error's sentence, the remedy follows a semicolon. */
     char remedy[sizeof report->advice] = "", *facts = report->headline;
     APPEND(remedy, "%s", strchrnul(facts, ';'));

@@ -26,7 +26,7 @@ struct report {
     struct report *next;
     const char *kind;
     char *headline;
-    bool is_warning;
+    bool is_warning, is_truncation;
     uint64_t times; /* that its ranks found it, together; 0 for a report of mpiexec's own */
     struct process_set ranks; /* that it is about */
     struct rows rows;

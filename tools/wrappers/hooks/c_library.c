@@ -146,7 +146,8 @@ static void touch_strings(const char *format, va_list arguments, const void *ret
         } else if (*at && strchr("diouxXcpns", *at)) {
             (void)va_arg(rest, long); /* each of these takes one such slot */
         } else if (*at && strchr("aAeEfFgG", *at)) {
-            at[-1] == 'L' ? (void)va_arg(rest, long double) : (void)va_arg(rest, double);
+            long double number = at[-1] == 'L' ? va_arg(rest, long double) : va_arg(rest, double);
+            (void)number;
         } else if (*at != '%') {
             break;
         }

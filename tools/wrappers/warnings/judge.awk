@@ -69,8 +69,9 @@ function wrong_type(    wanted, target) {
 function too_small() {
     if (room <= 0 || count * size_of(datatype) <= room)
         return ""
-    return sprintf("has room for %d byte%s, but %d of %s need%s %.0f", room, room == 1 ? "" : "s",
-                   count, datatype, count == 1 ? "s" : "", count * size_of(datatype))
+    return sprintf("has room for %d byte%s, but %d of %s need%s %.0f%s", room, room == 1 ? "" : "s",
+                   count, datatype, count == 1 ? "s" : "", count * size_of(datatype),
+                   datatype ~ /^MPI_.*_INT$/ ? " and their padding" : "")
 }
 
 NR == FNR {
