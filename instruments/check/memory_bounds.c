@@ -58,12 +58,12 @@ struct overrun {
     MPI_Count from, to; /* bytes from the storage's start */
 };
 
-static struct phrase describe_need(const struct memory_use *use)
+static struct phrase describe_need(const struct memory_use *use, uintptr_t from)
 {
     struct phrase need = {""};
     char items[128];
     type_describe(use->buffer.type, use->buffer.count, items, sizeof items);
-    APPEND(need.text, "%zu bytes", (size_t)(use->high - use->low));
+    APPEND(need.text, "%zu bytes", (size_t)(use->high - from));
     if (use->is_one_block)
         APPEND(need.text, " for one block of its datatype");
     else if (use->has_displacements)
@@ -76,7 +76,7 @@ static struct phrase describe_need(const struct memory_use *use)
         APPEND(need.text, " for %" PRId64 " item%s", use->items, use->items == 1 ? "" : "s");
     else if (!use->items && use->buffer.type != predefined_type(MPI_BYTE))
         APPEND(need.text, " for %s%s", items,
-               (size_t)(use->high - use->low) > buffer_bytes(&use->buffer)
+               (size_t)(use->high - from) > buffer_bytes(&use->buffer)
                    ? " and the gaps between them"
                    : "");
     return need;
@@ -151,7 +151,9 @@ static struct phrase advise(const struct memory_use *use, const struct storage *
                use->shares);
     else if (use->has_displacements)
         APPEND(advice.text,
-               "Check the counts and the displacements. Both are in items, not in bytes.");
+               "The buffer must reach to the end of the furthest share. Make it larger, or check "
+               "the counts and the displacements, which start at 0 and are in %s.",
+               argument_named(this_thread.call, NAMED_RECVTYPES) ? "bytes" : "items");
     else if (element > 1 && (size_t)use->buffer.count == room)
         APPEND(advice.text, "The count equals the size in bytes, but must be the number of items.");
     return advice;
@@ -161,13 +163,17 @@ static struct overrun describe_overrun(const struct memory_use *use, const struc
                                        const struct memory_views *views)
 {
     const struct memory_view *view = surest_view(views);
+    /* Displacements may put the first byte further on than the argument points. */
+    bool starts_later = !use->is_one_block && storage->start <= use->argument &&
+                        use->argument < MIN(use->low, storage->end);
+    uintptr_t from = starts_later ? use->argument : use->low;
     struct overrun overrun = {.parameter = use->parameter,
                               .buffer = use->buffer,
                               .start = storage->start,
                               .limit = storage->limit,
-                              .need = describe_need(use),
+                              .need = describe_need(use, from),
                               .storage = describe_storage(storage, view ? view->name : NULL),
-                              .from = (MPI_Count)(use->low - storage->start),
+                              .from = (MPI_Count)(from - storage->start),
                               .to = (MPI_Count)(storage->end - storage->start)};
     save_call(&overrun.call, this_thread.call);
     if (storage->variable_count || view)

@@ -350,8 +350,8 @@ static struct finding *report_freeing(struct loan *loan, const struct heap_block
     bool is_temporary = called && made && caller->language == LANGUAGE_FORTRAN &&
                         called->statement && made->statement &&
                         strcmp(called->statement, made->statement) == 0;
-    struct finding *finding = finding_new("freed memory", "%s frees the buffer of a pending %s%s",
-                                          own_name().text, name, at);
+    struct finding *finding = finding_new("freed memory", "%s frees%s the buffer of a pending %s",
+                                          own_name().text, at, name);
     loan_mention(finding, "", loan);
     finding_mention(finding, THIS_PROCESS, site, "the buffer is freed here");
     APPEND(finding->explanation, "%s %s owns it until %s.", describe_storage(&storage, NULL).text,

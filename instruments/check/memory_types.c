@@ -178,13 +178,25 @@ static struct misfit misfit_of(const struct memory_view *view, const struct buff
 
 /* ---- Words ---- */
 
+/* For a view that has a container at this path: whether that is one of several, like rows. */
+static bool holds_containers(const struct memory_view *view, const struct phrase *path)
+{
+    return !*path->text && view->end - view->start > layout_item(view->layout)->bytes;
+}
+
 struct phrase advise_on_indirection(const struct memory_view *view, uintptr_t address)
 {
     struct phrase advice = {""}, path = {""};
     if (address < view->start)
         return advice;
     struct stretch stretch = layout_at(view->layout, address - view->start, &path);
-    if (stretch.container)
+    if (stretch.container && holds_containers(view, &path))
+        APPEND(
+            advice.text,
+            "Each %s in it keeps its elements elsewhere. Pass the data() of one of them, or keep "
+            "all elements in a single vector.",
+            stretch.container->name);
+    else if (stretch.container)
         APPEND(advice.text, "A %s keeps its elements elsewhere: pass its data(), not its address.",
                stretch.container->name);
     else if (!stretch.layout || stretch.layout->kind != LAYOUT_POINTER)
@@ -271,7 +283,12 @@ static void advise(struct finding *finding, const struct memory_use *use,
                "For members of several types, build a datatype with MPI_Type_create_struct.");
     else if (fitting && layout && misfit->stretch.before % layout->bytes == 0 && type->basic &&
              !type->basic->value)
-        APPEND(finding->advice, "The datatype for %s is %s.", layout->name, fitting);
+        APPEND(finding->advice,
+               call_takes(site_info(current_site()), PARAMETER_OP)
+                   ? "The datatype is for both buffers. Change the type of this one; or, if both "
+                     "are meant to hold %s, use %s."
+                   : "Change the type of the buffer; or, if it is meant to hold %s, use %s.",
+               layout->name, fitting);
 }
 
 static struct finding *report(const struct memory_use *use, const struct storage *storage,
@@ -285,7 +302,9 @@ static struct finding *report(const struct memory_use *use, const struct storage
     const struct source_type *layout = stretch.layout;
     size_t within =
         layout && layout->bytes && !holds_anything(layout) ? stretch.before % layout->bytes : 0;
-    if (stretch.container)
+    if (stretch.container && holds_containers(view, &path))
+        APPEND(held.text, "each element of '%s' is a %s", view->name, stretch.container->name);
+    else if (stretch.container)
         APPEND(held.text, "'%s%s' is a %s", view->name, path.text, stretch.container->name);
     else if (!layout)
         APPEND(held.text, "'%s' has padding there", view->name);

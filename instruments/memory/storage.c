@@ -199,9 +199,12 @@ struct phrase describe_storage(const struct storage *storage, const char *pointe
         if (entry_number(&entry, DW_AT_decl_line, &line))
             place = line_phrase(
                 &(struct source_line){entry_file(&entry, DW_AT_decl_file), (int)line, NULL});
+        /* Fortran does not make a program declare its variables. */
+        const char *verb = entry_language(&entry) == LANGUAGE_FORTRAN ? " and first appears at "
+                                                                      : " and is declared at ";
         size_t own = variable->end - variable->start;
         APPEND(words.text, "The variable '%s' has %zu byte%s%s%s.", variable->declaration->name,
-               own, own == 1 ? "" : "s", *place.text ? " and is declared at " : "", place.text);
+               own, own == 1 ? "" : "s", *place.text ? verb : "", place.text);
         if (own < bytes)
             APPEND(words.text, " It is part of %s, which has %zu.", storage->symbol, bytes);
     } else if (storage->symbol) {

@@ -132,7 +132,8 @@ static void explain_miss(struct finding *account, enum miss miss, const struct p
                pattern->tag);
         APPEND(account->advice,
                "A receive matches only a send with the same tag. If the two belong together, make "
-               "the tags equal. If not, this receive's own send is missing or comes too late.");
+               "the tags equal, or receive with MPI_ANY_TAG and read the tag from the status. If "
+               "not, this receive's own send is missing or comes too late.");
     } else if (miss == MISS_COMMUNICATOR) {
         APPEND(account->explanation, "on %s; %s on %s.",
                describe_context(message->envelope.context).text, waiting,
@@ -145,13 +146,39 @@ static void explain_miss(struct finding *account, enum miss miss, const struct p
     }
 }
 
+/* A probe does not see what a receive has taken, though nobody has waited for that yet. */
+static bool explain_probe(struct finding *account, const struct envelope *pattern)
+{
+    if (!this_thread.call || !(site_info(current_site())->flags & CALL_PROBES))
+        return false;
+    for (uint32_t index = 0; index < handle_count; index++) {
+        const struct request *request = (struct request *)handle_table[index].object;
+        if (handle_table[index].kind != KIND_REQUEST || !handle_table[index].live_handle)
+            continue;
+        const struct transfer *receive = &request->transfer;
+        if (!request->active || !request->kind->has_transfer || receive->is_send ||
+            !receive->matched || receive->peer == MPI_PROC_NULL ||
+            !envelopes_match(pattern,
+                             &(struct envelope){receive->context->id, receive->peer, receive->tag}))
+            continue;
+        APPEND(account->explanation, "%s's %s (%s) has already taken such a message.",
+               own_name().text, site_info(request->started)->name,
+               place_phrase(self->index, request->started).text);
+        APPEND(account->advice, "A probe finds only messages that no receive has taken. If that is "
+                                "the one, give its request to MPI_Test or MPI_Wait instead.");
+        return true;
+    }
+    return false;
+}
+
 void near_miss_of_receive(struct statement *statement, const struct context *context,
                           const struct envelope *pattern)
 {
     struct finding *account = &statement->account;
     const struct packet *message;
     enum miss miss = find_nearest(context, pattern, &message);
-    if (account->explanation[0] || explain_theft(account, context, pattern) || miss == MISS_FAR)
+    if (account->explanation[0] || explain_probe(account, pattern) ||
+        explain_theft(account, context, pattern) || miss == MISS_FAR)
         return;
     struct phrase waiting = own_name();
     APPEND(waiting.text, " waits");

@@ -411,6 +411,31 @@ static void files(void)
 
 static void cases(void)
 {
+    /* -n 2: 120
+     * Rank 1's MPI_Irecv ({a}) has already taken such a message
+     * !Each receive needs
+     */
+    CASE (probe_after_the_receive) {
+        if (rank == 0) {
+            MPI_Send(numbers, 1, MPI_INT, 1, 7, WORLD);
+        } else {
+            MPI_Irecv(numbers, 1, MPI_INT, 0, 7, WORLD, &request); // a
+            if (wrong)
+                MPI_Probe(0, 7, WORLD, IGNORE);
+            MPI_Wait(&request, IGNORE);
+        }
+    }
+    /* --check -n 3: 120
+     * a wrong source or dest
+     */
+    CASE (send_to_the_wrong_worker) {
+        if (rank == 0)
+            MPI_Send(numbers, 1, MPI_INT, 2 - wrong, 0, WORLD);
+        if (rank == 1)
+            MPI_Send(numbers, 1, MPI_INT, 0, 0, WORLD);
+        else
+            MPI_Recv(numbers, 1, MPI_INT, !rank, 0, WORLD, IGNORE);
+    }
     cycles();
     dead_ends();
     amounts();

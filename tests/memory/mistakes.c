@@ -299,7 +299,7 @@ CASE (already_freed) {
 
 // case long_as_int: 122
 // sendbuf is taken as MPI_INT, but 'mine' holds long
-// is MPI_LONG.
+// use MPI_LONG.
 CASE (long_as_int) {
     long mine = 1, sum;
     MPI_Allreduce(&mine, &sum, 1, wrong ? MPI_INT : MPI_LONG, MPI_SUM, WORLD);
@@ -430,7 +430,7 @@ CASE (joined_variables) {
 /* ---- Lifetimes ---- */
 
 // case freed_while_pending: 122
-// frees the buffer of a pending MPI_Ibcast at {freed}
+// frees at {freed} the buffer of a pending MPI_Ibcast
 // {call} MPI_Ibcast
 CASE (freed_while_pending) {
     int *values = calloc(ten, sizeof *values);

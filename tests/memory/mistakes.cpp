@@ -35,6 +35,25 @@ static APART void string_as_bytes()
     MPI_Bcast(&word.count, sizeof word.count, MPI_BYTE, 0, WORLD);
 }
 
+// case row_of_vectors: 122
+// each element of 'rows' is a std::vector
+// Pass the data() of one of them
+static APART void row_of_vectors()
+{
+    std::vector<std::vector<int>> rows(3, std::vector<int>(ten));
+    MPI_Bcast(wrong ? (void *)&rows[0] : rows[0].data(), 4, MPI_INT, 0, WORLD);
+    MPI_Barrier(rows[0][0] ? MPI_COMM_SELF : WORLD);
+}
+
+// case late_displacement: 122
+// recvbuf needs 44 bytes for its counts and displacements, but 'all' has only 40
+// which start at 0
+static APART void late_displacement()
+{
+    int mine[10] = {0}, all[10], start = wrong;
+    MPI_Gatherv(mine, ten, MPI_INT, all, &ten, &start, MPI_INT, 0, MPI_COMM_SELF);
+}
+
 // case short_new: 122
 // but 'values' has only 80
 // allocated at {made}
@@ -93,7 +112,7 @@ static APART void member_vector()
 }
 
 // case vector_grows: 122
-// frees the buffer of a pending MPI_Ibcast at {freed}
+// frees at {freed} the buffer of a pending MPI_Ibcast
 static APART void vector_grows()
 {
     std::vector<int> values(ten);
@@ -143,7 +162,7 @@ int main(int argc, char **argv)
     std::string chosen = argv[1];
     wrong = chosen != "all";
 #define RUN(name) (!wrong || chosen == #name ? name() : void())
-    RUN(string_as_bytes);
+    RUN(string_as_bytes), RUN(row_of_vectors), RUN(late_displacement);
     RUN(short_vector), RUN(short_new), RUN(address_of_vector), RUN(address_of_string);
     RUN(nested_vectors), RUN(member_vector), RUN(vector_grows), RUN(legal);
     MPI_Finalize();

@@ -9,8 +9,8 @@ end module
 
 ! case real_kind: 122
 ! sendbuf is taken as MPI_REAL, but 'mine' holds real(kind=8)
-! declared at {declared}
-! is MPI_DOUBLE_PRECISION
+! first appears at {declared}
+! use MPI_DOUBLE_PRECISION
 subroutine real_kind
   use mpi
   use state
@@ -115,7 +115,7 @@ subroutine few_requests
 end
 
 ! case deallocated: 122
-! frees the buffer of a pending MPI_Ibcast at {freed}
+! frees at {freed} the buffer of a pending MPI_Ibcast
 subroutine deallocated
   use mpi
   use state

@@ -379,8 +379,12 @@ static void explain_sends(struct report *report, struct habits habits)
                               ? "wait for the sends only after the receives"
                               : "use MPI_Sendrecv, or let one rank receive first, or use MPI_Isend "
                                 "and wait for it after the receive";
-    if (!habits.has_received && !habits.has_posted_receive && !habits.has_unstarted &&
-        !habits.uses_sendrecv) {
+    /* A third rank that waits for a message may be the one that a send was meant for. */
+    bool one_receives = false;
+    for (int process = 0; process < rank_count; process++)
+        one_receives |= statement_of(process) && waits_to_receive(process);
+    if (!one_receives && !habits.has_received && !habits.has_posted_receive &&
+        !habits.has_unstarted && !habits.uses_sendrecv) {
         ADD_SENTENCE(report->explanation,
                      "Each waits for its send to be received, so none gets as far as a receive.");
         ADD_SENTENCE(report->advice, "%s.", reorder);
@@ -417,8 +421,9 @@ static void explain_cycle(struct report *report, unsigned obstacles)
         ADD_SENTENCE(
             report->explanation,
             "A collective call waits for all its ranks, and these are not in the same one.");
-        ADD_SENTENCE(report->advice, "Make the collective calls in the same order on every rank, "
-                                     "on the same communicator or window.");
+        ADD_SENTENCE(report->advice,
+                     "Check that no rank skips one of these calls, that all make them in "
+                     "the same order, and that all name the same communicator, window or file.");
     } else if (obstacles & ONLY(COLLECTIVE)) {
         ADD_SENTENCE(report->explanation,
                      "A collective call waits for all its ranks, but one of them waits for a "

@@ -43,6 +43,8 @@ function wrong_type(    wanted, target) {
     wanted = item_of[datatype]
     if (datatype ~ /BYTE|PACKED/)
         return ""
+    if (item == CONTAINER && buffer ~ /data *\( *\)$/)
+        return "holds containers, whose items lie elsewhere; keep the data in one vector"
     if (item == CONTAINER)
         return "is the address of a container, not of its items; pass its data()"
     if (item >= POINTER) {
@@ -63,7 +65,8 @@ function wrong_type(    wanted, target) {
         return ""
     if (kind[item] == kind[wanted] && width[item] == width[wanted])
         return ""
-    return "holds " c_type[item] ", but " datatype " describes " c_type[wanted] "; use " suits[item]
+    return "holds " c_type[item] ", but " datatype " describes " c_type[wanted] "; use " suits[item] \
+           (call ~ /[Rr]educe|[Ss]can/ ? " if that suits both buffers, or change this one's type" : "")
 }
 
 function too_small() {
