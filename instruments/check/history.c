@@ -176,6 +176,7 @@ static bool find_in_page(const struct history_chunk *chunk, uintptr_t start, uin
             found->start = word + (unsigned)__builtin_ctz(bytes);
             found->site =
                 load_relaxed(&tables->sites[entry >> SITE_SHIFT & ((1 << SITE_BITS) - 1)]);
+            found->time = entry >> TIME_SHIFT;
             found->is_poll = !stores && entry & POLL_BIT;
         }
         if (bytes)

@@ -28,6 +28,7 @@ bool history_has_polls(void);
 struct past_touch {
     uintptr_t start, end; /* what it has in common with the bytes that were asked about */
     call_site site;
+    uint64_t time;
     bool is_poll; /* a load that is volatile, atomic, repeated, or next to a call that polls */
 };
 

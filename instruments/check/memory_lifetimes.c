@@ -117,11 +117,10 @@ void memory_lend(struct loan *loan)
     memory_unlock();
 }
 
-static struct finding *report_scope(struct loan *loan, const struct stack_home *home,
+static struct finding *report_scope(const struct loan *loan, const struct stack_home *home,
                                     uintptr_t site)
 {
     const char *name = site_info(loan->call.site)->name;
-    loan->is_reported = true;
     struct finding *finding = finding_new("buffer out of scope",
                                           "on %s, %s has left its scope while %s is still using it",
                                           own_name().text, name_of(home).text, name);
@@ -139,6 +138,15 @@ static struct finding *report_scope(struct loan *loan, const struct stack_home *
     return finding;
 }
 
+/* A put of a variable of an `if` block is common, and works while nothing else takes its place. */
+static bool is_harmless(const struct loan *loan, const struct stack_home *home,
+                        struct call_frames *frames)
+{
+    struct stack_home frame_alone = {home->address, home->frame_end, home->frame_return, NULL};
+    return call_takes(site_info(loan->call.site), PARAMETER_WIN) &&
+           !has_left_scope(&frame_alone, frames);
+}
+
 static bool check_scopes(struct call_frames *frames)
 {
     if (!loans_lock())
@@ -146,14 +154,23 @@ static bool check_scopes(struct call_frames *frames)
     memory_lock();
     struct finding *finding = NULL;
     struct loan *loan = NULL;
-    for (int i = 0; i < LOANS_IN_SCOPE && !finding && (loan = loan_before(loan)); i++)
-        for (size_t side = 0; side < LENGTH(loan->homes) && !loan->is_reported; side++)
-            if (is_gone(&loan->homes[side], frames))
-                finding = report_scope(loan, &loan->homes[side], frames->site);
+    bool is_error = false;
+    for (int i = 0; i < LOANS_IN_SCOPE && !finding && (loan = loan_before(loan)); i++) {
+        for (size_t side = 0; side < LENGTH(loan->homes) && !loan->is_reported && !finding;
+             side++) {
+            struct stack_home *home = &loan->homes[side];
+            if (!is_gone(home, frames))
+                continue;
+            /* Outside a call, it has been touched: so something else does have its place. */
+            loan->is_reported = is_error = !this_thread.call || !is_harmless(loan, home, frames);
+            finding = report_scope(loan, home, frames->site);
+            home->address = 0;
+        }
+    }
     memory_unlock();
     loans_unlock();
     if (finding)
-        finding_raise(finding);
+        (is_error ? finding_raise : finding_warn)(finding);
     return finding;
 }
 

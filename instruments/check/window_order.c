@@ -152,10 +152,11 @@ static void look_after_meeting(const struct call *call)
 static void prune_after_meeting(const struct call *call)
 {
     LIST_EACH (link, &watches) {
-        const struct window_watch *watch = CONTAINER_OF(link, struct window_watch, link);
+        struct window_watch *watch = CONTAINER_OF(link, struct window_watch, link);
         struct log *log = shared_at(watch->log);
         if (!is_meeting(call, watch->window))
             continue;
+        touches_end_initialization(watch, false);
         spin_lock(&log->lock);
         log_prune(log);
         spin_unlock(&log->lock);
@@ -234,6 +235,7 @@ static void forget_freed_windows(void)
         struct log *log = shared_at(watch->log);
         log->count = 0; /* the memory may have gone */
         look_for_later_stores(watch);
+        touches_end_initialization(watch, false);
         while (forget_attached(watch, 0, SIZE_MAX))
             continue;
         if (log->has_history)
@@ -277,6 +279,7 @@ static void before_window_call(const struct call *call, struct window *window, i
     case CALL_ID_WIN_LOCK:
     case CALL_ID_WIN_LOCK_ALL:
         end_initialization(watch_of(window));
+        touches_end_initialization(watch_of(window), true);
         break;
     case CALL_ID_WIN_POST:
         open_epoch(watch_of(window), false);

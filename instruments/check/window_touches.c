@@ -102,8 +102,8 @@ static struct finding *describe_race(const struct window *window, const struct r
     return finding;
 }
 
-static struct finding *find_race(const struct window *window, struct log *log,
-                                 const struct scope *scope)
+static struct finding *find_race(const struct window_watch *watch, struct log *log,
+                                 const struct scope *scope, bool *initializes)
 {
     struct past_touch touch;
     for (struct record *record = log->records; record < log->records + log->count; record++) {
@@ -111,11 +111,37 @@ static struct finding *find_race(const struct window *window, struct log *log,
         if (stores ||
             (is_open(record) && record->writes && find_touch(record, scope, false, &touch))) {
             witness(record); /* so that it is reported once */
-            return describe_race(window, record, &touch, stores);
+            *initializes = stores && !record->is_active && record->process != self->index &&
+                           (!watch->began || (watch->began_by_lock && touch.time <= watch->began));
+            return describe_race(watch->window, record, &touch, stores);
         }
         record->examined = record->stripe.count;
     }
     return NULL;
+}
+
+/* Many programs fill a new window and lock it, with no barrier between. That races too, but they
+ * work in practice, so it is only a warning. */
+static void conclude(struct window_watch *watch, struct finding *finding, bool initializes)
+{
+    if (!initializes)
+        finding_raise(finding);
+    else if (watch->began)
+        finding_warn(finding);
+    else if (watch->early_store)
+        finding_discard(finding);
+    else
+        watch->early_store = finding;
+}
+
+void touches_end_initialization(struct window_watch *watch, bool locks)
+{
+    if (watch->began)
+        return;
+    watch->began = own_time();
+    watch->began_by_lock = locks;
+    if (watch->early_store)
+        conclude(watch, watch->early_store, locks);
 }
 
 /* Locks the watch's log and returns it, if there is anything new to compare. */
@@ -146,13 +172,14 @@ void touches_examine(bool call_polls)
         struct window_watch *watch = CONTAINER_OF(link, struct window_watch, link);
         for (struct log *log; (log = lock_if_changed(watch, &scope));) {
             follow_polls(log, &scope);
-            struct finding *finding = find_race(watch->window, log, &scope);
+            bool initializes = false;
+            struct finding *finding = find_race(watch, log, &scope, &initializes);
             if (!finding)
                 watch->additions = load_relaxed(&log->additions);
             spin_unlock(&log->lock);
             if (!finding)
                 break;
-            finding_raise(finding);
+            conclude(watch, finding, initializes);
         }
     }
 }

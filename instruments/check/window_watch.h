@@ -22,9 +22,12 @@ struct window_watch {
     struct region_tree attached; /* those that have a history */
     uint64_t fences;
     uint64_t additions; /* to its own log, when that was last examined */
-    size_t credit;      /* the bytes that it may spend on copies of its memory */
-    bool has_copies;    /* some rank has one */
-    bool among_threads; /* some rank may call MPI from several threads at once */
+    uint64_t began;     /* the time of this rank's first lock or meeting, or 0 */
+    bool began_by_lock;
+    struct finding *early_store; /* a draft, until it has begun */
+    size_t credit;               /* the bytes that it may spend on copies of its memory */
+    bool has_copies;             /* some rank has one */
+    bool among_threads;          /* some rank may call MPI from several threads at once */
     struct target_state {
         bool is_touched;   /* its log has records of ours that are not complete */
         bool is_exclusive; /* of the latest lock */
@@ -168,6 +171,9 @@ struct finding *stores_came_later(const struct window_watch *watch);
 /* Compares the logs of this process with its loads and stores. `call_polls` if the call is one that
  * a program makes between two looks at a flag. */
 void touches_examine(bool call_polls);
+
+/* This rank locks the window, or meets all its ranks. */
+void touches_end_initialization(struct window_watch *watch, bool locks);
 
 /* ---- window_buffers.c ---- */
 

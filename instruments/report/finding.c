@@ -251,6 +251,11 @@ static bool is_repeat(const struct finding *finding, const struct finding *earli
                                                 sizeof finding->stack.addresses) == 0);
 }
 
+void finding_discard(struct finding *finding)
+{
+    shared_free(finding->draft, sizeof *finding);
+}
+
 /* Keeps a draft, unless it is ignored or only repeats an earlier finding. Then it is freed. */
 static bool admit(struct finding *finding)
 {
@@ -266,7 +271,7 @@ static bool admit(struct finding *finding)
         }
         fetch_add(&earlier->times, 1);
     }
-    shared_free(finding->draft, sizeof *finding);
+    finding_discard(finding);
     return false;
 }
 

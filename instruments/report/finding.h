@@ -42,6 +42,9 @@ _Noreturn void finding_end_job(struct finding *finding);
 /* For a process that is ending anyway. The finding may be filled in afterwards. */
 void finding_keep(struct finding *finding);
 
+/* For a draft that is not needed after all. */
+void finding_discard(struct finding *finding);
+
 /* The next three heed the user's options, and may free the finding. Its kind needs a row in
  * ignorable.c, and its first mention is the place to mend: --ignore-in goes by that. */
 

@@ -484,6 +484,24 @@ static void order(void)
         sink = memory[0];
         MPI_Win_unlock_all(window);
     }
+    /* --check -n 2: 0
+     * warning: store under access: rank 1 stored into bytes 0 to 3
+     */
+    CASE (initialization) {
+        memory[0] = 5;
+        if (!wrong)
+            MPI_Barrier(WORLD);
+        put_to(1, 4 * !rank);
+    }
+    /* --check -n 2: 122
+     * store under access: rank 1 stored into bytes 0 to 3
+     * !warning
+     */
+    CASE (initialization_without_a_lock) {
+        memory[!wrong * 4] = 5;
+        if (rank == 0)
+            put_to(1, 4);
+    }
     /* --check -n 2: 122
      * store under access: rank 1 stored into bytes 0 to 3
      */

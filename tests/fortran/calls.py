@@ -38,7 +38,7 @@ def check_all(name: str, preamble: list[str], prefix: str, status: str, last: li
     expected = {}
     for procedure in PROCEDURES:
         arguments = arguments_of(procedure, status)
-        if not last:
+        if not last and procedure.name != "MPI_Abort":
             expected[len(lines) + 1] = rf"^{prefix}{procedure.name} has .*\bierror$"
         elif status in arguments and status != "whole":
             expected[len(lines) + 1] = rf"status\w* of {prefix}{procedure.name} .* '{status}'"
@@ -84,13 +84,14 @@ end module""".splitlines()
 assert errors_in("alike.f90", lines).keys() == {17, 18}
 assert not errors_in("alike.f90", lines, "--no-call-check")
 
-# A default INTEGER for a wide one is only a warning.
+# A default INTEGER for a wide one is only a warning, and so is MPI_Abort without ierror.
 Path("wide.f90").write_text("""include 'mpif.h'
 integer t, narrow, ierr
 integer(kind=MPI_ADDRESS_KIND) wide
 call MPI_Type_create_resized(t, 0_8, wide, t, ierr)
 call MPI_Type_create_resized(t, wide, narrow, t, ierr)
 call MPI_File_seek(t, 0, MPI_SEEK_SET, ierr)
+call MPI_Abort(MPI_COMM_WORLD, 1)
 end
 """)
 run = subprocess.run(["mpifort", "-fsyntax-only", "wide.f90"], capture_output=True, text=True)
@@ -98,4 +99,4 @@ assert run.returncode == 0 and re.findall(r"^wide.f90:\d+: warning: .*", run.std
     "wide.f90:5: warning: the extent of MPI_Type_create_resized must be an "
     "INTEGER(KIND=MPI_ADDRESS_KIND), but 'narrow' has only 4 bytes",
     "wide.f90:6: warning: the offset of MPI_File_seek must be an INTEGER(KIND=MPI_OFFSET_KIND), "
-    "but '0' has only 4 bytes"], run.stderr
+    "but '0' has only 4 bytes", "wide.f90:7: warning: MPI_Abort lacks its last argument, ierror"], run.stderr

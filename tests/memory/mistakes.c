@@ -471,6 +471,21 @@ CASE (block_ends) {
     MPI_Wait(&request, IGNORE);
 }
 
+// case block_ends_before_the_fence: 0
+// O0 warning: buffer out of scope: on rank 0, 'inner' has left its scope while MPI_Put
+CASE (block_ends_before_the_fence) {
+    MPI_Win window;
+    int cell = 0, outer = 0;
+    MPI_Win_create(&cell, sizeof cell, 1, MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_fence(0, window);
+    if (rank == 0) {
+        int inner = 0;
+        MPI_Put(wrong ? &inner : &outer, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+    }
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
+}
+
 static APART void free_window_memory(bool before_fence, bool before_free)
 {
     int *cells = calloc(ten, sizeof *cells);

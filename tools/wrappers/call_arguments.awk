@@ -45,7 +45,12 @@ function judge(call, text,    name, spelt, count, arguments, at, size, variable)
     spelt = (call == name ? "" : "P") spelling[name]
     count = split_dumped(text, arguments)
     at = status_at[name]
-    if (count < needed[name]) {
+    if (name == "mpi_abort" && count == needed[name] - 1) {
+        # It never returns, so it never sets ierror.
+        if (warns)
+            note(call, count, spelt " lacks its last argument, ierror")
+        is_warning[scope, call, count] = 1
+    } else if (count < needed[name]) {
         note(call, count, sprintf("%s has %d argument%s here, but takes %d: %s", spelt,
                                   count, count == 1 ? "" : "s", needed[name], parameters[name]))
     } else if (at && (size = size_of(arguments[at])) >= 0 && size < STATUS_SIZE) {
