@@ -100,7 +100,7 @@ static void end_initialization(struct window_watch *watch)
     spin_lock(&log->lock);
     if (!log->has_locked)
         stores_copy(watch);
-    log->has_locked = true;
+    log->has_locked = watch->has_ever_locked = true;
     log->early.site = 0;
     spin_unlock(&log->lock);
 }
@@ -280,6 +280,9 @@ static void before_window_call(const struct call *call, struct window *window, i
     case CALL_ID_WIN_LOCK_ALL:
         end_initialization(watch_of(window));
         touches_end_initialization(watch_of(window), true);
+        break;
+    case CALL_ID_WIN_FREE:
+        look_for_later_stores(watch_of(window));
         break;
     case CALL_ID_WIN_POST:
         open_epoch(watch_of(window), false);

@@ -3,8 +3,9 @@
  * A rank copies its memory where an epoch may begin, and every access updates that copy too. So a
  * byte that differs from the copy has been stored into. An origin looks for that just before its
  * access, and the target before it learns that the access is over. After a passive write it proves
- * nothing, since the target may have seen the write by polling.
+ * nothing if the target may have seen the write by polling.
  */
+#include "instruments/check/imports.h"
 #include "instruments/check/window_watch.h"
 #include "rma/queue.h"
 
@@ -175,6 +176,14 @@ static struct finding *describe_early(const struct window *window, struct log *l
     return finding;
 }
 
+/* A rank that polls for flags also locks the window, or has a call to poll with. */
+static bool may_poll(const struct window_watch *watch)
+{
+    return watch->has_ever_locked || current_site() & SITE_IS_TEXT ||
+           may_import(current_site(), CALL_ID_WIN_SYNC) ||
+           may_import(current_site(), CALL_ID_IPROBE);
+}
+
 struct finding *stores_came_later(const struct window_watch *watch)
 {
     struct log *log = shared_at(watch->log);
@@ -182,7 +191,8 @@ struct finding *stores_came_later(const struct window_watch *watch)
     if (log->early.site)
         return describe_early(watch->window, log);
     for (struct record *record = log->records; record < log->records + log->count; record++) {
-        if (!record->is_copied || record_is_past(record) || (record->writes && !record->is_active))
+        if (!record->is_copied || record_is_past(record) ||
+            (record->writes && !record->is_active && may_poll(watch)))
             continue;
         if (!is_mapped(base, log->copy_bytes))
             break;

@@ -23,7 +23,7 @@ struct window_watch {
     uint64_t fences;
     uint64_t additions; /* to its own log, when that was last examined */
     uint64_t began;     /* the time of this rank's first lock or meeting, or 0 */
-    bool began_by_lock;
+    bool began_by_lock, has_ever_locked;
     struct finding *early_store; /* a draft, until it has begun */
     size_t credit;               /* the bytes that it may spend on copies of its memory */
     bool has_copies;             /* some rank has one */

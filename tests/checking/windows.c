@@ -282,6 +282,21 @@ static void conflicts_between_epochs(void)
 static void stores(void)
 {
     /* --check -n 2: 122
+     * rank 1 stored into bytes 0 to 3 of rank 1's window while MPI_Put could
+     * the store came before MPI_Win_free
+     */
+    CASE (store_after_a_passive_put) {
+        if (rank == 0) {
+            MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, window);
+            MPI_Put(&one, 1, MPI_INT, 1, 0, 1, MPI_INT, window);
+            MPI_Win_unlock(1, window);
+        }
+        meet_secretly(wrong ? "after the put" : "after the news");
+        if (!wrong)
+            MPI_Bcast(more, 1, MPI_INT, 0, WORLD);
+        numbers[0] = 5;
+    }
+    /* --check -n 2: 122
      * rank 1 stored into bytes 0 to 3 of rank 1's window while MPI_Get could
      * rank 1 {a} the store came before MPI_Barrier
      */
