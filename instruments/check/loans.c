@@ -125,7 +125,7 @@ void loan_check_overlap(struct loan *loan)
     loans_lock();
     struct loan *earlier = NULL;
     for (int i = 0; i < COMPARED && (earlier = loan_before(earlier)); i++) {
-        if (earlier == loan)
+        if (earlier == loan || (!loan->writes.count && !earlier->writes.count))
             continue;
         bool both_write = footprints_overlap(&loan->writes, &earlier->writes);
         bool writes = both_write || footprints_overlap(&loan->writes, &earlier->reads);

@@ -429,7 +429,7 @@ bool memory_check_use(struct memory_use use)
     uint64_t key = key_of(&use);
     if (!key || *memo_of(key) != key)
         judge_use(&use, &verdict);
-    if (key && !verdict.is_wrong)
+    if (key && (!verdict.is_wrong || use.fill == USES_LESS))
         *memo_of(key) = key;
     memory_unlock();
     conclude(verdict.warning, false);

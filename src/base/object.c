@@ -22,7 +22,7 @@ static const struct {
     const char *null_name;
     enum parameter_kind parameter;
 } kinds[] = {
-    [KIND_NONE] = {"the object", MPI_ERR_ARG, NULL, "null"},
+    [KIND_NONE] = {"the object", MPI_ERR_ARG, NULL, "null", PARAMETER_NUMBER},
     [KIND_COMM] = {"the communicator", MPI_ERR_COMM, MPI_COMM_NULL, "MPI_COMM_NULL",
                    PARAMETER_COMM},
     [KIND_DATATYPE] = {"the datatype", MPI_ERR_TYPE, MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL",
@@ -32,7 +32,7 @@ static const struct {
     [KIND_FILE] = {"the file", MPI_ERR_FILE, MPI_FILE_NULL, "MPI_FILE_NULL", PARAMETER_FILE},
     [KIND_GROUP] = {"the group", MPI_ERR_GROUP, MPI_GROUP_NULL, "MPI_GROUP_NULL", PARAMETER_GROUP},
     [KIND_INFO] = {"the info object", MPI_ERR_INFO, MPI_INFO_NULL, "MPI_INFO_NULL", PARAMETER_INFO},
-    [KIND_KEYVAL] = {"the keyval", MPI_ERR_KEYVAL, NULL, "MPI_KEYVAL_INVALID"},
+    [KIND_KEYVAL] = {"the keyval", MPI_ERR_KEYVAL, NULL, "MPI_KEYVAL_INVALID", PARAMETER_NUMBER},
     [KIND_MESSAGE] = {"the message", MPI_ERR_REQUEST, MPI_MESSAGE_NULL, "MPI_MESSAGE_NULL",
                       PARAMETER_MESSAGE},
     [KIND_OP] = {"the operator", MPI_ERR_OP, MPI_OP_NULL, "MPI_OP_NULL", PARAMETER_OP},
@@ -41,7 +41,7 @@ static const struct {
     [KIND_SESSION] = {"the session", MPI_ERR_SESSION, MPI_SESSION_NULL, "MPI_SESSION_NULL",
                       PARAMETER_SESSION},
     [KIND_WIN] = {"the window", MPI_ERR_WIN, MPI_WIN_NULL, "MPI_WIN_NULL", PARAMETER_WIN},
-    [KIND_TOOL] = {"the tool handle", MPI_ERR_ARG, NULL, "null"},
+    [KIND_TOOL] = {"the tool handle", MPI_ERR_ARG, NULL, "null", PARAMETER_NUMBER},
 };
 
 const char *kind_noun(enum object_kind kind)
