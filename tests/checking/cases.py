@@ -8,7 +8,6 @@ flags for the compiler.
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -48,8 +47,6 @@ def problems_of(case):
 
 
 FLAGS = os.environ.get("FLAGS", "").split()
-if not shutil.which(os.environ.get("CHALK_CC", "mpicc")):
-    sys.exit(77)
 subprocess.run(["mpicc", "-O2", "-w", "-pthread", *FLAGS, SOURCE, "-o", "cases"], check=True)
 cases = list(CASE.finditer(TEXT))
 assert len(cases) == len(re.findall(r"CASE ?\(", TEXT)) > 0
