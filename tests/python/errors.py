@@ -68,6 +68,10 @@ run("""
     comm.Send(array("d", [0]), MPI.ANY_SOURCE)  # row: comm.Send +raised here
     """, 1, "MPI_Send failed with MPI_ERR_RANK.* use MPI[.]PROC_NULL")
 
+run("""
+    comm.recv(source=5)  # row: comm.recv +raised here
+    """, 1, "The call of MPI_Mprobe is a step of comm.recv")
+
 # A traceback that the script survives fails nothing.
 run("""
     import ctypes

@@ -139,18 +139,18 @@ static void advise_on_truncation(struct report *report)
                                "the two sides.");
 }
 
-/* The headline may name a call that the script does not have. */
+/* A finding's headline may name a call that the script does not have. */
 static void explain_inner_calls(struct report *report)
 {
+    const char *explained = NULL;
     for (const struct row *row = report->rows.at; row < report->rows.at + report->rows.count;
          row++) {
-        struct phrase sentence = {""};
-        if (!row->method || !row->call || !strstr(report->headline, row->call) ||
-            strcmp(row->call, call_table[row->method->meaning].name) == 0)
+        if (!report->likeness || !row->method || !row->call || row->call == explained ||
+            row->call == call_table[row->method->meaning].name)
             continue;
-        APPEND(sentence.text, "The call of %s is a step of %s.", row->call, row->method->text);
-        if (!strstr(report->explanation, sentence.text))
-            ADD_SENTENCE(report->explanation, "%s", sentence.text);
+        ADD_SENTENCE(report->explanation, "The call of %s is a step of %s.", row->call,
+                     row->method->text);
+        explained = row->call;
     }
 }
 
