@@ -99,4 +99,5 @@ assert run.returncode == 0 and re.findall(r"^wide.f90:\d+: warning: .*", run.std
     "wide.f90:5: warning: the extent of MPI_Type_create_resized must be an "
     "INTEGER(KIND=MPI_ADDRESS_KIND), but 'narrow' has only 4 bytes",
     "wide.f90:6: warning: the offset of MPI_File_seek must be an INTEGER(KIND=MPI_OFFSET_KIND), "
-    "but '0' has only 4 bytes", "wide.f90:7: warning: MPI_Abort lacks its last argument, ierror"], run.stderr
+    "but '0' has only 4 bytes",
+    "wide.f90:7: warning: MPI_Abort lacks its last argument, ierror"], run.stderr
