@@ -9,17 +9,18 @@ int refuse_peer(const struct comm *comm, int peer, const char *argument)
     const char *name = object_label(&comm->object);
     int shown = rank_as_passed(peer);
     if (peer == MPI_ANY_SOURCE)
-        return fail(MPI_ERR_RANK,
-                    "%s is %d (MPI_ANY_SOURCE), but %s%s has ranks 0 to %d; for no rank at all, "
-                    "use MPI_PROC_NULL",
-                    argument, shown, whose, name, comm->context.size - 1);
+        return fail_by(
+            shown == -1 ? MISTAKE_RANK_BEFORE_START : MISTAKE_UNKNOWN, MPI_ERR_RANK,
+            "%s is %d (MPI_ANY_SOURCE, which only a receive may use), but %s%s has ranks 0 to %d",
+            argument, shown, whose, name, comm->context.size - 1);
     if (comm->context.size == 1)
         return fail(MPI_ERR_RANK, "%s is %d, but %s%s has only rank 0%s", argument, shown, whose,
                     name, comm == &comm_world ? "; start more ranks with mpiexec -n" : "");
     bool is_in_world = peer >= 0 && peer < world_of(self)->size && !comm_is_inter(comm);
-    return fail_by(is_in_world                                 ? MISTAKE_RANK_OF_WORLD
-                   : peer == comm->context.size || shown == -1 ? MISTAKE_RANK_PAST_END
-                                                               : MISTAKE_UNKNOWN,
+    return fail_by(is_in_world                  ? MISTAKE_RANK_OF_WORLD
+                   : shown == -1                ? MISTAKE_RANK_BEFORE_START
+                   : peer == comm->context.size ? MISTAKE_RANK_PAST_END
+                                                : MISTAKE_UNKNOWN,
                    MPI_ERR_RANK, "%s is %d, but %s%s has ranks 0 to %d", argument, shown, whose,
                    name, comm->context.size - 1);
 }

@@ -96,7 +96,8 @@ static void report_unfinished(const struct leak_line *line)
         APPEND(finding->explanation, "No message has matched this receive.");
         APPEND(finding->advice, "If none is meant to, call MPI_Cancel and then MPI_Wait.");
     } else {
-        APPEND(finding->advice, "Complete every request with MPI_Wait, or a successful MPI_Test.");
+        APPEND(finding->advice,
+               "Complete every request with a call of MPI_Wait, or a successful MPI_Test.");
     }
     if (!request->persistent && !(line->site & SITE_IS_TEXT) && line->sort == UNFINISHED)
         APPEND(finding->advice, " If its variable is used again before that, the request is lost.");
@@ -133,7 +134,7 @@ static void report_leak(const struct leak_line *line)
     if (this_thread.call)
         finding_mention_this_call(finding, "still there in");
     APPEND(finding->advice, "Call %s on %s%s.", freed_by[kind], line->times == 1 ? "it" : "each",
-           kind == KIND_MESSAGE ? "" : ", once it is no longer needed");
+           kind == KIND_MESSAGE ? "" : ", once it is no longer needed and before MPI ends");
     if (kind == KIND_MESSAGE)
         finding_defer(finding);
     else

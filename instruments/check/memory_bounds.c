@@ -129,6 +129,10 @@ static struct phrase advise(const struct memory_use *use, const struct storage *
                "The argument of malloc is in bytes: multiply the number of items by the size of "
                "one, which is %zu.",
                element);
+    else if (origin && origin->language == LANGUAGE_FORTRAN && storage->block.bytes == 1 &&
+             element > 1)
+        APPEND(advice.text, "An array with no elements gets one byte. If this is one, see that the "
+                            "rank knows the size before it allocates the array.");
     else if (!type->predefined && !type->resized && type->extent > type->size &&
              type->true_extent <= (MPI_Count)room &&
              (type->recipe->combiner == MPI_COMBINER_VECTOR ||
@@ -147,12 +151,15 @@ static struct phrase advise(const struct memory_use *use, const struct storage *
                "Allocate one block for all rows, or pass one row at a time.");
     else if (use->shares > 1 && !use->has_displacements && share <= (MPI_Count)room)
         APPEND(advice.text,
-               "The count is that of one rank's share, and the buffer must hold all %d shares.",
+               "The count is that of one rank's share, and the buffer must hold all %d shares. "
+               "If this count is that of the whole array, make it smaller; if not, make the buffer "
+               "larger.",
                use->shares);
     else if (use->has_displacements)
         APPEND(advice.text,
-               "The buffer must reach to the end of the furthest share. Make it larger, or check "
-               "the counts and the displacements, which start at 0 and are in %s.",
+               "The buffer must reach to the end of the furthest share. Check "
+               "the counts and the displacements, which start at 0 and are in %s. If they are "
+               "right, make the buffer larger.",
                argument_named(this_thread.call, NAMED_RECVTYPES) ? "bytes" : "items");
     else if (element > 1 && (size_t)use->buffer.count == room)
         APPEND(advice.text, "The count equals the size in bytes, but must be the number of items.");

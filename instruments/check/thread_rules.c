@@ -66,9 +66,11 @@ static void check_caller(const struct call *call)
                       "At every level, the thread that started MPI must be the one to end it.",
                       NULL, 0);
     else if (!is_main && level < MPI_THREAD_SERIALIZED)
-        refuse_thread("from a thread that did not start MPI",
-                      "Make MPI calls only from the main thread, or ",
-                      "MPI_THREAD_SERIALIZED (one thread at a time) or MPI_THREAD_MULTIPLE", 0);
+        refuse_thread(
+            "from a thread that did not start MPI",
+            "If this call is meant once for each rank, make it from the main thread alone. "
+            "If other threads are meant to make calls of their own, ",
+            "MPI_THREAD_SERIALIZED (one thread at a time) or MPI_THREAD_MULTIPLE", 0);
     call_site other = level == MPI_THREAD_SERIALIZED ? exchange(&occupant, call->site) : 0;
     if (other)
         refuse_thread("from two threads at once", "Put a lock around the MPI calls, or ",

@@ -55,10 +55,14 @@ static const char *advice_for(const struct error_record *record)
         return "A receive's count is the most that it can take. If this is the message that it is "
                "meant for, either the send's count and datatype describe too much, or the "
                "receive's too little.";
+    case MISTAKE_RANK_BEFORE_START:
+        return "If this is meant as the rank before 0 in a ring, that is size - 1. If rank 0 has "
+               "no such neighbour, MPI_PROC_NULL stands for none.";
     case MISTAKE_RANK_PAST_END:
-        return "Ranks go from 0 to size - 1. If this one is computed, check the ends of the loop, "
-               "or the neighbours of the first and the last rank (MPI_PROC_NULL stands for none). "
-               "If it is fixed, check that mpiexec -n starts enough ranks.";
+        return "Ranks go from 0 to size - 1. If this one is fixed, check that mpiexec -n starts "
+               "enough ranks. "
+               "If it is computed, check the end of the loop, or the last rank's neighbour: that "
+               "is 0 in a ring, and MPI_PROC_NULL stands for none.";
     case MISTAKE_RANK_OF_WORLD:
         return "Each communicator numbers its ranks from 0. Ask this one for its own rank and "
                "size, with MPI_Comm_rank and MPI_Comm_size.";

@@ -30,9 +30,10 @@ struct related_site {
 enum mistake {
     MISTAKE_UNKNOWN,
     MISTAKE_SHORT_RECEIVE,
-    MISTAKE_UNEQUAL_AMOUNTS, /* of two ranks, in a collective */
-    MISTAKE_UNEQUAL_SIDES,   /* the same, within one rank's arguments */
-    MISTAKE_RANK_PAST_END,   /* by one, at either end */
+    MISTAKE_UNEQUAL_AMOUNTS,   /* of two ranks, in a collective */
+    MISTAKE_UNEQUAL_SIDES,     /* the same, within one rank's arguments */
+    MISTAKE_RANK_BEFORE_START, /* by one */
+    MISTAKE_RANK_PAST_END,     /* by one */
     MISTAKE_RANK_OF_WORLD,
     MISTAKE_NULL_COMM,
     MISTAKE_UNSET_REQUEST,

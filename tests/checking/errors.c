@@ -42,6 +42,14 @@ static void errors(void)
         if (rank == size - 1)
             MPI_Send(numbers, 1, MPI_INT, wrong ? size : MPI_PROC_NULL, 0, WORLD); // a
     }
+    /* -n 3: 121
+     * dest is -1 (
+     * If this is meant as the rank before 0 in a ring, that is size - 1.
+     */
+    CASE (negative_remainder) {
+        MPI_Sendrecv_replace(numbers, 1, MPI_INT, (rank - 1 + (wrong ? 0 : size)) % size, 0,
+                             (rank + 1) % size, 0, WORLD, IGNORE);
+    }
     /* -n 2: 121
      * the message from rank 0 has 40 bytes, but the receive has room for only 20 (5 x MPI_INT)
      * rank 1 {c} MPI_Wait

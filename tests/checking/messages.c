@@ -277,6 +277,7 @@ static void threads(void)
     /* --check -n 2: 122
      * calls MPI_Barrier from a thread that did not start MPI
      * MPI_Init_thread asked for MPI_THREAD_FUNNELED
+     * If this call is meant once for each rank, make it from the main thread alone.
      */
     CASE (not_funneled) {
         if (wrong && pthread_create(&thread, NULL, wait_for_other_rank, NULL) == 0)

@@ -107,6 +107,7 @@ static int totals[3];
 // case gather_for_one: 122
 // recvbuf needs 24 bytes for 2 shares of 3 x MPI_INT, but 'totals' has only 12
 // the buffer must hold all 2 shares
+// If this count is that of the whole array, make it smaller
 CASE (gather_for_one) {
     int mine[3] = {0};
     MPI_Gather(mine, wrong ? 3 : 1, MPI_INT, totals, wrong ? 3 : 1, MPI_INT, 0, WORLD);
@@ -114,6 +115,7 @@ CASE (gather_for_one) {
 
 // case displacements: 122
 // recvbuf needs 40 bytes for its counts and displacements, but 'whole' has only 16
+// If they are right, make the buffer larger
 CASE (displacements) {
     int mine[2] = {0}, whole[4], counts[] = {2, 2}, places[] = {0, wrong ? 8 : 2};
     MPI_Allgatherv(mine, 2, MPI_INT, whole, counts, places, MPI_INT, WORLD);

@@ -31,6 +31,16 @@ subroutine allocation
   call MPI_Bcast(values, ten + extra, MPI_INTEGER, 0, MPI_COMM_WORLD)
 end
 
+! case empty_array: 122
+! An array with no elements gets one byte
+subroutine empty_array
+  use mpi_f08
+  use state
+  integer, allocatable :: values(:)
+  allocate (values(merge(0, ten, wrong)), source=0)
+  call MPI_Bcast(values, ten, MPI_INTEGER, 0, MPI_COMM_WORLD)
+end
+
 ! case module_array: 122
 ! but 'table' has only 32
 subroutine module_array
@@ -185,6 +195,7 @@ program mistakes
   call MPI_Init(ierror)
   if (runs('real_kind')) call real_kind
   if (runs('allocation')) call allocation
+  if (runs('empty_array')) call empty_array
   if (runs('module_array')) call module_array
   if (runs('assumed_type')) call assumed_type
   if (runs('common_block')) call common_block

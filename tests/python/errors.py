@@ -66,7 +66,7 @@ for leave in "sys.exit", "exit":
 
 run("""
     comm.Send(array("d", [0]), MPI.ANY_SOURCE)  # row: comm.Send +raised here
-    """, 1, "MPI_Send failed with MPI_ERR_RANK.* use MPI[.]PROC_NULL")
+    """, 1, "MPI_Send failed with MPI_ERR_RANK", "MPI[.]PROC_NULL stands for none")
 
 run("""
     comm.recv(source=5)  # row: comm.recv +raised here

@@ -478,9 +478,10 @@ static void explain_missing_send(struct report *report, const struct heart *hear
     tell_receipts(report, heart->first);
     if (statement_of(heart->first)->partner == MPI_ANY_SOURCE &&
         lacks_any_source(place_of(heart->first, site_of(heart->first))))
-        ADD_SENTENCE(report->advice,
-                     "A source of -1 means MPI_ANY_SOURCE. If this one is the neighbour of an end "
-                     "rank, use MPI_PROC_NULL, which stands for none.");
+        ADD_SENTENCE(
+            report->advice,
+            "A source of -1 means MPI_ANY_SOURCE. If this one is meant as the rank before 0, "
+            "that is size - 1 in a ring, and MPI_PROC_NULL stands for none.");
     ADD_SENTENCE(report->advice,
                  "Each receive needs a send of its own. Check %sthe send's dest, and how often "
                  "each is called.",
