@@ -247,6 +247,24 @@ static struct finding *report_freed(const struct memory_use *use, const struct s
     return finding;
 }
 
+static struct finding *report_reserved(const struct memory_use *use, const struct storage *storage,
+                                       const struct memory_views *views)
+{
+    const struct memory_view *view = surest_view(views);
+    if (!view || !is_first_finding(current_site(), use->parameter, false))
+        return NULL;
+    struct finding *finding = finding_new(
+        "reserved memory", "in %s on %s, %s reaches past the size() of the vector '%s'",
+        site_info(current_site())->name, own_name().text, use->parameter->name, view->name);
+    finding_mention_this_call(finding, "");
+    APPEND(finding->explanation,
+           "Its elements take %zu bytes, and the call's data reaches to byte %zu of its capacity. "
+           "MPI does not change a vector's size.",
+           (size_t)(views->reserved - storage->start), (size_t)(use->high - storage->start));
+    APPEND(finding->advice, "If the count is right, call resize first: reserve adds no elements.");
+    return finding;
+}
+
 /* ---- Receives, whose message decides ---- */
 
 static struct overrun short_receives[32];
@@ -352,6 +370,8 @@ static void judge(const struct memory_use *use, const struct storage *storage, u
     struct finding *finding = judge_datatype(use, storage, &views, &is_error);
     *(is_error ? &verdict->error : &verdict->warning) = finding;
     verdict->is_wrong |= is_error || !fits;
+    if (!finding && fits && views.reserved && use->high > views.reserved)
+        verdict->warning = report_reserved(use, storage, &views);
     if (is_error || fits)
         return;
     struct overrun overrun = describe_overrun(use, storage, &views);

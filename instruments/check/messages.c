@@ -1,4 +1,5 @@
 /* --check of messages. Each carries a note of its type signature, which its receive must match. */
+#include "call_ids.h"
 #include "instruments/check/buffers.h"
 #include "instruments/check/check.h"
 #include "instruments/check/contents.h"
@@ -6,6 +7,7 @@
 #include "instruments/report/near_miss.h"
 #include "instruments/report/python.h"
 #include "src/coll/collective.h"
+#include "src/p2p/status.h"
 #include "src/p2p/unexpected.h"
 
 #include <string.h>
@@ -94,14 +96,21 @@ static const char *advice_on_types(const struct contents *sent, const struct typ
     return "Give the arrays on both sides the same dtype: mpi4py takes the datatype from it.";
 }
 
+static struct contents contents_of_message(const struct packet *message)
+{
+    struct contents contents = {.bytes = packet_bytes(message)};
+    if (message_note(message))
+        memcpy(&contents, note_of_message(message_note(message))->signature, SIGNATURE_BYTES);
+    return contents;
+}
+
 static void message_matched(const struct transfer *receive, const struct packet *message)
 {
     if (receive->entry.envelope.source == MPI_ANY_SOURCE)
         near_miss_note_wildcard(receive, &message->envelope);
     if (!message_note(message))
         return;
-    struct contents contents = {.bytes = packet_bytes(message)};
-    memcpy(&contents, note_of_message(message_note(message))->signature, SIGNATURE_BYTES);
+    struct contents contents = contents_of_message(message);
     if (contents.basic == (uintptr_t)MPI_PACKED || !is_misread(&contents, &receive->buffer))
         return;
 
@@ -127,9 +136,64 @@ static void message_matched(const struct transfer *receive, const struct packet 
     finding_raise(finding);
 }
 
+/* ---- MPI_Get_count after a probe. A status does not hold its message's datatype. ---- */
+
+static _Thread_local struct {
+    call_site sent_by; /* 0 unless the thread's latest call has found a message */
+    int process, source, tag;
+    struct contents contents;
+} probed;
+
+static void message_probed(const struct packet *message)
+{
+    probed.sent_by = message->site;
+    probed.process = message->process;
+    probed.source = message->envelope.source;
+    probed.tag = message->envelope.tag;
+    probed.contents = contents_of_message(message);
+}
+
+static void forget_probed(struct call *call)
+{
+    if (site_call_id(call->site) != CALL_ID_GET_COUNT)
+        probed.sent_by = 0;
+}
+
+static void check_count(struct call *call, int error)
+{
+    if (error || !probed.sent_by || site_call_id(call->site) != CALL_ID_GET_COUNT)
+        return;
+    const MPI_Status *status = call->arguments[0].pointer;
+    const struct type *counted = argument_of_kind(call, PARAMETER_DATATYPE);
+    const struct type *sent = object_find((void *)(uintptr_t)probed.contents.basic, KIND_DATATYPE);
+    if ((size_t)status_bytes(status) != probed.contents.bytes ||
+        status->MPI_SOURCE != probed.source || status->MPI_TAG != probed.tag)
+        return;
+    /* Anything may be sent or measured as bytes. */
+    if (!sent || !counted->predefined || sent->size == 1 || counted->size <= 1 ||
+        sent->size == counted->size)
+        return;
+    struct contents expected = contents_of(counted, probed.contents.bytes);
+    if (contents_match(&probed.contents, &expected))
+        return;
+    struct finding *finding =
+        finding_new("miscounted message", "%s counts a message of %s as %s", own_name().text,
+                    object_label(&sent->object), object_label(&counted->object));
+    finding_mention_this_call(finding, "");
+    finding_mention(finding, probed.process, probed.sent_by, "the message was sent by %s",
+                    site_info(probed.sent_by)->name);
+    APPEND(
+        finding->advice,
+        "To get the number of items that were sent, pass the message's datatype to MPI_Get_count.");
+    finding_warn(finding);
+}
+
 void messages_start(void)
 {
-    static const struct events events = {.transfer_begins = transfer_begins,
+    static const struct events events = {.call_begins = forget_probed,
+                                         .call_ends = check_count,
+                                         .message_probed = message_probed,
+                                         .transfer_begins = transfer_begins,
                                          .message_matched = message_matched};
     listen_to_events(&events);
     policies.messages_carry_notes = policies.never_buffer = policies.receiver_writes_buffer = true;

@@ -21,6 +21,7 @@ struct view_search {
     struct memory_views *found;
     enum source_language language;
     int steps;
+    bool is_optimized;
 };
 
 /* A library's own members, such as a vector's _M_start, are left out. */
@@ -119,6 +120,18 @@ static void follow(struct view_search *search, const struct source_type *pointer
         search_items(search, target, value, count, pointers + 1, way);
 }
 
+/* A vector is three pointers: to its block, past its elements, and past its block. An optimiser may
+ * not have stored them yet. */
+static void consider_vector(struct view_search *search, const struct source_type *layout,
+                            uintptr_t address)
+{
+    const size_t word = sizeof(uintptr_t);
+    if (layout->is_container && layout->bytes == 3 * word && !search->is_optimized &&
+        peek_word(address) == search->storage->start &&
+        peek_word(address + 2 * word) == search->storage->end)
+        search->found->reserved = peek_word(address + word);
+}
+
 /* The object can be read. */
 static void search_in(struct view_search *search, const struct source_type *layout,
                       uintptr_t address, int pointers, const struct way *way)
@@ -131,6 +144,7 @@ static void search_in(struct view_search *search, const struct source_type *layo
         search_items(search, layout->element, address, layout->bytes / layout->element->bytes,
                      pointers, way);
     } else if (layout->kind == LAYOUT_STRUCT) {
+        consider_vector(search, layout, address);
         const char *separator = search->language == LANGUAGE_FORTRAN ? "%" : ".";
         for (const struct layout_member *member = layout->members;
              member < layout->members + layout->member_count; member++)
@@ -197,6 +211,7 @@ static int search_frames(struct view_search *search, struct call_frames *frames,
     int frame = 0;
     for (; (scope = scope_of_frame(frames, frame, &around)); frame++) {
         search->language = scope->language;
+        search->is_optimized = scope->is_optimized;
         for (int i = scope->declaration_count; i-- > 0;) {
             struct declaration *variable = &scope->declarations[i];
             if (origin ? variable->is_in_scope && !variable->is_named &&
@@ -219,8 +234,9 @@ const struct memory_view *surest_view(const struct memory_views *views)
 void find_views(struct call_frames *frames, const struct storage *storage, uintptr_t address,
                 struct memory_views *found)
 {
-    struct view_search search = {storage, address, found, LANGUAGE_C, 0};
+    struct view_search search = {storage, address, found, LANGUAGE_C, 0, false};
     found->count = 0;
+    found->reserved = 0;
     for (int i = 0; storage->kind && i < storage->variable_count; i++) {
         const struct variable_place *place = &storage->variables[i];
         add_view(&search,

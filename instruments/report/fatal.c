@@ -29,6 +29,12 @@ struct phrase advice_on_amounts(call_site site)
     struct phrase advice = {""};
     if (!(site_info(site)->flags & CALL_COLLECTIVE))
         APPEND(advice.text, "The counts and datatypes of both sides must describe the same data.");
+    else if (parameter_position(site, NAMED_SENDCOUNTS) >= 0 &&
+             parameter_position(site, NAMED_RECVCOUNTS) >= 0)
+        APPEND(
+            advice.text,
+            "The receiver's entry in recvcounts must describe the same data as the sender's entry "
+            "in sendcounts. If the receivers do not know their counts, exchange them first.");
     else if (takes_list_of_counts(site))
         APPEND(advice.text, "The entry for a rank in a list of counts must describe the same data "
                             "as that rank's own count and datatype.");

@@ -234,6 +234,15 @@ static void amounts(void)
         int counts[] = {1, 2 - wrong}, at[] = {0, 1};
         MPI_Gatherv(numbers, 1 + rank, MPI_INT, more, counts, at, MPI_INT, 0, WORLD);
     }
+    /* --check -n 2: 122
+     * The receiver's entry in recvcounts must describe the same data as the sender's
+     * !that rank's own count
+     */
+    CASE (two_lists_of_counts) {
+        int sent[] = {1 + rank, 1 + rank}, expected[] = {1, 2}, at[] = {0, 2};
+        MPI_Alltoallv(numbers, sent, at, MPI_INT, more, wrong ? sent : expected, at, MPI_INT,
+                      WORLD);
+    }
     /* -n 2: 121
      * passes another amount of data than this rank
      * !bytes

@@ -46,6 +46,23 @@ static void luck(void)
         if (rank == 0 || wrong)
             receive(1, MPI_INT);
     }
+    /* --check -n 2: 0
+     * warning: miscounted message: rank 1 counts a message of MPI_INT as MPI_SHORT
+     * {a} the message was sent by MPI_Send
+     */
+    CASE (miscounted) {
+        if (rank == 0) {
+            MPI_Send(numbers, 2, MPI_INT, 1, 0, WORLD); // a
+        } else {
+            MPI_Status status;
+            int count;
+            MPI_Probe(0, 0, WORLD, &status);
+            MPI_Get_count(&status, MPI_BYTE, &count);
+            MPI_Get_count(&status, MPI_2INT, &count);
+            MPI_Get_count(&status, wrong ? MPI_SHORT : MPI_INT, &count);
+            receive(count, MPI_INT);
+        }
+    }
     /* --check -n 3: 120
      * {b} stuck on request 1, MPI_Irecv(count=1, MPI_INT, source=2
      * wildcard receive at {a} took a message of rank 2

@@ -21,6 +21,17 @@ static APART void short_vector()
     MPI_Bcast(values.data(), ten + wrong, MPI_INT, 0, WORLD);
 }
 
+// case only_reserved: 0
+// O0 buffer reaches past the size() of the vector 'values'
+// O0 Its elements take 8 bytes, and the call's data reaches to byte 40
+static APART void only_reserved()
+{
+    std::vector<int> values;
+    values.reserve(ten + 5);
+    values.resize(wrong ? 2 : ten);
+    MPI_Bcast(values.data(), ten, MPI_INT, 0, WORLD);
+}
+
 // case string_as_bytes: 122
 // is taken as MPI_BYTE, but 'word.text
 static APART void string_as_bytes()
@@ -162,7 +173,7 @@ int main(int argc, char **argv)
     std::string chosen = argv[1];
     wrong = chosen != "all";
 #define RUN(name) (!wrong || chosen == #name ? name() : void())
-    RUN(string_as_bytes), RUN(row_of_vectors), RUN(late_displacement);
+    RUN(string_as_bytes), RUN(row_of_vectors), RUN(late_displacement), RUN(only_reserved);
     RUN(short_vector), RUN(short_new), RUN(address_of_vector), RUN(address_of_string);
     RUN(nested_vectors), RUN(member_vector), RUN(vector_grows), RUN(legal);
     MPI_Finalize();
