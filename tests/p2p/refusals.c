@@ -17,7 +17,8 @@ static void bad_arguments(void)
     int data[2] = {0}, *nowhere = NULL;
     MPI_Datatype pair, stale;
     REFUSED(MPI_Send(data, 1, MPI_INT, 99, 0, WORLD), MPI_ERR_RANK, "dest is 99");
-    REFUSED(MPI_Send(data, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD), MPI_ERR_RANK, "MPI_PROC_NULL");
+    REFUSED(MPI_Send(data, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD), MPI_ERR_RANK,
+            "only a receive may use");
     REFUSED(MPI_Send(data, 1, MPI_INT, 0, MPI_ANY_TAG, WORLD), MPI_ERR_TAG, "MPI_ANY_TAG");
     REFUSED(MPI_Send(data, -4, MPI_INT, 0, 0, WORLD), MPI_ERR_COUNT, "count is -4");
     REFUSED(MPI_Send(nowhere, 1, MPI_INT, 0, 0, WORLD), MPI_ERR_BUFFER, "buf is a null pointer");

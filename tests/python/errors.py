@@ -65,7 +65,7 @@ for leave in "sys.exit", "exit":
         """, DEADLOCK, "rank 1 waits for rank 0, which has called exit", "comm.Abort")
 
 run("""
-    comm.Send(array("d", [0]), MPI.ANY_SOURCE)  # row: comm.Send +raised here
+    comm.Send(array("d", [0]), 2)  # row: comm.Send +raised here
     """, 1, "MPI_Send failed with MPI_ERR_RANK", "MPI[.]PROC_NULL stands for none")
 
 run("""
