@@ -267,14 +267,10 @@ static struct finding *compare(const struct claim *one, const struct claim *othe
 
 static struct bucket *bucket_of(const struct occasion *occasion)
 {
-    if (!load_acquire(&job_note()->claims)) {
-        shared_offset table = shared_allocate_or_die(BUCKETS * sizeof(struct bucket));
-        if (!compare_swap(&job_note()->claims, 0, table))
-            shared_free(table, BUCKETS * sizeof(struct bucket));
-    }
+    struct bucket *buckets = shared_allocate_once(&job_note()->claims, BUCKETS * sizeof *buckets);
     uint64_t hash =
         occasion->context * 61 + (uint64_t)occasion->first_process * 37 + occasion->number;
-    return (struct bucket *)shared_at(load_acquire(&job_note()->claims)) + hash % BUCKETS;
+    return buckets + hash % BUCKETS;
 }
 
 static bool is_for(const struct claim *claim, const struct occasion *occasion)

@@ -143,14 +143,9 @@ static void message_probed(const struct packet *message)
 
 static struct meeting_list *list_for(const struct meeting *wanted)
 {
-    atomic64 *table = &job_note()->meetings;
-    if (!load_acquire(table)) {
-        shared_offset lists = shared_allocate_or_die(BUCKETS * sizeof(struct meeting_list));
-        if (!compare_swap(table, 0, lists))
-            shared_free(lists, BUCKETS * sizeof(struct meeting_list));
-    }
-    return (struct meeting_list *)shared_at(load_acquire(table)) +
-           (wanted->context * 61 + wanted->number) % BUCKETS;
+    struct meeting_list *lists =
+        shared_allocate_once(&job_note()->meetings, BUCKETS * sizeof *lists);
+    return lists + (wanted->context * 61 + wanted->number) % BUCKETS;
 }
 
 static shared_offset meeting_for(const struct meeting *wanted)

@@ -44,10 +44,15 @@ static bool has_name(const struct string_table *table, const char *name, size_t 
     return false;
 }
 
-bool may_import(call_site site, enum call_id id)
+static bool has_call(const struct string_table *table, enum call_id id)
+{
+    return has_name(table, call_table[id].name, strlen(call_table[id].name));
+}
+
+bool may_import_poll(call_site site)
 {
     struct string_table table = {.site = site_address(site)};
     dl_iterate_phdr(find_table, &table);
-    const char *name = call_table[id].name;
-    return has_name(&table, name, strlen(name)) || !has_name(&table, name, strcspn(name, "_") + 1);
+    return has_call(&table, CALL_ID_WIN_SYNC) || has_call(&table, CALL_ID_IPROBE) ||
+           !has_name(&table, "MPI_", strlen("MPI_"));
 }

@@ -4,7 +4,8 @@
 
 #include "src/base/call.h"
 
-/* Of the file that holds this site. True if it names no MPI call at all, as when it is static. */
-bool may_import(call_site site, enum call_id id);
+/* Whether the file that holds this site has MPI_Win_sync or MPI_Iprobe in it. Also true if it names
+ * no MPI call at all, as when it is static. */
+bool may_import_poll(call_site site);
 
 #endif

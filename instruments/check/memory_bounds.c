@@ -53,8 +53,7 @@ struct overrun {
     const struct parameter *parameter;
     struct buffer buffer; /* the type is not retained, and only compared */
     uintptr_t start, limit;
-    struct phrase need, name, storage;
-    char advice[384];
+    struct phrase need, name, storage, advice;
     MPI_Count from, to; /* bytes from the storage's start */
 };
 
@@ -188,7 +187,7 @@ static struct overrun describe_overrun(const struct memory_use *use, const struc
                storage->variable_count ? storage->variables[0].declaration->name : view->name);
     else
         APPEND(overrun.name.text, "its memory");
-    APPEND(overrun.advice, "%s", advise(use, storage, view).text);
+    overrun.advice = advise(use, storage, view);
     return overrun;
 }
 
@@ -226,7 +225,7 @@ static struct finding *report(const struct overrun *overrun, bool is_error,
     if (!is_error)
         APPEND(finding->explanation,
                " The data fits this time, but more would overwrite other memory.");
-    APPEND(finding->advice, "%s", overrun->advice);
+    APPEND(finding->advice, "%s", overrun->advice.text);
     return finding;
 }
 

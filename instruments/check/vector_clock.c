@@ -20,11 +20,7 @@ size_t vector_clock_bytes(void)
 
 void vector_clocks_start(void)
 {
-    if (load_acquire(&job_note()->times))
-        return;
-    shared_offset table = shared_allocate_or_die(MOST_CLOCKED * sizeof(atomic64));
-    if (!compare_swap(&job_note()->times, 0, table))
-        shared_free(table, MOST_CLOCKED * sizeof(atomic64));
+    shared_allocate_once(&job_note()->times, MOST_CLOCKED * sizeof(atomic64));
 }
 
 bool vector_clocks_are_running(void)

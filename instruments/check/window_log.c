@@ -17,6 +17,12 @@ struct vector_clock *log_clock(struct log *log, enum log_clock which)
     return (struct vector_clock *)((char *)(log + 1) + which * vector_clock_bytes());
 }
 
+void record_witness(struct record *record)
+{
+    record->witness = self->index;
+    record->witnessed = own_time();
+}
+
 bool record_is_past(const struct record *record)
 {
     return (record->completed && record->completed <= time_known_of(record->process)) ||
@@ -197,8 +203,7 @@ static struct finding *add(const struct window *window, int rank, struct record 
             } else if (record->is_answered && !record->is_active && !earlier->witnessed &&
                        earlier->process != record->process) {
                 /* Locks and flags are built on seeing another rank's update. */
-                earlier->witness = self->index;
-                earlier->witnessed = own_time();
+                record_witness(earlier);
             }
         }
         if (!is_alike(earlier, record))

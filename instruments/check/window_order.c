@@ -111,12 +111,9 @@ static void end_exposure(struct window_watch *watch)
     look_for_later_stores(watch);
     vector_clock_acquire(log_clock(log, OF_COMPLETES));
     spin_lock(&log->lock);
-    for (struct record *record = log->records; record < log->records + log->count; record++) {
-        if (record->is_active && !record->witnessed) {
-            record->witness = self->index;
-            record->witnessed = own_time();
-        }
-    }
+    for (struct record *record = log->records; record < log->records + log->count; record++)
+        if (record->is_active && !record->witnessed)
+            record_witness(record);
     spin_unlock(&log->lock);
 }
 

@@ -180,8 +180,7 @@ static struct finding *describe_early(const struct window *window, struct log *l
 static bool may_poll(const struct window_watch *watch)
 {
     return watch->has_ever_locked || current_site() & SITE_IS_TEXT ||
-           may_import(current_site(), CALL_ID_WIN_SYNC) ||
-           may_import(current_site(), CALL_ID_IPROBE);
+           may_import_poll(current_site());
 }
 
 struct finding *stores_came_later(const struct window_watch *watch)

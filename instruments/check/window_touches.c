@@ -40,19 +40,12 @@ static bool may_be_flag(const struct record *record)
     return record->writes && !record->is_active && record->stripe.length <= FLAG_BYTES;
 }
 
-static void witness(struct record *record)
-{
-    record->witness = self->index;
-    record->witnessed = own_time();
-}
-
 /* A loop whose first look finds the flag makes no call, so it is enough that there is one to make.
  */
 static bool is_poll(const struct past_touch *load, const struct scope *scope)
 {
     return load->is_poll || scope->call_polls ||
-           (!site_call_id(load->site) &&
-            (may_import(load->site, CALL_ID_WIN_SYNC) || may_import(load->site, CALL_ID_IPROBE)));
+           (!site_call_id(load->site) && may_import_poll(load->site));
 }
 
 /* MPI lets a rank poll its window for a flag. Having seen it, the rank knows what its writer knew.
@@ -63,7 +56,7 @@ static void follow_polls(struct log *log, const struct scope *scope)
     for (struct record *record = log->records; record < log->records + log->count; record++) {
         if (may_be_flag(record) && is_open(record) && find_touch(record, scope, false, &load) &&
             is_poll(&load, scope)) {
-            witness(record);
+            record_witness(record);
             vector_clock_acquire_at_once(log_clock(log, OF_WRITES));
         }
     }
@@ -110,7 +103,7 @@ static struct finding *find_race(const struct window_watch *watch, struct log *l
         bool stores = is_open(record) && find_touch(record, scope, true, &touch);
         if (stores ||
             (is_open(record) && record->writes && find_touch(record, scope, false, &touch))) {
-            witness(record); /* so that it is reported once */
+            record_witness(record); /* so that it is reported once */
             *initializes = stores && !record->is_active && record->process != self->index &&
                            (!watch->began || (watch->began_by_lock && touch.time <= watch->began));
             return describe_race(watch->window, record, &touch, stores);

@@ -118,6 +118,9 @@ static inline struct log *log_of(const struct window *window, int rank)
     return shared_at(part_of(window, rank)->note);
 }
 
+/* This process has just learnt that the access is done. */
+void record_witness(struct record *record);
+
 /* Whether this process knows that the access is complete at its target. */
 bool record_is_past(const struct record *record);
 

@@ -18,8 +18,7 @@ struct memory_view {
 struct memory_views {
     int count;
     struct memory_view views[16];
-    uintptr_t
-        reserved; /* where the elements end, if the block is known to be a std::vector's; or 0 */
+    uintptr_t reserved; /* where a std::vector's elements end, if the block is one's; or 0 */
 };
 
 /* Those that cover the address, which is in this storage. */

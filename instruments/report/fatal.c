@@ -66,9 +66,8 @@ static const char *advice_for(const struct error_record *record)
                "no such neighbour, MPI_PROC_NULL stands for none.";
     case MISTAKE_RANK_PAST_END:
         return "Ranks go from 0 to size - 1. If this one is fixed, check that mpiexec -n starts "
-               "enough ranks. "
-               "If it is computed, check the end of the loop, or the last rank's neighbour: that "
-               "is 0 in a ring, and MPI_PROC_NULL stands for none.";
+               "enough ranks. If it is computed, check the end of the loop, or the last rank's "
+               "neighbour: that is 0 in a ring, and MPI_PROC_NULL stands for none.";
     case MISTAKE_RANK_OF_WORLD:
         return "Each communicator numbers its ranks from 0. Ask this one for its own rank and "
                "size, with MPI_Comm_rank and MPI_Comm_size.";
@@ -80,8 +79,7 @@ static const char *advice_for(const struct error_record *record)
                "each that it waits for, or first set them to MPI_REQUEST_NULL.";
     case MISTAKE_DISPLACEMENT_UNIT:
         return "Check the displacement, which starts at 0 and counts in the target's disp_unit, "
-               "and "
-               "the window's size, which is in bytes.";
+               "and the window's size, which is in bytes.";
     case MISTAKE_UNEQUAL_AMOUNTS:
     case MISTAKE_UNEQUAL_SIDES:
     case MISTAKE_UNKNOWN:

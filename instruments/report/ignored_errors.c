@@ -19,7 +19,7 @@ static bool has_reported;
 static void forget_failure(void)
 {
     if (failure.finding)
-        shared_free(failure.finding->draft, sizeof *failure.finding);
+        finding_discard(failure.finding);
     failure.finding = NULL;
 }
 

@@ -246,6 +246,16 @@ shared_offset shared_allocate_or_die(size_t bytes)
     return block;
 }
 
+void *shared_allocate_once(atomic64 *place, size_t bytes)
+{
+    if (!load_acquire(place)) {
+        shared_offset block = shared_allocate_or_die(bytes);
+        if (!compare_swap(place, 0, block))
+            shared_free(block, bytes);
+    }
+    return shared_at(load_acquire(place));
+}
+
 void shared_free(shared_offset block, size_t bytes)
 {
     if (bytes > LARGEST_MIDDLE_BLOCK) {

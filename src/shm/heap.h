@@ -53,6 +53,9 @@ const char *shared_shortage(void);
 /* For the library's own small records: ends the process instead of returning 0. */
 shared_offset shared_allocate_or_die(size_t bytes);
 
+/* The same for one block that all ranks share: the first to ask leaves its offset in `place`. */
+void *shared_allocate_once(atomic64 *place, size_t bytes);
+
 /* How large the file may grow. */
 size_t heap_limit(void);
 

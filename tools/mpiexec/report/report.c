@@ -48,7 +48,7 @@ void add_sentence(char *text, size_t capacity, const char *format, ...)
 
 /* ---- Rows ---- */
 
-static struct row *add_row(struct rows *rows, int process, const struct place *place, char *text)
+struct row *rows_add_place(struct rows *rows, int process, const struct place *place, char *text)
 {
     rows->at = reallocate(rows->at, (size_t)rows->count + 1, sizeof *rows->at);
     struct row *row = &rows->at[rows->count++];
@@ -60,7 +60,7 @@ static struct row *add_row(struct rows *rows, int process, const struct place *p
 void rows_add(struct rows *rows, int process, call_site site, char *text)
 {
     const struct place *place = place_of(process, site);
-    struct row *row = add_row(rows, process, place, text);
+    struct row *row = rows_add_place(rows, process, place, text);
     row->call =
         site_call_id(site)
             ? call_table[place->is_python ? site_base_id(site) : (enum call_id)site_call_id(site)]
@@ -68,11 +68,6 @@ void rows_add(struct rows *rows, int process, call_site site, char *text)
             : NULL;
     row->method = method_at(place, site);
     rows->lack_lines |= site && !place->file;
-}
-
-void rows_add_place(struct rows *rows, int process, const struct place *place, char *text)
-{
-    add_row(rows, process, place, text);
 }
 
 void rows_move(struct rows *to, struct rows from)
@@ -225,7 +220,7 @@ static void add_stack(struct rows *rows, const struct mention *first, const stru
             text = format_string("in %s, inside %s", function, callee->function);
         else
             text = format_string("in %s", function);
-        add_row(rows, first->process, frame, text);
+        rows_add_place(rows, first->process, frame, text);
         rows->lack_lines |= !any_line;
         shown++;
     }

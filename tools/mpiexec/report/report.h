@@ -47,7 +47,7 @@ void add_sentence(char *text, size_t capacity, const char *format, ...) PRINTF(3
 
 /* The rows own the text. */
 void rows_add(struct rows *rows, int process, call_site site, char *text);
-void rows_add_place(struct rows *rows, int process, const struct place *place, char *text);
+struct row *rows_add_place(struct rows *rows, int process, const struct place *place, char *text);
 void rows_move(struct rows *to, struct rows from);
 
 /* A row for each of the finding's mentions, and for the callers of the first. */
