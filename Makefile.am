@@ -53,6 +53,7 @@ include api/Makefile.mk
 include tools/mpiexec/Makefile.mk
 include tools/mpiexec/auditor/Makefile.mk
 include tools/mpiexec/allocator/Makefile.mk
+include tools/mpiexec/explore/Makefile.mk
 include tools/mpiexec/launch/Makefile.mk
 include tools/mpiexec/options/Makefile.mk
 include tools/mpiexec/output/Makefile.mk

@@ -29,7 +29,8 @@ static inline bool reach(enum wait_kind kind, int count, const MPI_Request handl
     struct request_set set = {.count = count, .handles = handles};
     wait_condition *condition =
         kind == WAIT_ALL_REQUESTS ? all_requests_are_complete : some_request_is_complete;
-    if (condition(&set))
+    /* A gate may make a poll fail although its requests are complete. */
+    if ((manner == WAIT || LIKELY(!gate)) && condition(&set))
         return true;
     if (manner != WAIT)
         return poll_for(kind, condition, &set);
@@ -142,12 +143,22 @@ static bool is_complete(MPI_Request handle)
     return request && request->complete;
 }
 
-/* Of several that are complete, MPI lets a call return any. */
-static int first_to_return(int count, const MPI_Request handles[])
+static int next_complete(const struct request_set *set, int from)
 {
-    return UNLIKELY(gate)
-               ? gate->pick_request(&(struct request_set){.count = count, .handles = handles})
-               : 0;
+    while (from < set->count && !is_complete(set->handles[from]))
+        from++;
+    return from;
+}
+
+/* Of those that are complete, MPI lets a call return any. Both give the count if there is none. */
+static int first_to_return(struct request_set *set, bool some)
+{
+    return UNLIKELY(gate) ? gate->pick_request(set, some) : next_complete(set, 0);
+}
+
+static int next_to_return(struct request_set *set, int previous)
+{
+    return UNLIKELY(gate) ? gate->pick_another(set, previous) : next_complete(set, previous + 1);
 }
 
 static int complete_any(int count, MPI_Request handles[], int *index, int *flag, MPI_Status *status,
@@ -158,11 +169,10 @@ static int complete_any(int count, MPI_Request handles[], int *index, int *flag,
     *flag = reach(WAIT_ANY_REQUEST, count, handles, manner);
     if (!*flag)
         return MPI_SUCCESS;
-    for (int i = first_to_return(count, handles); i < count; i++) {
-        if (is_complete(handles[i])) {
-            *index = i;
-            return collect(&handles[i], status, manner);
-        }
+    int first = first_to_return(&(struct request_set){.count = count, .handles = handles}, false);
+    if (first < count) {
+        *index = first;
+        return collect(&handles[first], status, manner);
     }
     give_empty_status(status);
     return MPI_SUCCESS;
@@ -178,13 +188,11 @@ static int complete_some(int count, MPI_Request handles[], int *outcount, int in
         return MPI_SUCCESS;
     /* These calls are for servers that must be fair, so take in all that has arrived. */
     progress_all();
-    first_to_return(count, handles); /* all are returned, but a gate may let more complete first */
+    struct request_set set = {.count = count, .handles = handles};
     struct outcomes outcomes = {.statuses = statuses};
-    for (int i = 0; i < count; i++) {
-        if (is_complete(handles[i])) {
-            indices[outcomes.count] = i;
-            collect_next(&outcomes, handles, i, manner);
-        }
+    for (int i = first_to_return(&set, true); i < count; i = next_to_return(&set, i)) {
+        indices[outcomes.count] = i;
+        collect_next(&outcomes, handles, i, manner);
     }
     *outcount = outcomes.count ? outcomes.count : MPI_UNDEFINED;
     return outcomes.error;

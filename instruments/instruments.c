@@ -36,7 +36,7 @@ void instruments_open(bool is_first_user, int thread_level)
     if (settings.check)
         check_open(thread_level);
     if (gate)
-        gate_open();
+        gate_open(); /* last, since a plan overrules the checker's policies */
 }
 
 void instruments_finalize(void)

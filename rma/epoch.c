@@ -235,7 +235,9 @@ static inline void let_others_work(void)
 static inline void lock_one(struct window *window, int target, enum access_state mode, int noted)
 {
     window->locks++;
-    if (mode != ACCESS_UNCHECKED)
+    if (mode != ACCESS_UNCHECKED && UNLIKELY(gate))
+        gate->lock(window, target, mode);
+    else if (mode != ACCESS_UNCHECKED)
         lock_acquire(window, target, mode);
     store_release8(&window->pairs[target].access, mode);
     part_of(window, window->rank)->lock_sites[(unsigned)target % LOCK_SITES] =
@@ -304,10 +306,12 @@ static inline void unlock_one(struct window *window, int target)
     enum access_state mode = access_state(window, target);
     store_release8(&window->pairs[target].access, ACCESS_NONE);
     window->locks--;
-    if (mode != ACCESS_UNCHECKED)
-        lock_release(window, target, mode);
-    else
+    if (mode == ACCESS_UNCHECKED)
         full_fence(); /* in place of lock_release's: the accesses come before all that follows */
+    else if (UNLIKELY(gate))
+        gate->unlock(window, target, mode);
+    else
+        lock_release(window, target, mode);
 }
 
 static __attribute__((noinline)) void unlock_all(struct window *window)

@@ -31,6 +31,7 @@ struct window_part {
     atomic64 updating; /* makes accumulates atomic; if there is a queue, its lock does instead */
     struct region_tree attached;
     shared_offset note;
+    atomic64 gate_note[5];
 
     OWN_LINES atomic64 barriers[2]; /* how many of each kind the rank has reached */
 
@@ -113,7 +114,7 @@ struct window {
     struct region_cache *recent; /* of a dynamic window */
     size_t empty_attachments;
     struct snapshot_range for_children;
-    void *note; /* this and a part's are the instruments'; see seam.h */
+    void *note; /* this and a part's notes are the instruments'; see seam.h */
 };
 
 /* What one rank asks for. */

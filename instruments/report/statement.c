@@ -116,13 +116,25 @@ static void await_message(struct statement *statement, const struct context *con
     near_miss_of_receive(statement, context, pattern);
 }
 
+/* --explore and --replay may also have set the policies. */
+static const char *this_way(void)
+{
+    return settings.check ? "With --check" : "In this run";
+}
+
+static const char *the_plain_way(void)
+{
+    return settings.check ? "without --check" : "in a plain run";
+}
+
 static void explain_standard_send(struct statement *statement, const struct transfer *send)
 {
     if (policies.never_buffer && !site_is_exempt(send->site))
         APPEND(
             statement->reason,
-            "With --check, standard sends are not buffered, as MPI allows. If this program works "
-            "without --check, it does so only by luck, and hangs once its messages are larger.");
+            "%s, standard sends are not buffered, as MPI allows. If this program works "
+            "%s, it does so only by luck, and hangs once its messages are larger.",
+            this_way(), the_plain_way());
     else if (send->message_bytes > (size_t)settings.eager_limit && settings.eager_limit)
         APPEND(
             statement->reason,
@@ -156,8 +168,8 @@ static void await_collective(struct statement *statement, const struct comm *com
     if (policies.collectives_synchronize && !comm->team.is_exempt &&
         !(site_info(site)->flags & CALL_WAITS_FOR_ALL))
         APPEND(statement->reason,
-               "With --check, every collective waits for all its ranks, as MPI allows. If this "
-               "program works without --check, it does so only by luck.");
+               "%s, every collective waits for all its ranks, as MPI allows. If this "
+               "program works %s, it does so only by luck.", this_way(), the_plain_way());
     await_group(statement, comm->group);
     await_group(statement, comm->remote);
 }

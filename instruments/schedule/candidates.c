@@ -17,7 +17,7 @@ static bool has_arrived(const struct message *message)
     return !agenda || message_arrival_ns(message) <= clock_ns();
 }
 
-static struct message *candidate_of(int sender, const struct envelope *pattern,
+struct message *candidate_of(int sender, const struct envelope *pattern,
                                     const struct match_entry *receive)
 {
     struct message *oldest =
@@ -47,7 +47,7 @@ static struct message *best_candidate(const struct envelope *pattern,
 
 static uint64_t earliness(const struct message *message)
 {
-    return message->note & NOTE_PROBED ? UINT64_MAX : UINT64_MAX - 1 - message_arrival_ns(message);
+    return GATE_NOTE(message)->is_probed ? UINT64_MAX : UINT64_MAX - 1 - message_arrival_ns(message);
 }
 
 struct message *first_candidate(const struct envelope *pattern, const struct match_entry *receive,
@@ -81,14 +81,28 @@ struct message *choose_candidate(const struct envelope *pattern, const struct ma
                                  int senders)
 {
     struct message *chosen =
-        best_candidate(pattern, receive, senders, is_seeded() ? luck : is_named_by_a_receive);
+        best_candidate(pattern, receive, senders, is_seeded() ? luck : is_steered() ? earliness : is_named_by_a_receive);
     choices += chosen != NULL;
     return chosen;
 }
 
+bool sender_offers(int sender, const struct envelope *pattern, const struct match_entry *receive,
+                   struct candidate *candidate)
+{
+    const struct message *message = candidate_of(sender, pattern, receive);
+    if (!message)
+        return false;
+    const struct gate_note *note = GATE_NOTE(message);
+    candidate->source.process = message->packet.process;
+    candidate->source.site = message->packet.site;
+    candidate->past = note->past;
+    candidate->since = note->is_probed ? 0 : note->since + 1;
+    return true;
+}
+
 int choose_one_of(int count)
 {
-    if (!is_seeded() || count < 2)
+    if (count < 2)
         return 0;
     choices++;
     return (int)(lot_of(-1) / 2 % (uint64_t)count);
@@ -96,7 +110,7 @@ int choose_one_of(int count)
 
 int choose_request(const struct request_set *set)
 {
-    int winner = 0;
+    int winner = MISS;
     uint64_t best = 0;
     for (int i = 0; i < set->count; i++) {
         const struct request *request = active_request(set->handles[i]);

@@ -2,14 +2,15 @@
 #ifndef CHALK_SCHEDULE_CANDIDATES_H
 #define CHALK_SCHEDULE_CANDIDATES_H
 
+#include "instruments/schedule/choices.h"
+#include "src/p2p/request.h"
 #include "src/p2p/unexpected.h"
 
-/* In a message's note: a wildcard probe has chosen it. Programs expect the next wildcard to choose
- * the same. */
-#define NOTE_PROBED 1
-
-/* `receive` is the entry in the posted queue that has this pattern, or null for a probe. Both give
+/* `receive` is the entry in the posted queue that has this pattern, or null for a probe. These give
  * null if there is no candidate. */
+
+struct message *candidate_of(int sender, const struct envelope *pattern,
+                             const struct match_entry *receive);
 
 /* One that has been probed, or else the first to arrive. */
 struct message *first_candidate(const struct envelope *pattern, const struct match_entry *receive,
@@ -19,10 +20,14 @@ struct message *first_candidate(const struct envelope *pattern, const struct mat
 struct message *choose_candidate(const struct envelope *pattern, const struct match_entry *receive,
                                  int senders);
 
-/* From 0 to count - 1 under --seed, and else 0. */
+/* For a choice_type. */
+bool sender_offers(int sender, const struct envelope *pattern, const struct match_entry *receive,
+                   struct candidate *candidate);
+
+/* Under --seed: from 0 to count - 1. */
 int choose_one_of(int count);
 
-/* Under --seed: the index of one of the requests that are complete, or 0. */
+/* Under --seed: the index of one of the requests that are complete, or MISS. */
 int choose_request(const struct request_set *set);
 
 #endif

@@ -1,16 +1,20 @@
-/* The gate (src/base/seam.h) of --seed, --check and --simulate.
+/* The gate (src/base/seam.h) of --seed, --explore, --record, --replay, --check and --simulate.
  *
- * MPI leaves open which sender a wildcard receive or probe matches, which request MPI_Waitany
- * returns, and whether a poll or a cancellation succeeds. A rank with such a choice waits for its
- * turn (turns.h), by when all candidates have come. --seed then picks at random. --check holds only
- * nonblocking wildcard receives, and picks the unlucky sender. --simulate keeps a message from
- * being a candidate until it has arrived, and picks the earliest, in a turn of its own kind
- * (instruments/simulation/waits.h).
+ * MPI leaves open which sender a wildcard receive or probe matches, which requests MPI_Waitany and
+ * MPI_Waitsome return, whether a poll or a cancellation succeeds, and who gets a lock or reaches an
+ * atomic first. Each of these is a choice (choices.h):
+ *
+ *     --seed      takes an option at random, once all have come. It leaves windows alone.
+ *     --explore   takes what mpiexec has planned for this run (steps.h).
+ *     --replay    takes what a script says (script.h).
+ *     --check     holds only nonblocking wildcard receives, and takes the unlucky sender.
+ *     --simulate  takes the earliest in simulated time (instruments/simulation/waits.h).
+ *     --record    notes what any of them, or a plain run, has taken (journal.h).
  */
 #ifndef CHALK_SCHEDULE_GATE_H
 #define CHALK_SCHEDULE_GATE_H
 
-/* Once. Sets `gate` if any of the three is on; the other functions are only for that case. */
+/* Once. Sets `gate` if any of those is on; the other functions are only for that case. */
 void gate_start(void);
 
 /* Each time that MPI is opened, and when its last user has closed it. */

@@ -11,17 +11,16 @@
 #include <stdio.h>
 
 #define MS UINT64_C(1000000)
-#define EXACT_PATIENCE_NS (5000 * MS)
 #define HASTY_PATIENCE_NS (50 * MS)
 
 static uint64_t wanted_since_ns; /* or 0 */
 static uint64_t budget_ns;       /* for all waits that are not exact */
 static uint32_t last_sleep;      /* the doorbell's reading; a turn names the sleep that it is for */
 
-static void set_standing(enum standing standing)
+static void set_standing(uint32_t standing)
 {
     atomic32 *word = &note_of_process(self)->standing;
-    int change = (standing == HAS_CHOICE) - (load_acquire32(word) == HAS_CHOICE);
+    int change = (standing >= HAS_CHOICE) - (load_acquire32(word) >= HAS_CHOICE);
     store_release32(word, standing);
     if (change)
         fetch_add(&job_note()->choosers, (uint64_t)change);
@@ -44,11 +43,12 @@ static struct rest_survey survey(void)
         uint32_t doorbell = load_acquire32(&process->doorbell);
         /* One with a choice has its deadline as an alarm. Any other alarm brings news. */
         if (standing != HAS_LEFT &&
-            doorbell_state(doorbell) != (standing == HAS_CHOICE ? NAPPING : ASLEEP))
+            doorbell_state(doorbell) != (standing >= HAS_CHOICE ? NAPPING : ASLEEP))
             return (struct rest_survey){0};
         found.total += standing == HAS_LEFT ? UINT64_C(1) << 32 : doorbell;
-        if (standing == HAS_CHOICE && draw_lot(0, turns, index) > best) {
-            best = draw_lot(0, turns, index);
+        uint64_t claim = is_steered() ? standing : draw_lot(0, turns, index);
+        if (standing >= HAS_CHOICE && claim > best) {
+            best = claim;
             found.winner = process;
             found.winners_sleep = doorbell;
         }
@@ -85,8 +85,8 @@ void turns_start(void)
     listen_to_events(&events);
     budget_ns = is_seeded() ? 1000 * MS : 100 * MS;
     /* Every choice waits until all ranks sleep. */
-    if (is_seeded())
-        settings.yield_us = 0;
+    if (is_seeded() || is_explored())
+        settings.yield_us = settings.spin_us = 0;
 }
 
 void turns_join(void)
@@ -103,12 +103,12 @@ void turns_leave(void)
 
 bool turns_are_exact(void)
 {
-    return is_seeded() && !load_acquire32(&job_note()->has_given_up);
+    return (is_seeded() || is_steered()) && !load_acquire32(&job_note()->has_given_up);
 }
 
 bool turns_are_worth_waiting_for(void)
 {
-    return turns_are_exact() || budget_ns > 0;
+    return turns_are_exact() || is_steered() || budget_ns > 0;
 }
 
 void turn_set_wanted(bool wanted)
@@ -116,7 +116,7 @@ void turn_set_wanted(bool wanted)
     if (wanted == (wanted_since_ns != 0))
         return;
     uint64_t now = now_ns();
-    if (!wanted && !turns_are_exact())
+    if (!wanted && !turns_are_exact() && !is_steered())
         budget_ns -= MIN(now - wanted_since_ns, MIN(budget_ns, HASTY_PATIENCE_NS));
     wanted_since_ns = wanted ? now : 0;
 }
@@ -128,12 +128,29 @@ uint64_t turn_deadline_ns(void)
     if (!turns_are_exact())
         return wanted_since_ns + MIN(budget_ns, HASTY_PATIENCE_NS);
     uint64_t last_turn_ns = load_acquire(&job_note()->last_turn_ns);
-    return MAX(wanted_since_ns, last_turn_ns) + EXACT_PATIENCE_NS;
+    /* A replay may well be stopped in a debugger. */
+    uint64_t seconds = is_replayed() ? 24 * 3600 : is_explored() ? EXPLORE_PATIENCE_S : 5;
+    return MAX(wanted_since_ns, last_turn_ns) + seconds * 1000 * MS;
+}
+
+/* The first that is neither asleep nor gone; or else this one. */
+static int restless_process(void)
+{
+    for (int index = 0; index < (int)load_acquire32(&job->process_count); index++)
+        if (index != self->index &&
+            load_acquire32(&note_of_process(process_at(index))->standing) != HAS_LEFT &&
+            doorbell_state(load_acquire32(&process_at(index)->doorbell)) == AWAKE)
+            return index;
+    return self->index;
 }
 
 static void give_up_being_exact(void)
 {
-    if (compare_swap32(&job_note()->has_given_up, false, true))
+    if (!compare_swap32(&job_note()->has_given_up, false, true))
+        return;
+    if (is_steered())
+        plan->exploration.slow_process = restless_process();
+    else
         fprintf(
             stderr,
             "Chalk MPI: --seed: %s has waited 5 s for all ranks to come to rest in MPI. It goes "
@@ -158,7 +175,17 @@ bool turn_has_come(void)
     return true;
 }
 
-void turn_prepare_sleep(void)
+void turn_prepare_sleep(uint32_t claim)
 {
-    set_standing(wanted_since_ns ? HAS_CHOICE : HAS_NO_CHOICE);
+    turn_set_wanted(claim);
+    set_standing(claim);
+}
+
+void turns_wake_followers(void)
+{
+    for (int index = 0; index < (int)load_acquire32(&job->process_count); index++) {
+        uint32_t standing = load_acquire32(&note_of_process(process_at(index))->standing);
+        if (standing > HAS_CHOICE && standing & FOLLOWS_STEPS)
+            wake(process_at(index));
+    }
 }

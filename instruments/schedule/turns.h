@@ -5,9 +5,9 @@
  * asleep last proves this, and gives the turn to one of those that have a choice. Between two
  * turns, MPI's rules decide everything; that is why a seed repeats its order.
  *
- * A rank may wait outside MPI for something that needs the choice. So after 5 s without a turn, the
- * job gives up being *exact*. From then on, a rank takes its turn by itself after 50 ms, and stops
- * waiting at all after 1 s in total. --check alone is never exact, and stops after 0.1 s.
+ * A rank may wait outside MPI for something that needs the choice. So after some seconds without a
+ * turn, the job gives up being *exact*. From then on, a rank takes its turn by itself after 50 ms.
+ * Under --seed it stops waiting at all after 1 s in total. --check alone is never exact, and stops after 0.1 s.
  */
 #ifndef CHALK_SCHEDULE_TURNS_H
 #define CHALK_SCHEDULE_TURNS_H
@@ -29,8 +29,13 @@ void turn_set_wanted(bool wanted);
 /* True once for each turn. */
 bool turn_has_come(void);
 
-/* Before each sleep. */
-void turn_prepare_sleep(void);
+/* Before each sleep, with HAS_NO_CHOICE or a claim. Under --explore and --replay the strongest claim
+ * gets the turn, and else a lot decides. */
+void turn_prepare_sleep(uint32_t claim);
+
+/* In a claim: it may change with each step of --explore, so turns_wake_followers is to wake us. */
+#define FOLLOWS_STEPS 1
+void turns_wake_followers(void);
 
 /* When this process would stop waiting for its turn; or 0. */
 uint64_t turn_deadline_ns(void);

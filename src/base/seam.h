@@ -1,4 +1,4 @@
-/* The seam: all that the engine knows of the instruments (reports, --check, --trace, --seed and
+/* The seam: all that the engine knows of the instruments (reports, --check, --trace, --explore and
  * --simulate), which live in instruments/.
  *
  * To read the engine as a plain run goes through it, skip every NOTIFY, and take `gate` and `pace`
@@ -25,8 +25,8 @@ struct window;
 
 /* ---- Notes: room for the instruments' own data, which the engine carries and never reads ---- */
 
-/* Travels from a send to its receive. The job, processes, teams and windows have a `note` too.
- * instruments/notes.h says what is in them. */
+/* Travels from a send to its receive. The job, processes, requests, teams and windows have a `note`
+ * too. instruments/notes.h says what is in them. */
 struct note {
     _Alignas(8) char bytes[56];
 };
@@ -40,8 +40,10 @@ struct events {
     void (*call_begins)(struct call *call);
     void (*call_ends)(struct call *call, int error);
 
-    /* A persistent request has been started; the program has freed a request, or seen it end. */
+    /* A persistent request has been started; a request's operation is over; the program has freed a
+     * request, or seen it end. */
     void (*request_restarted)(const struct request *request);
+    void (*request_completed)(struct request *request);
     void (*request_released)(const struct request *request);
     void (*partition_ready)(const struct request *request, int partition);
 
@@ -115,6 +117,7 @@ extern void (*poll_failed)(const struct waiter *poll);
 struct policies {
     bool messages_carry_notes;    /* unless shared memory is short */
     bool never_buffer;            /* each of the program's sends waits for its receive */
+    bool always_buffer;           /* no standard send waits, however large */
     bool receiver_writes_buffer;  /* so a receive buffer changes only while its rank is in MPI */
     bool collectives_synchronize; /* none ends on any rank before all ranks have begun it */
     bool collectives_as_messages; /* and never through a shared area */
@@ -146,11 +149,17 @@ struct gate {
     /* In place of message_probe. */
     struct message *(*probe)(int source, int tag, const struct context *context, bool wait);
 
-    /* Some request of the set is complete. Gives the index of the one to return first. */
-    int (*pick_request)(struct request_set *set);
+    /* Some request of the set is complete, or none is active. Gives the index of the one to return,
+     * or the set's count. With `some`, that is the lowest of several; pick_another gives the rest. */
+    int (*pick_request)(struct request_set *set, bool some);
+    int (*pick_another)(struct request_set *set, int previous);
 
-    /* A poll has found nothing. True if its condition has come true after all. */
-    bool (*prolong_poll)(bool (*is_over)(void *), void *argument);
+    /* In place of poll_now. `kind` is an enum wait_kind. */
+    bool (*poll)(int kind, bool (*is_over)(void *), void *argument);
+
+    /* In place of lock_acquire and lock_release. `mode` is an enum access_state. */
+    void (*lock)(struct window *window, int target, int mode);
+    void (*unlock)(struct window *window, int target, int mode);
 
     /* Nothing is held that another process may be waiting for. */
     bool (*is_empty)(void);

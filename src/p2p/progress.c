@@ -6,6 +6,7 @@
 #include "src/p2p/outbox.h"
 #include "src/p2p/receive.h"
 #include "src/p2p/rendezvous.h"
+#include "src/p2p/send_buffer.h"
 
 /* Senders that sleep for room are offered it a batch of slots at a time. */
 #define SLOTS_PER_WAKE_UP (INBOX_SLOTS / 4)
@@ -73,6 +74,7 @@ static bool all_has_left(void *unused)
 
 void p2p_flush(void)
 {
+    send_copies_drain();
     wait_until(WAIT_OTHER, all_has_left, NULL);
 }
 

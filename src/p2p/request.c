@@ -40,6 +40,7 @@ struct request *request_new_complete(struct object *owner)
     static const struct request_kind finished = {.cancel = too_late_to_cancel};
     struct request *request = request_new(&finished, owner, false);
     request->active = request->complete = true;
+    request->note = 0;
     return request;
 }
 

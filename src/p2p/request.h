@@ -36,6 +36,7 @@ struct request {
     struct object *owner; /* retained: the communicator, window or file that handles its errors */
     void *detail;         /* the kind's own */
     call_site started;
+    uint64_t note; /* the gate's; see seam.h */
     bool persistent;
     bool active; /* begun, and not yet collected by a Wait or a Test */
     bool complete;
@@ -51,6 +52,7 @@ static inline void request_begin(struct request *request)
     request->active = true;
     request->complete = false;
     request->started = current_site();
+    request->note = 0;
     object_retain(&request->object);
 }
 
@@ -61,6 +63,7 @@ static inline void request_complete(struct request *request)
 {
     request_completions++;
     request->complete = true;
+    NOTIFY(request_completed, request);
     object_release(&request->object);
 }
 

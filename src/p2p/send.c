@@ -3,6 +3,7 @@
 #include "src/p2p/eager.h"
 #include "src/p2p/outbox.h"
 #include "src/p2p/rendezvous.h"
+#include "src/p2p/send_buffer.h"
 
 struct link pending_sends = EMPTY_LIST(pending_sends);
 
@@ -61,6 +62,9 @@ void send_start(struct transfer *send, const struct buffer *buffer, int dest, in
     send->when_done = NULL;
     send->done =
         dest == MPI_PROC_NULL || (mode != SEND_SYNCHRONOUS && send_now(buffer, dest, tag, context));
+    if (UNLIKELY(policies.always_buffer) && !send->done && mode == SEND_STANDARD &&
+        !may_be_eager(context->processes[dest], send->message_bytes))
+        send->done = send_copy(buffer, dest, tag, context);
     if (send->done)
         return;
 

@@ -21,6 +21,7 @@ struct buffered_send {
 };
 
 static struct link attached_buffers = EMPTY_LIST(attached_buffers);
+static struct send_buffer own_buffer = {.entries = EMPTY_LIST(own_buffer.entries)};
 
 static struct send_buffer *buffer_of(const struct object *owner)
 {
@@ -102,6 +103,40 @@ static void release_copy(struct transfer *send)
     }
 }
 
+static bool start_copy(struct send_buffer *attached, const struct buffer *buffer, int dest, int tag,
+                       const struct context *context)
+{
+    size_t bytes = buffer_bytes(buffer);
+    struct buffered_send *entry = malloc(sizeof *entry + bytes);
+    if (!entry)
+        return false;
+    entry->attached = attached;
+    entry->flush = NULL;
+    attached->used += bytes;
+    object_retain(context->owner);
+    list_append(&attached->entries, &entry->link);
+
+    buffer_pack(buffer, 0, bytes, entry->copy);
+    struct buffer copy = packed_buffer(entry->copy, bytes);
+    send_start(&entry->send, &copy, dest, tag, context, SEND_BUFFERED);
+    if (entry->send.done)
+        release_copy(&entry->send);
+    else
+        entry->send.when_done = release_copy;
+    return true;
+}
+
+bool send_copy(const struct buffer *buffer, int dest, int tag, const struct context *context)
+{
+    return start_copy(&own_buffer, buffer, dest, tag, context);
+}
+
+void send_copies_drain(void)
+{
+    if (!is_drained(&own_buffer))
+        wait_until(WAIT_OTHER, is_drained, &own_buffer);
+}
+
 int send_buffered(const struct buffer *buffer, int dest, int tag, const struct context *context,
                   struct object *session)
 {
@@ -123,22 +158,8 @@ int send_buffered(const struct buffer *buffer, int dest, int tag, const struct c
     if (send_now(buffer, dest, tag, context))
         return MPI_SUCCESS;
 
-    struct buffered_send *entry = malloc(sizeof *entry + bytes);
-    if (!entry)
+    if (!start_copy(attached, buffer, dest, tag, context))
         return fail(MPI_ERR_NO_MEM, "there is no memory for a copy of %zu bytes", bytes);
-    entry->attached = attached;
-    entry->flush = NULL;
-    attached->used += bytes;
-    object_retain(context->owner);
-    list_append(&attached->entries, &entry->link);
-
-    buffer_pack(buffer, 0, bytes, entry->copy);
-    struct buffer copy = packed_buffer(entry->copy, bytes);
-    send_start(&entry->send, &copy, dest, tag, context, SEND_BUFFERED);
-    if (entry->send.done)
-        release_copy(&entry->send);
-    else
-        entry->send.when_done = release_copy;
     return MPI_SUCCESS;
 }
 

@@ -27,4 +27,9 @@ int send_buffered(const struct buffer *buffer, int dest, int tag, const struct c
 struct request *send_buffered_prepare(const struct buffer *buffer, int dest, int tag,
                                       const struct context *context, struct object *session);
 
+/* For policies.always_buffer: a standard send through a buffer of the library's own. False if there
+ * is no memory for it. The second waits until all such messages have been received. */
+bool send_copy(const struct buffer *buffer, int dest, int tag, const struct context *context);
+void send_copies_drain(void);
+
 #endif

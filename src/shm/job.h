@@ -52,7 +52,7 @@ struct process {
     atomic32 wants_lifeline; /* it waits for mpiexec to clear this; see join.c */
     int app_number;
     atomic64 spawn_request; /* a shared_offset until mpiexec takes it; see spawn.h */
-    struct note note;
+    struct note note[2];
 
     /* Others may read these at any time. All before them is cleared for the place's next process.
      */

@@ -47,7 +47,7 @@ void wait_until(enum wait_kind kind, wait_condition *is_over, void *argument)
     waiter_end(&waiter);
 }
 
-bool poll_for(enum wait_kind kind, wait_condition *is_over, void *argument)
+bool poll_now(wait_condition *is_over, void *argument)
 {
     static struct idleness idle;
 
@@ -68,7 +68,12 @@ bool poll_for(enum wait_kind kind, wait_condition *is_over, void *argument)
             break;
         }
     }
-    if (UNLIKELY(gate) && gate->prolong_poll(is_over, argument))
+    return false;
+}
+
+bool poll_for(enum wait_kind kind, wait_condition *is_over, void *argument)
+{
+    if (UNLIKELY(gate) ? gate->poll(kind, is_over, argument) : poll_now(is_over, argument))
         return true;
     if (poll_failed && kind != WAIT_OTHER)
         poll_failed(&(struct waiter){.kind = kind, .argument = argument, .call = this_thread.call});

@@ -37,7 +37,10 @@ void wait_until(enum wait_kind kind, wait_condition *is_over, void *argument);
  * the others run. */
 bool poll_for(enum wait_kind kind, wait_condition *is_over, void *argument);
 
-/* One round of that, with nothing to look for. */
+/* The same, past any gate. */
+bool poll_now(wait_condition *is_over, void *argument);
+
+/* One round of poll_for, with nothing to look for. */
 void poll_once(void);
 
 /* The condition that does not come true. */

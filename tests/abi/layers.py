@@ -11,7 +11,7 @@ TOP = Path(os.environ["TOP_SRCDIR"])
 # From the top down. An entry is a folder or one file; entries on one line do not see each other.
 FLOORS = """
     tools/mpiexec
-    tools/mpiexec/scaling
+    tools/mpiexec/scaling tools/mpiexec/explore
     tools/mpiexec/trace
     tools/mpiexec/report
     tools/mpiexec/launch
@@ -41,7 +41,7 @@ FOR_API = {"api_calls.h", "bindings/chalk_private.h"}
 
 # mpiexec is no rank. It shares the job's memory, and the records that instruments leave there.
 FOR_MPIEXEC = re.compile(r"tools/|src/(shm|base)/|"
-                         r"instruments/(notes|trace/log)\.h|"
+                         r"instruments/(notes|trace/log|schedule/records)\.h|"
                          r"instruments/report/(ignorable|records|thread_census)\.h|"
                          r"instruments/memory/allocator_hooks\.h|"
                          r"instruments/simulation/(records|agenda|timer_hooks)\.h")

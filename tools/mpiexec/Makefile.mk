@@ -14,7 +14,7 @@ bin_mpiexec_SOURCES += src/base/seam.c src/base/support.c src/base/threads.c \
 SHARED_RECORDS = $(sort $(wildcard $(srcdir)/src/shm/*.h)) $(addprefix $(srcdir)/,src/base/seam.h \
 	src/p2p/packet.h src/coll/area.h src/coll/team.h rma/window.h rma/queue.h instruments/notes.h \
 	instruments/report/records.h instruments/trace/log.h instruments/simulation/records.h \
-	instruments/simulation/flight.h)
+	instruments/simulation/flight.h instruments/schedule/records.h)
 layout.h: $(SHARED_RECORDS)
 	$(AM_V_GEN)cat $(SHARED_RECORDS) | cksum | sed 's/ .*/"/; s/^/#define LAYOUT_CHECKSUM "/' >$@
 

@@ -1,6 +1,8 @@
 /* mpiexec: makes a job's shared memory, starts its ranks, relays their output and watches them. */
 #include "src/shm/outsider.h"
 #include "tools/mpiexec/auditor/auditor.h"
+#include "tools/mpiexec/explore/explore.h"
+#include "tools/mpiexec/explore/replay.h"
 #include "tools/mpiexec/launch/binding.h"
 #include "tools/mpiexec/launch/broadcast.h"
 #include "tools/mpiexec/launch/debugger.h"
@@ -60,6 +62,8 @@ static int create_job(void)
     choose_missing_counts();
     simulation_prepare();
     scaling_begin_run();
+    refuse_if(plan_create());
+    explore_begin_run();
     refuse_if(tracing_prepare());
     if (options.universe_size || options.slots)
         job->universe_size = options.universe_size ? options.universe_size : options.slots;
@@ -89,6 +93,7 @@ static void write_more_keys(FILE *file)
 {
     profile_write_json(file);
     scaling_write_json(file);
+    explore_write_json(file);
 }
 
 static void run_job(void)
@@ -109,18 +114,25 @@ static void run_job(void)
     watch_job();
 
     strays_end(ending.stopping ? 0 : STRAY_GRACE_MS);
-    watch_finish();
+    watch_refusal();
+    /* A run of a search has no output to write yet, and may have to outlast Ctrl-C. */
+    if (!options.explore)
+        watch_finish();
+    replay_conclude();
     tracing_stop();
     diagnosis_conclude();
     scaling_end_run();
-    output_finish(have_closing_words());
+    output_finish(have_closing_words() || options.explore);
     watch_output();
     if (files_have_failed()) {
         files_report_failures(closing_words());
         spoil_job(EXIT_LAUNCHER, NULL);
     }
+    explore_end_run();
+    watch_finish();
     print_closing_words();
     tracing_write();
+    record_write();
     diagnosis_write_file(write_more_keys);
 }
 
@@ -140,8 +152,10 @@ int main(int argc, char **argv)
         refuse_if(binding_prepare());
         refuse_if(debugger_prepare());
         refuse_if(output_prepare());
+        refuse_if(replay_prepare());
         refuse_if(scaling_fork_runs());
         refuse_if(diagnosis_prepare());
+        refuse_if(explore_fork_runs());
         run_job();
     }
     if (fflush(stdout) || ferror(stdout))

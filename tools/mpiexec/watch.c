@@ -6,6 +6,7 @@
 #include "tools/mpiexec/watch.h"
 
 #include "src/shm/procfs.h"
+#include "tools/mpiexec/explore/replay.h"
 #include "tools/mpiexec/launch/debugger.h"
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/launch/linking.h"
@@ -61,7 +62,7 @@ static void watch_signal(int number)
 }
 
 /* A script may hide the status of the program that was refused. */
-static void look_for_refusal(void)
+void watch_refusal(void)
 {
     shared_offset sentence = load_acquire(&job->refusal);
     if (sentence)
@@ -79,12 +80,11 @@ void watch_prepare(void)
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
     mask_signals(SIG_BLOCK, &blocked);
-    started_ns = now_ns();
+    started_ns = options.began_ns ? options.began_ns : now_ns();
 }
 
 void watch_finish(void)
 {
-    look_for_refusal();
     sigset_t fatal;
     sigemptyset(&fatal);
     for (size_t i = 0; i < LENGTH(fatal_signals); i++)
@@ -117,7 +117,7 @@ static void on_rank_end(int index)
     const struct process *process = process_at(index);
     uint32_t stage = load_acquire32(&process->stage);
     int wait_status = ranks[index].wait_status, code = WEXITSTATUS(wait_status);
-    look_for_refusal();
+    watch_refusal();
     if (diagnosis_has_last_words(index)) {
         fail_job(diagnosis_status(), NULL);
     } else if (WIFSIGNALED(wait_status)) {
@@ -202,7 +202,7 @@ static void on_tick(void)
     topology_tell_cache_sizes();
     watch_output();
     linking_look_at_ranks();
-    look_for_refusal();
+    watch_refusal();
     ranks_give_lifelines();
     if (ranks_release_host(false))
         on_rank_end(0);
@@ -210,6 +210,7 @@ static void on_tick(void)
     debugger_tick();
     look_for_silent_ends();
     simulation_tick();
+    replay_tick();
     if (!ending.stopping && running_count)
         diagnosis_look_for_deadlock();
     if (options.timeout > 0 && (double)(now_ns() - started_ns) >= options.timeout * 1e9)

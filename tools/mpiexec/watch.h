@@ -11,6 +11,9 @@ void watch_job(void);
 /* Lets signals act on mpiexec again, since writing the last output may block. */
 void watch_finish(void);
 
+/* Fails the job if a rank could not join it. */
+void watch_refusal(void);
+
 /* Fails the job if output has been lost. */
 void watch_output(void);
 

@@ -7,7 +7,8 @@ bin_mpiexec_SOURCES += tools/mpiexec/launch/binding.c tools/mpiexec/launch/bindi
 	tools/mpiexec/launch/lifeline.h tools/mpiexec/launch/linking.c tools/mpiexec/launch/linking.h \
 	tools/mpiexec/launch/preloading.c tools/mpiexec/launch/preloading.h \
 	tools/mpiexec/launch/rank_variables.c tools/mpiexec/launch/rank_variables.h \
-	tools/mpiexec/launch/ranks.c tools/mpiexec/launch/ranks.h tools/mpiexec/launch/simulation.c \
+	tools/mpiexec/launch/ranks.c tools/mpiexec/launch/ranks.h tools/mpiexec/launch/reruns.c \
+	tools/mpiexec/launch/reruns.h tools/mpiexec/launch/simulation.c \
 	tools/mpiexec/launch/simulation.h tools/mpiexec/launch/spawning.c \
 	tools/mpiexec/launch/spawning.h tools/mpiexec/launch/strays.c tools/mpiexec/launch/strays.h \
 	tools/mpiexec/launch/topology.c tools/mpiexec/launch/topology.h tools/mpiexec/launch/worlds.c \

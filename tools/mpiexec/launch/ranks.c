@@ -310,7 +310,7 @@ static struct refusal start_world(const struct program *programs, struct command
         return (struct refusal){
             EXIT_LAUNCHER,
             format_string("a job has %d places for ranks, of which %d in a row are not free; with "
-                          "--trace, --profile or findings, ended ranks keep theirs",
+                          "--trace, --profile, --record or findings, ended ranks keep theirs",
                           MAX_PROCESSES, size)};
     struct world *world = job_add_world(first, size);
     if (!world)

@@ -52,8 +52,8 @@ static bool has_really_ended(const struct process *process)
 
 void worlds_note_end(struct world *world)
 {
-    /* A trace and the findings are read when the job ends. */
-    bool is_needed = job_note()->trace;
+    /* A trace, the journals and the findings are read when the job ends. */
+    bool is_needed = job_note()->trace || job_note()->choices;
     if (world->number == 0)
         return;
     for (int rank = 0; rank < world->size; rank++) {

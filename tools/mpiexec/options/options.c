@@ -12,6 +12,16 @@ struct options options;
 /* `options` points into these too. */
 static struct config_part *kept_parts;
 
+/* The first argument that is neither in options.for_replay nor left out of it. */
+static char *const *unkept;
+
+/* With null, up to the end. */
+static void keep_for_replay(char *const *end)
+{
+    for (; *unkept && unkept != end; unkept++)
+        words_add(&options.for_replay, "%s", *unkept);
+}
+
 static char *apply(const struct option *row, char *const *values)
 {
     if (row->text == &options.config_file && options.config_file)
@@ -28,6 +38,7 @@ static char *apply(const struct option *row, char *const *values)
 /* Reads one option and its values, and moves `*next` past them. */
 static char *parse_option(char *const **next)
 {
+    char *const *first = *next;
     char *argument = *(*next)++;
     char *name = argument + (argument[1] == '-' ? 2 : 1);
     size_t length = strcspn(name, "=");
@@ -47,6 +58,10 @@ static char *parse_option(char *const **next)
     if (row->values && !values[wants_second])
         return format_string("%s needs %s after it", argument, row->values);
 
+    if (row->is_for_search && !this_program()->origin) {
+        keep_for_replay(first);
+        unkept = *next;
+    }
     char *problem = apply(row, values);
     char *sentence = problem ? format_string("%s: %s", argument, problem) : NULL;
     free(problem);
@@ -179,8 +194,37 @@ static char *check_scaling(void)
     return problem ? format_string("--scaling %s", problem) : NULL;
 }
 
+static char *check_choices(void)
+{
+    const struct stream_options *streams = &options.streams;
+    const char *name = options.explore ? "--explore" : options.replay ? "--replay" : "--record";
+    if (options.max_runs && !options.explore)
+        return format_string("--max-runs limits --explore, so it needs that too");
+    if (!options.explore && !options.replay && !options.record)
+        return NULL;
+    options.max_runs = options.max_runs ? options.max_runs : 10000;
+    const char *written[] = {options.report, options.trace, options.replay};
+    for (size_t i = 0; options.record && i < LENGTH(written); i++)
+        if (written[i] && strcmp(written[i], options.record) == 0)
+            return format_string("--record needs a file of its own, and not %s", options.record);
+    const char *problem =
+        options.simulate ? "cannot go with simulated time, which decides the order itself"
+        : options.explore && options.replay ? "tries every order, so it cannot go with --replay"
+        : (options.explore || options.replay) && words_value(&options.environment, "CHALK_SEED")
+            ? "decides the order itself, so it cannot go with --seed"
+        : options.explore && options.debug.way
+            ? "cannot go with --gdb or --attach; find the failing run first, and debug its --replay"
+        : options.explore &&
+                (streams->file || streams->folder || streams->patterns[0] || streams->patterns[1])
+            ? "shows only one run's output, and cannot write it to files; use --record, and then "
+              "--replay"
+            : NULL;
+    return problem ? format_string("%s %s", name, problem) : NULL;
+}
+
 char *options_parse(char *const *arguments)
 {
+    unkept = arguments;
     char *timeout = getenv("MPIEXEC_TIMEOUT");
     char *problem = timeout && *timeout ? take_timeout(&timeout) : NULL;
     if (problem) {
@@ -191,8 +235,9 @@ char *options_parse(char *const *arguments)
     do
         problem = parse_program(&arguments);
     while (!problem && !is_done() && *arguments++);
-    if (problem || is_done() || (problem = check_scaling()))
+    if (problem || is_done() || (problem = check_scaling()) || (problem = check_choices()))
         return problem;
+    keep_for_replay(NULL);
     return check_stream_options();
 }
 
@@ -207,6 +252,7 @@ void options_free(void)
 {
     programs_free(options.programs, options.program_count);
     words_free(&options.environment);
+    words_free(&options.for_replay);
     free(options.streams.file);
     free(options.streams.folder);
     config_parts_free(kept_parts);

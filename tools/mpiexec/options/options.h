@@ -35,11 +35,15 @@ struct options {
     double timeout;    /* in seconds; 0 for none */
     struct debug_options debug;
     const char *bind_to, *report, *trace, *plot;
+    const char *record, *replay;
+    int max_runs;
+    struct words for_replay; /* the arguments, but for those that only concern a search */
+    uint64_t began_ns;       /* of a search, whose runs share the time limit; or 0 */
     struct network_model network;
     int node_size; /* from --ranks-per-node; or 0 */
     struct rank_counts scaling;
     struct stream_options streams;
-    bool simulate, profile, report_bindings, help, version;
+    bool explore, simulate, profile, report_bindings, help, version;
 };
 
 extern struct options options;

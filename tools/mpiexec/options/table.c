@@ -112,6 +112,13 @@ static char *take_seed(char *const *values)
     return format_string("\"%s\" is not a whole number from 0 to %lld", values[0], LLONG_MAX);
 }
 
+static char *take_max_runs(char *const *values)
+{
+    return parse_integer(values[0], 1, INT_MAX, &options.max_runs)
+               ? NULL
+               : format_string("\"%s\" is not a number from 1 to %d", values[0], INT_MAX);
+}
+
 static char *take_check(char *const *values)
 {
     (void)values;
@@ -221,7 +228,15 @@ const struct option option_table[] = {
      .take = take_ignored_libraries},
     {"seed", "NUMBER", "vary what wildcard receives and MPI_Waitany pick", .setting = "CHALK_SEED",
      .take = take_seed},
-    {"report", "FILE", "also write what went wrong as JSON", .text = &options.report},
+    {"explore", NULL, "run in every order that MPI allows, until one fails", .flag = &options.explore,
+     .is_for_search = true},
+    {"max-runs", "COUNT", "stop --explore after so many runs (default: 10000)",
+     .take = take_max_runs, .is_for_search = true},
+    {"record", "FILE", "save the run's choices, such as what each wildcard has matched",
+     .text = &options.record, .is_for_search = true},
+    {"replay", "FILE", "make the choices that --record has saved", .text = &options.replay},
+    {"report", "FILE", "also write what went wrong as JSON", .text = &options.report,
+     .is_for_search = true},
     {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto",
      .text = &options.trace},
     {"profile", NULL, "print calls, bytes and time by function and rank", .flag = &options.profile},

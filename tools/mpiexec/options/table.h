@@ -15,6 +15,7 @@ struct option {
     const char **text;
     const char *setting;                /* the ranks' variable that gets the value, or 1 */
     char *(*take)(char *const *values); /* returns null, or what is wrong with them */
+    bool is_for_search;                 /* and not for the command that replays a run of it */
 };
 
 extern const struct option option_table[]; /* ends with a row that has no names */

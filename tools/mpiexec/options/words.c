@@ -74,3 +74,23 @@ bool parse_integer(const char *text, int least, int most, int *value)
     *value = (int)number;
     return true;
 }
+
+char *words_for_shell(const struct words *words)
+{
+    char *text;
+    size_t length;
+    FILE *file = open_memstream(&text, &length);
+    for (int i = 0; file && i < words->count; i++) {
+        const char *word = words->at[i], *quote = *word ? "" : "'";
+        for (const char *letter = word; *letter; letter++)
+            if (!isalnum((unsigned char)*letter) && !strchr("-_./:=,+@%", *letter))
+                quote = "'";
+        fprintf(file, "%s%s", i ? " " : "", quote);
+        for (; *word; word++)
+            fprintf(file, *word == '\'' ? "'\\%c'" : "%c", *word);
+        fputs(quote, file);
+    }
+    if (!file || fclose(file))
+        die("out of memory");
+    return text;
+}

@@ -14,6 +14,9 @@ void words_add(struct words *words, const char *format, ...) PRINTF(2, 3);
 void words_add_all(struct words *words, const struct words *more);
 void words_free(struct words *words);
 
+/* One line that a shell splits into these words again. To free. */
+char *words_for_shell(const struct words *words);
+
 /* For a list of NAME=VALUE: adds one, in place of any of the same name. */
 void words_assign(struct words *words, const char *format, ...) PRINTF(2, 3);
 const char *words_value(const struct words *words, const char *name); /* or null */

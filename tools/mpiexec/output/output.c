@@ -31,10 +31,13 @@
 struct source {
     struct link link;
     int file;
+    int stream; /* as output_tap numbers them */
     bool grown;
     char *tag;
     struct stream shown, filed; /* to mpiexec's own output and to a file; either may have no sink */
 };
+
+void (*output_tap)(int stream, const char *bytes, size_t length);
 
 /* In the order of their ranks. The main thread adds them, and the relay thread drops them. */
 static struct link sources = EMPTY_LIST(sources);
@@ -73,6 +76,8 @@ static void read_source(struct source *source)
             note_error(errno);
         if (length <= 0)
             break;
+        if (output_tap)
+            output_tap(source->stream, bytes, (size_t)length);
         if (source->shown.sink)
             lines_add(&source->shown, bytes, (size_t)length);
         if (source->filed.sink)
@@ -160,10 +165,15 @@ static bool is_open_as(const struct stat *file, int descriptor)
            file->st_ino == other.st_ino;
 }
 
-bool output_start(void)
+bool output_is_merged(void)
 {
     struct stat out;
-    sink_count = !fstat(STDOUT_FILENO, &out) && is_open_as(&out, STDERR_FILENO) ? 1 : 2;
+    return !fstat(STDOUT_FILENO, &out) && is_open_as(&out, STDERR_FILENO);
+}
+
+bool output_start(void)
+{
+    sink_count = output_is_merged() ? 1 : 2;
     sink_init(&sinks[0], STDOUT_FILENO, NULL);
     sink_init(&sinks[1], STDERR_FILENO, NULL);
     if ((events = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
@@ -239,6 +249,7 @@ static int open_pipe(struct source *source)
 static int open_source(int index, int stream, const char *path, char **problem)
 {
     struct source *source = allocate(1, sizeof *source);
+    source->stream = 2 * index + stream;
     if (!connect_source(source, index, stream, path)) {
         *problem = format_string("cannot write \"%s\": %s", path, strerror(errno));
         free(source);

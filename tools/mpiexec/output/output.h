@@ -8,6 +8,13 @@
 /* Before --scaling forks. Returns null, or a sentence to free. */
 char *output_prepare(void);
 
+/* Null, or sees all that the ranks write, in the relay's thread. A stream's number is twice the
+ * process's, plus 1 for a stderr that has a pipe of its own. */
+extern void (*output_tap)(int stream, const char *bytes, size_t length);
+
+/* Whether mpiexec's stdout and stderr are one file. */
+bool output_is_merged(void);
+
 /* These two return false with errno set. */
 bool output_start(void);
 

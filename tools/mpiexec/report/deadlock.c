@@ -6,6 +6,7 @@
 #include "tools/mpiexec/report/deadlock.h"
 
 #include "tools/mpiexec/report/heart.h"
+#include "tools/mpiexec/report/idle_polls.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -604,9 +605,10 @@ static void explain_doubt(struct report *report)
             process_set_add(statement_of(process)->polls ? &polling : &threaded, process);
     if (count_ranks(&polling))
         ADD_SENTENCE(report->explanation,
-                     "%s %s polled in vain for seconds, with next to no work in between. A loop "
-                     "may yet give up, so the job goes on. If none will, end it with Ctrl-C.",
-                     name_ranks(&polling).text, count_ranks(&polling) == 1 ? "has" : "have");
+                     "%s %s polled in vain for seconds, with next to no work in between. %s",
+                     name_ranks(&polling).text, count_ranks(&polling) == 1 ? "has" : "have",
+                     vain_polls_end_job() ? "A loop might yet have given up, but this run ends here."
+                                          : "A loop may yet give up, so the job goes on. If none will, end it with Ctrl-C.");
     else if (count_ranks(&threaded))
         ADD_SENTENCE(report->explanation,
                      "Another thread of %s may yet call MPI, so the job goes on. If none will, end "

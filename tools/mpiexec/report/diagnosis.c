@@ -29,6 +29,7 @@
 #define ANSWER_MS 20
 #define LOOKS_PER_RECOUNT 4
 #define REPORTS_PRINTED 10
+#define VAIN_POLLS_END_NS UINT64_C(8000000000)
 
 static const char *speaker = "mpiexec";
 static uint64_t closed_ns = UINT64_MAX;
@@ -113,7 +114,11 @@ static void end_in_deadlock(struct report *report)
 void diagnosis_look_for_deadlock(void)
 {
     static uint64_t looks, stuck_since_ns, last_moves;
-    if (!warning && polls_are_in_vain())
+    if (vain_polls_end_job() && polls_are_in_vain(VAIN_POLLS_END_NS)) {
+        end_in_deadlock(explain_with_threads(false));
+        return;
+    }
+    if (!vain_polls_end_job() && !warning && polls_are_in_vain(POLLING_DOUBT_NS))
         warn_once();
     if (!all_ranks_sleep()) {
         struct report *report = explain_frozen_ranks();

@@ -46,7 +46,12 @@ static bool all_have_answered(uint64_t still_ns)
     return true;
 }
 
-bool polls_are_in_vain(void)
+bool vain_polls_end_job(void)
+{
+    return (options.explore || options.replay) && !options.debug.way;
+}
+
+bool polls_are_in_vain(uint64_t patience_ns)
 {
     static struct stillness last;
     static uint64_t since_ns;
@@ -61,7 +66,7 @@ bool polls_are_in_vain(void)
         since_ns = now_ns();
         has_asked = false;
     }
-    if (now_ns() - since_ns < POLLING_DOUBT_NS)
+    if (now_ns() - since_ns < patience_ns)
         return false;
     if (has_asked)
         return all_have_answered(now_ns() - since_ns);

@@ -3,8 +3,12 @@
 #define CHALK_MPIEXEC_REPORT_IDLE_POLLS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* For each tick. True once that has lasted long enough, and every rank has given its statement. */
-bool polls_are_in_vain(void);
+/* A search cannot go on past such a job, and its replay ends alike. */
+bool vain_polls_end_job(void);
+
+/* For each tick. True once that has lasted so long, and every rank has given its statement. */
+bool polls_are_in_vain(uint64_t patience_ns);
 
 #endif

@@ -1,3 +1,3 @@
-bin_mpiexec_SOURCES += tools/mpiexec/scaling/input.c tools/mpiexec/scaling/measure.c \
-	tools/mpiexec/scaling/plot.c tools/mpiexec/scaling/scaling.c tools/mpiexec/scaling/scaling.h \
+bin_mpiexec_SOURCES += tools/mpiexec/scaling/measure.c tools/mpiexec/scaling/plot.c \
+	tools/mpiexec/scaling/scaling.c tools/mpiexec/scaling/scaling.h \
 	tools/mpiexec/scaling/series.h tools/mpiexec/scaling/table.c tools/mpiexec/scaling/verdict.c

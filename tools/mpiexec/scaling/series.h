@@ -75,10 +75,4 @@ void table_print(FILE *file);
 void verdict_print(FILE *file);
 void plot_write(FILE *file, const struct words *command);
 
-/* input.c. The first two return false with errno set. For each run, the second gives a pipe to
- * feed, or -1 if the run can read the input itself. */
-bool input_prepare(void);
-bool input_open(int ends[2]);
-void input_feed(int pipe);
-
 #endif

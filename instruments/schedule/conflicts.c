@@ -1,0 +1,113 @@
+/* The steps at one target form a list, from the latest back. */
+#include "instruments/schedule/conflicts.h"
+
+#include "instruments/schedule/lots.h"
+#include "instruments/schedule/steps.h"
+#include "instruments/schedule/turns.h"
+
+/* After so many vain tries, a rank is spinning, and one more would show nothing new. */
+#define SPIN_TRIES 2
+#define STEPS_COMPARED 4096
+
+/* From this step back to `last`, the first that conflicts with the contender; or 0. */
+static uint32_t conflict_from(uint32_t number, uint32_t last, const struct contender *contender)
+{
+    for (int compared = 0; number > last && step_at(number)->fences == contender->fences;) {
+        const struct search_step *step = step_at(number);
+        if (step->effect == contender->effect && step->effect != EFFECT_WRITE)
+            number = step->previous_unlike;
+        else if (step->from < contender->end && contender->from < step->end)
+            return number;
+        else
+            number = step->previous;
+        if (++compared == STEPS_COMPARED) {
+            note_blind_spot(BLIND_LONG_RUN);
+            break;
+        }
+    }
+    return 0;
+}
+
+#define EACH_CONFLICT(number, contender, last)                                                     \
+    for (uint32_t number = conflict_from((uint32_t)load_acquire((contender)->latest), last,        \
+                                         contender);                                               \
+         number; number = conflict_from(step_at(number)->previous, last, contender))
+
+/* The first step after that one which has changed what the contender sees; or 0. */
+static uint32_t first_change(const struct contender *contender, uint32_t after)
+{
+    uint32_t first = 0;
+    EACH_CONFLICT (number, contender, after)
+        first = step_at(number)->has_changed ? number : first;
+    return first;
+}
+
+void conflicts_look(const struct contender *contender, struct choice *choice,
+                    struct candidate *candidate)
+{
+    const struct vain_try *tries = streak_find(contender->key);
+    choice->is_vain = tries->count && !first_change(contender, tries->step);
+    if (!choice->step)
+        return;
+    candidate->renewed =
+        conflict_from((uint32_t)load_acquire(contender->latest), choice->step, contender);
+    if (candidate->renewed) {
+        candidate->source.process = step_at(candidate->renewed)->process;
+        candidate->source.site = step_at(candidate->renewed)->site;
+    }
+}
+
+static void add_to_list(const struct contender *contender, uint32_t number)
+{
+    struct search_step *step = step_at(number);
+    step->from = contender->from;
+    step->end = contender->end;
+    step->effect = contender->effect;
+    step->fences = contender->fences;
+    step->previous = step->previous_unlike = (uint32_t)exchange(contender->latest, number);
+    if (step->previous && step_at(step->previous)->effect == step->effect)
+        step->previous_unlike = step_at(step->previous)->previous_unlike;
+}
+
+void conflicts_settle(const struct contender *contender, const struct choice *choice,
+                      past_id granted)
+{
+    if (!choice->step)
+        return;
+    struct vain_try *tries = streak_find(contender->key);
+    uint32_t change = tries->count ? first_change(contender, tries->step) : 0;
+    /* To go before the first change, or with none, would only be one more vain try. */
+    uint32_t futile = tries->count < SPIN_TRIES ? 0 : change ? change : MOST_STEPS;
+    step_at(choice->step)->spins = futile == MOST_STEPS;
+    if (change)
+        tries->count = 0;
+
+    past_id past = past_join(choice->past, granted);
+    EACH_CONFLICT (number, contender, 0) {
+        const struct search_step *rival = step_at(number);
+        bool is_known = past_has(choice->past, number);
+        if (!is_known && number > futile && !(rival->spins && !rival->has_changed))
+            step_could_defer(number);
+        past = past_join(past, rival->past);
+        plan->exploration.outcome += mix(mix((uint64_t)self->index, choice->number), ~(uint64_t)rival->process);
+        /* All before it that conflict are in its past. */
+        if (is_known && rival->effect == EFFECT_WRITE && rival->from <= contender->from &&
+            rival->end >= contender->end)
+            break;
+    }
+    step_follows(choice->step, past);
+    add_to_list(contender, choice->step);
+    turns_wake_followers();
+}
+
+void conflicts_conclude(uint64_t key, uint32_t step, bool has_changed)
+{
+    step_at(step)->has_changed = has_changed;
+    if (has_changed) {
+        streak_end();
+        return;
+    }
+    struct vain_try *tries = streak_find(key);
+    tries->step = step;
+    streak_lengthen(tries);
+}

@@ -1,0 +1,170 @@
+/* What a run means for the search: a failure, further orders, or another output. */
+#include "tools/mpiexec/explore/search.h"
+#include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/report/report.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define SECOND_NS UINT64_C(1000000000)
+#define MOST_REPEATS 16
+
+static bool was_interrupted(void)
+{
+    return ending.signal || (reports && strcmp(reports->kind, "timeout") == 0);
+}
+
+static void note_surprise(uint32_t step)
+{
+    if (search->surprise[0])
+        return;
+    if (step && step <= plan->exploration.step_count) {
+        APPEND(search->surprise, "by ");
+        describe_step(step, search->surprise, sizeof search->surprise);
+        APPEND(search->surprise, ", the ranks had made other calls than in an earlier run with the "
+                                 "same choices");
+    } else {
+        APPEND(search->surprise, "the ranks made other calls in two runs with the same choices");
+    }
+}
+
+/* False if the run has not gone as planned. */
+static bool check_repetition(void)
+{
+    const struct exploration *run = &plan->exploration;
+    uint64_t traffic = load_acquire(&run->traffic);
+    uint32_t step = order_first_surprise(search->order);
+    if (search->order == PLAIN_ORDER && search->purpose == TO_SEARCH) {
+        search->first_outcome = run->outcome;
+        search->first_traffic = traffic;
+    }
+    bool is_like_first = run->outcome == search->first_outcome;
+    bool is_surprise = step || (search->order == PLAIN_ORDER && !is_like_first) ||
+                       (is_like_first && traffic != search->first_traffic);
+    if (is_surprise && !ending.stopping)
+        note_surprise(step);
+    return !step;
+}
+
+/* False if the search has to start again. */
+static bool keep_lessons(void)
+{
+    const struct exploration *run = &plan->exploration;
+    search->longest_ns = MAX(search->longest_ns, now_ns() - search->began_ns);
+    search->longest_loop = run->longest_loop;
+    search->blind_spots |= load_acquire(&run->blind_spots);
+    if (load_acquire32(&job_note()->has_given_up) && !search->slow_rank[0]) {
+        search->blind_spots |= 1 << BLIND_SLOW_RANK;
+        APPEND(search->slow_rank, "%s", process_name(run->slow_process).text);
+    }
+    memcpy(search->cancelled_sites, run->cancelled_sites, sizeof run->cancelled_sites);
+    if (run->has_new_site) {
+        orders_restart();
+        search->orders[0] = search->orders[1] = 0;
+    }
+    return !run->has_new_site;
+}
+
+static void compare_warnings(void)
+{
+    for (const struct report *report = reports; report; report = report->next) {
+        uint64_t bit = UINT64_C(1) << report->likeness % 64;
+        if (search->first == getpid()) {
+            search->first_warnings |= bit;
+        } else if (!(search->first_warnings & bit) && !search->other_warning[0]) {
+            struct reasons reasons;
+            find_reasons(&reasons, false);
+            APPEND(search->other_warning, "\"%s: %s\"%s%s", report->kind, report->headline,
+                   reasons.count ? ", when " : "", reasons.count ? reasons.at[0] : "");
+        }
+    }
+}
+
+static void note_variation(const struct difference *difference)
+{
+    if (!search->variation.at.line)
+        search->variation = *difference;
+    if (!outputs_note_varying(difference->at))
+        search->output = OUTPUT_IS_UNCLEAR;
+}
+
+static void suspect(const struct difference *difference)
+{
+    search->output = search->extra_runs < MOST_REPEATS ? OUTPUT_IS_SUSPECT : OUTPUT_IS_UNCLEAR;
+    search->differing_order = search->order;
+    search->difference = *difference;
+    find_reasons(&search->differing, false);
+}
+
+/* The order is to blame only if each of the two outputs repeats itself. */
+static void compare_output(void)
+{
+    struct difference found = {0}, *earlier = &search->difference;
+    if (search->purpose == TO_REPEAT_FIRST) {
+        while (search->output == OUTPUT_IS_SUSPECT && outputs_differ(&found))
+            note_variation(&found);
+    } else if (search->purpose == TO_SEARCH) {
+        if (search->output == OUTPUT_IS_ALIKE && outputs_differ(&found))
+            suspect(&found);
+    } else if (!outputs_differ(&found)) {
+        search->output = OUTPUT_IS_ALIKE;
+    } else if (memcmp(&found.at, &earlier->at, sizeof found.at) != 0) {
+        suspect(&found);
+    } else if (strcmp(found.word, earlier->word) == 0) {
+        search->output = OUTPUT_DEPENDS;
+    } else {
+        search->output = OUTPUT_IS_ALIKE;
+        strcpy(found.first, earlier->other);
+        note_variation(&found);
+    }
+}
+
+static void note_failure(void)
+{
+    search->failed = getpid();
+    search->failed_order = search->order;
+    if (search->purpose != TO_SEARCH && !search->surprise[0])
+        APPEND(search->surprise, "an order that had passed has failed in another run");
+    if (order_first_surprise(search->order))
+        note_surprise(order_first_surprise(search->order));
+    find_reasons(&search->failure, false);
+    search->longest_ns = now_ns() - search->began_ns;
+    search->wants_a_pass = search->runs == 1 && !was_interrupted() && search->longest_ns < 3 * SECOND_NS;
+    if (search->wants_a_pass)
+        order_expand(search->order);
+}
+
+void judge_run(void)
+{
+    if (search->purpose == TO_FIND_A_PASS) {
+        search->wants_a_pass = ending.status || order_first_surprise(search->order);
+        if (!search->wants_a_pass)
+            find_reasons(&search->failure, true);
+        return;
+    }
+    /* A run is to blame for the job's end only if it has taken far longer than the others. */
+    if (was_interrupted() && search->first &&
+        now_ns() - search->began_ns < 3 * search->longest_ns + SECOND_NS) {
+        search->is_cut_off = true;
+        return;
+    }
+    search->runs += search->purpose == TO_SEARCH;
+    if (ending.status) {
+        note_failure();
+        return;
+    }
+    if (!search->first) {
+        search->first = getpid();
+        outputs_keep_as_first();
+    }
+    compare_warnings();
+    if (!keep_lessons())
+        return;
+    bool is_as_planned = check_repetition();
+    if (is_as_planned && search->purpose == TO_SEARCH)
+        search->orders[is_unbuffered(search->order)] += order_expand(search->order);
+    if (search->surprise[0] && search->output != OUTPUT_DEPENDS)
+        search->output = OUTPUT_IS_UNCLEAR;
+    else if (search->first != getpid())
+        compare_output();
+}

@@ -1,0 +1,76 @@
+/* What the runs of --explore leave for each other, and for the one whose output is shown. */
+#ifndef CHALK_MPIEXEC_EXPLORE_SEARCH_H
+#define CHALK_MPIEXEC_EXPLORE_SEARCH_H
+
+#include "tools/mpiexec/explore/orders.h"
+#include "tools/mpiexec/explore/outputs.h"
+
+#include <stdio.h>
+#include <sys/types.h>
+
+/* Only the first kind counts as a run of the search. */
+enum purpose {
+    TO_SEARCH,
+    TO_REPEAT_FIRST, /* an output has differed: does the first run's repeat itself? */
+    TO_REPEAT_OTHER, /* and does the other? */
+    TO_FIND_A_PASS,  /* the plain order has failed: which choice matters? */
+};
+
+/* The departures of a run, in words. Each can follow "when". */
+struct reasons {
+    int count, left_out;
+    char at[8][400];
+};
+
+struct search {
+    /* The run under way. */
+    enum purpose purpose;
+    order_id order;
+    uint64_t began_ns;
+    bool has_ended;
+
+    int runs, orders[2]; /* different ones; with buffering and without */
+    int extra_runs;
+    uint64_t longest_ns, blind_spots;
+    uint32_t longest_loop;
+    uint64_t cancelled_sites[LENGTH(((struct exploration *)0)->cancelled_sites)];
+    char slow_rank[256];
+    bool is_cut_off; /* by the time limit */
+    int signal;
+
+    /* The first run and the failing one stay, until the parent has one of them shown. */
+    pid_t first, failed;
+    atomic32 shown;
+    uint64_t first_outcome, first_traffic, first_warnings;
+    order_id failed_order;
+    struct reasons failure;
+    bool wants_a_pass;
+
+    char surprise[400];      /* how a run has not repeated an earlier one's calls, or "" */
+    char other_warning[800]; /* that the first run did not get, and when; or "" */
+
+    enum {
+        OUTPUT_IS_ALIKE,
+        OUTPUT_IS_SUSPECT,
+        OUTPUT_DEPENDS,
+        OUTPUT_IS_UNCLEAR,
+    } output;
+    order_id differing_order;
+    struct difference difference, variation; /* between two orders; within one, if its line is not 0 */
+    struct reasons differing;
+};
+
+extern struct search *search;
+
+/* runs.c: what a run adds to the search, once its ranks have ended. */
+void judge_run(void);
+
+/* reasons.c: of this run. Reversed, they say what the plain order does instead. */
+void find_reasons(struct reasons *reasons, bool is_reversed);
+void describe_step(uint32_t number, char *text, size_t capacity);
+
+/* summary.c: for the run that is shown. */
+void summary_conclude(void);
+void summary_write_json(FILE *file);
+
+#endif
