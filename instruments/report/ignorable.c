@@ -22,8 +22,8 @@ bool next_in_list(const char **list, char *word, size_t capacity)
 
 /* ---- Kinds ---- */
 
-/* Every kind that finding_raise, finding_defer or finding_warn is given, and the one of --explore, in
- * alphabetical order. */
+/* Every kind that finding_raise, finding_defer or finding_warn is given, and the one of --explore,
+ * in alphabetical order. */
 static const struct finding_kind kinds[] = {
     {"aliased buffers", false},
     {"buffer changed", false},

@@ -130,11 +130,10 @@ static const char *the_plain_way(void)
 static void explain_standard_send(struct statement *statement, const struct transfer *send)
 {
     if (policies.never_buffer && !site_is_exempt(send->site))
-        APPEND(
-            statement->reason,
-            "%s, standard sends are not buffered, as MPI allows. If this program works "
-            "%s, it does so only by luck, and hangs once its messages are larger.",
-            this_way(), the_plain_way());
+        APPEND(statement->reason,
+               "%s, standard sends are not buffered, as MPI allows. If this program works "
+               "%s, it does so only by luck, and hangs once its messages are larger.",
+               this_way(), the_plain_way());
     else if (send->message_bytes > (size_t)settings.eager_limit && settings.eager_limit)
         APPEND(
             statement->reason,
@@ -169,7 +168,8 @@ static void await_collective(struct statement *statement, const struct comm *com
         !(site_info(site)->flags & CALL_WAITS_FOR_ALL))
         APPEND(statement->reason,
                "%s, every collective waits for all its ranks, as MPI allows. If this "
-               "program works %s, it does so only by luck.", this_way(), the_plain_way());
+               "program works %s, it does so only by luck.",
+               this_way(), the_plain_way());
     await_group(statement, comm->group);
     await_group(statement, comm->remote);
 }

@@ -18,7 +18,8 @@
 /* In a window's part. */
 struct target_note {
     atomic64 tickets;
-    atomic64 is_busy; /* with an atomic access, which must take effect in the order of the tickets */
+    atomic64
+        is_busy; /* with an atomic access, which must take effect in the order of the tickets */
     atomic64 latest_lock, latest_atomic;
     past_id released[2]; /* by shared and by exclusive holders */
 } __attribute__((may_alias));
@@ -64,7 +65,8 @@ static bool offers(struct choice *choice, int option, struct candidate *candidat
     const struct window *window = access->wait.window;
     int target = access->wait.target;
     if (choice->scripted)
-        return (int64_t)load_acquire(&note_at(window, target)->tickets) + 1 == choice->scripted->value;
+        return (int64_t)load_acquire(&note_at(window, target)->tickets) + 1 ==
+               choice->scripted->value;
     if (is_explored())
         conflicts_look(&access->contender, choice, candidate);
     return !access->mode ||
@@ -133,7 +135,8 @@ void gate_lock(struct window *window, int target, int mode)
     bool is_exclusive = mode == ACCESS_EXCLUSIVE;
     struct access_choice lock = {
         .mode = mode,
-        .contender = {&note->latest_lock, 0, 1, .effect = is_exclusive ? EFFECT_WRITE : EFFECT_READ}};
+        .contender = {&note->latest_lock, 0, 1,
+                      .effect = is_exclusive ? EFFECT_WRITE : EFFECT_READ}};
     prepare(&lock, window, target, 0);
     store_release8(&window->pairs[target].access, ACCESS_AWAITS_LOCK);
     await_order(&lock);
@@ -144,8 +147,12 @@ void gate_lock(struct window *window, int target, int mode)
     conflicts_settle(&lock.contender, &lock.choice,
                      past_join(note->released[1], is_exclusive ? note->released[0] : 0));
     learn(current_past());
-    struct held_lock held = {.window = window, target, lock.choice.step, lock.contender.key,
-                             contents_of_target(window, target), changes};
+    struct held_lock held = {.window = window,
+                             target,
+                             lock.choice.step,
+                             lock.contender.key,
+                             contents_of_target(window, target),
+                             changes};
     list_append(&held_locks, &((struct held_lock *)duplicate(&held, 1, sizeof held))->link);
 }
 
@@ -228,8 +235,9 @@ static bool has_changed(const struct access *access)
 static void describe(struct window *window, const struct access *access)
 {
     MPI_Count lowest, span = buffer_span(&access->target, &lowest);
-    uint64_t from = (uint64_t)access->displacement * (uint64_t)part_of(window, access->rank)->disp_unit +
-                    (uint64_t)lowest;
+    uint64_t from =
+        (uint64_t)access->displacement * (uint64_t)part_of(window, access->rank)->disp_unit +
+        (uint64_t)lowest;
     atomic.operand = hash_element(&access->source);
     atomic.expected =
         access->action == ACTION_COMPARE_AND_SWAP ? hash_bytes(access->expected, access->bytes) : 0;
@@ -277,6 +285,7 @@ static void access_ends(struct window *window, struct access *access, int error)
 
 void accesses_start(void)
 {
-    static const struct events events = {.access_begins = access_begins, .access_ends = access_ends};
+    static const struct events events = {.access_begins = access_begins,
+                                         .access_ends = access_ends};
     listen_to_events(&events);
 }

@@ -18,7 +18,7 @@ static bool has_arrived(const struct message *message)
 }
 
 struct message *candidate_of(int sender, const struct envelope *pattern,
-                                    const struct match_entry *receive)
+                             const struct match_entry *receive)
 {
     struct message *oldest =
         unexpected_find(&(struct envelope){pattern->context, sender, pattern->tag});
@@ -47,7 +47,8 @@ static struct message *best_candidate(const struct envelope *pattern,
 
 static uint64_t earliness(const struct message *message)
 {
-    return GATE_NOTE(message)->is_probed ? UINT64_MAX : UINT64_MAX - 1 - message_arrival_ns(message);
+    return GATE_NOTE(message)->is_probed ? UINT64_MAX
+                                         : UINT64_MAX - 1 - message_arrival_ns(message);
 }
 
 struct message *first_candidate(const struct envelope *pattern, const struct match_entry *receive,
@@ -80,8 +81,10 @@ static uint64_t is_named_by_a_receive(const struct message *message)
 struct message *choose_candidate(const struct envelope *pattern, const struct match_entry *receive,
                                  int senders)
 {
-    struct message *chosen =
-        best_candidate(pattern, receive, senders, is_seeded() ? luck : is_steered() ? earliness : is_named_by_a_receive);
+    struct message *chosen = best_candidate(pattern, receive, senders,
+                                            is_seeded()    ? luck
+                                            : is_steered() ? earliness
+                                                           : is_named_by_a_receive);
     choices += chosen != NULL;
     return chosen;
 }

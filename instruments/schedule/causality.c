@@ -13,17 +13,11 @@
 
 #include <string.h>
 
-#define CHAINS LENGTH(plan->exploration.chain_ends)
-
-struct chain_clock {
-    uint32_t latest[CHAINS];
-};
-
 static past_id known;
 
 static struct chain_clock *clock_of(past_id past)
 {
-    return (struct chain_clock *)shared_at(plan->exploration.pasts) + past;
+    return &((struct search_tables *)shared_at(plan->exploration.tables))->pasts[past];
 }
 
 /* When the table is full, `otherwise` has to do. */

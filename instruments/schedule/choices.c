@@ -182,7 +182,8 @@ static void use_turn(void)
     /* Another rank has taken the lock meanwhile, say. */
     if (!contest.best || (turns_are_exact() && contest.claim < published_claim))
         return;
-    struct choice *choice = is_seeded() ? contest.ready[choose_one_of(contest.count)] : contest.best;
+    struct choice *choice =
+        is_seeded() ? contest.ready[choose_one_of(contest.count)] : contest.best;
     choice->pick = is_explored() ? step_take(choice) : draw(choice);
     if (choice->pick == UNDECIDED)
         return;

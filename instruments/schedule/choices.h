@@ -45,7 +45,7 @@ struct choice {
 
     /* For --explore, from polling_loops.h. */
     uint32_t repeats, poll;
-    bool is_vain;     /* it would find what it found the last time */
+    bool is_vain; /* it would find what it found the last time */
     bool keeps_missing;
 
     /* From choice_open on. */
@@ -55,8 +55,8 @@ struct choice {
     struct link link;
     uint64_t number, since; /* among this process's choices; and the turn when it was opened */
     past_id past;
-    uint32_t step;  /* that has decided it, or last deferred it; or 0 */
-    bool *excluded; /* while it is deferred: the options that it had, from MISS on */
+    uint32_t step;      /* that has decided it, or last deferred it; or 0 */
+    bool *excluded;     /* while it is deferred: the options that it had, from MISS on */
     bool may_miss_anew; /* once it has another */
 };
 

@@ -29,8 +29,8 @@ static uint32_t conflict_from(uint32_t number, uint32_t last, const struct conte
 }
 
 #define EACH_CONFLICT(number, contender, last)                                                     \
-    for (uint32_t number = conflict_from((uint32_t)load_acquire((contender)->latest), last,        \
-                                         contender);                                               \
+    for (uint32_t number =                                                                         \
+             conflict_from((uint32_t)load_acquire((contender)->latest), last, contender);          \
          number; number = conflict_from(step_at(number)->previous, last, contender))
 
 /* The first step after that one which has changed what the contender sees; or 0. */
@@ -89,7 +89,8 @@ void conflicts_settle(const struct contender *contender, const struct choice *ch
         if (!is_known && number > futile && !(rival->spins && !rival->has_changed))
             step_could_defer(number);
         past = past_join(past, rival->past);
-        plan->exploration.outcome += mix(mix((uint64_t)self->index, choice->number), ~(uint64_t)rival->process);
+        plan->exploration.outcome +=
+            mix(mix((uint64_t)self->index, choice->number), ~(uint64_t)rival->process);
         /* All before it that conflict are in its past. */
         if (is_known && rival->effect == EFFECT_WRITE && rival->from <= contender->from &&
             rival->end >= contender->end)

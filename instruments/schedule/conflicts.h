@@ -1,8 +1,8 @@
 /* --explore, for locks and atomic accesses: dynamic partial-order reduction.
  *
- * Such a step has one option, to go now. Two steps *conflict* if their order can matter. When a step
- * conflicts with an earlier one that it does not depend on, that one could have been deferred. A
- * deferred step becomes a new option once a conflicting step has gone before it.
+ * Such a step has one option, to go now. Two steps *conflict* if their order can matter. When a
+ * step conflicts with an earlier one that it does not depend on, that one could have been deferred.
+ * A deferred step becomes a new option once a conflicting step has gone before it.
  */
 #ifndef CHALK_SCHEDULE_CONFLICTS_H
 #define CHALK_SCHEDULE_CONFLICTS_H

@@ -1,9 +1,9 @@
 /* Keeps polling loops from making a search endless.
  *
- * A *streak* is a series of tries that find nothing: polls that fail, and window accesses that change
- * nothing. A try that comes again within a streak may be part of a loop. Once the search has made
- * a poll fail, that poll keeps failing until the program does something else. If it never does, the
- * loop is just a wait, and the failure has made no difference.
+ * A *streak* is a series of tries that find nothing: polls that fail, and window accesses that
+ * change nothing. A try that comes again within a streak may be part of a loop. Once the search has
+ * made a poll fail, that poll keeps failing until the program does something else. If it never
+ * does, the loop is just a wait, and the failure has made no difference.
  */
 #ifndef CHALK_SCHEDULE_POLLING_LOOPS_H
 #define CHALK_SCHEDULE_POLLING_LOOPS_H

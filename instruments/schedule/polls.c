@@ -100,7 +100,8 @@ static uint64_t key_of(const struct poll_choice *poll)
     const struct envelope *pattern = poll->argument;
     const struct request_set *set = poll->argument;
     if (poll->kind == WAIT_PROBE)
-        return mix(mix(key, pattern->context), mix((uint64_t)pattern->source, (uint64_t)pattern->tag));
+        return mix(mix(key, pattern->context),
+                   mix((uint64_t)pattern->source, (uint64_t)pattern->tag));
     for (int i = 0; is_for_requests(poll) && i < set->count; i++)
         key = mix(key, (uintptr_t)set->handles[i]);
     return key;

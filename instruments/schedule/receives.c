@@ -205,17 +205,17 @@ static void begin_choice(struct transfer *receive)
     int source = receive->entry.envelope.source;
     bool is_wildcard = source == MPI_ANY_SOURCE;
     /* For --check, its thread can have posted no later receive behind a blocking one. */
-    note->is_a_choice =
-        choices_take_turns() || (settings.check && site_info(receive->site)->flags & CALL_NONBLOCKING &&
-                                 !site_is_exempt(receive->site));
+    note->is_a_choice = choices_take_turns() ||
+                        (settings.check && site_info(receive->site)->flags & CALL_NONBLOCKING &&
+                         !site_is_exempt(receive->site));
     if (!note->is_a_choice && !plan)
         return;
     note->choice = allocate(1, sizeof *note->choice);
-    *note->choice = (struct receive_choice){
-        {&type, CHOICE_SENDER, is_wildcard ? 0 : source,
-         .end_option = is_wildcard ? receive->context->size : source + 1},
-        receive,
-        is_wildcard ? journal_add(CHOICE_SENDER, UNDECIDED) : NULL};
+    *note->choice =
+        (struct receive_choice){{&type, CHOICE_SENDER, is_wildcard ? 0 : source,
+                                 .end_option = is_wildcard ? receive->context->size : source + 1},
+                                receive,
+                                is_wildcard ? journal_add(CHOICE_SENDER, UNDECIDED) : NULL};
     choice_open(&note->choice->choice, note->is_a_choice && !note->awaits_cancel);
     note->is_a_choice &= !script_of(receive);
 }
@@ -226,7 +226,8 @@ void gate_receive_posted(struct transfer *receive)
 {
     const struct envelope *pattern = &receive->entry.envelope;
     struct receive_note *note = note_of(receive);
-    bool is_programs = is_users_context(pattern->context) && !(pattern->context & CONTEXT_PARTITIONED);
+    bool is_programs =
+        is_users_context(pattern->context) && !(pattern->context & CONTEXT_PARTITIONED);
     *note = (struct receive_note){{note->others[0], note->others[1]},
                                   .number = is_programs ? ++posted : 0};
     note->awaits_cancel = is_replayed() && is_programs && script_cancels(note->number);
@@ -328,7 +329,8 @@ void gate_prepare_cancel(struct transfer *transfer)
         pause_for_others(transfer_is_done, transfer);
         return;
     }
-    struct receive_choice cancel = {{&type, CHOICE_CANCEL, 0, 1, .may_miss = true}, .receive = transfer};
+    struct receive_choice cancel = {{&type, CHOICE_CANCEL, 0, 1, .may_miss = true},
+                                    .receive = transfer};
     if (goes_by_time())
         await_time(clock_ns(), transfer_is_done, transfer);
     if (choices_take_turns())

@@ -96,6 +96,19 @@ struct search_step {
     bool has_changed, spins;
 };
 
+/* See causality.c. */
+#define CHAINS 32
+
+struct chain_clock {
+    uint32_t latest[CHAINS];
+};
+
+/* Only the pages that are used take memory. */
+struct search_tables {
+    struct search_step steps[MOST_STEPS];
+    struct chain_clock pasts[MOST_STEPS];
+};
+
 /* What keeps a search from being complete. */
 enum blind_spot {
     BLIND_THREADS,
@@ -122,9 +135,9 @@ struct exploration {
     bool has_new_site;
 
     atomic64 lock;
-    shared_offset steps, pasts;
+    shared_offset tables;
     uint32_t step_count, past_count, current_past, fingerprint;
-    uint32_t chain_ends[32];
+    uint32_t chain_ends[CHAINS];
     atomic64 deferred, traffic, blind_spots;
     uint64_t outcome;   /* a hash of who took what, in whichever order */
     uint32_t last_new;  /* 0; or the run is like another from this step on */
@@ -144,7 +157,7 @@ struct plan {
     atomic64 buffering; /* of a run that only records: from the ranks */
     struct exploration exploration;
 
-    bool script_is_whole; /* the recorded run ended well, so no rank was cut short */
+    bool script_is_whole;    /* the recorded run ended well, so no rank was cut short */
     struct script scripts[]; /* by process, if it replays */
 };
 
@@ -153,7 +166,7 @@ extern struct plan *plan;
 
 static inline struct search_step *step_at(uint32_t number)
 {
-    return (struct search_step *)shared_at(plan->exploration.steps) + number;
+    return &((struct search_tables *)shared_at(plan->exploration.tables))->steps[number];
 }
 
 #endif

@@ -65,7 +65,8 @@ const struct decision *script_next(enum choice_kind kind)
 
 void script_meet(const struct decision *decision)
 {
-    ((struct decision *)decision)->is_met = !is_failure(decision) || failed_polls == decision->value;
+    ((struct decision *)decision)->is_met =
+        !is_failure(decision) || failed_polls == decision->value;
 }
 
 int scripted_pick(const struct decision *decision)

@@ -190,7 +190,8 @@ static int decide(struct choice *choice, const struct candidate *options, int co
     uint32_t number = choice->step;
     const struct departure *departure = departure_from(number);
     /* A program that does not repeat itself may have fewer options this time. */
-    int pick = departure && departure->step == number && departure->pick < count ? departure->pick : 0;
+    int pick =
+        departure && departure->step == number && departure->pick < count ? departure->pick : 0;
     const struct candidate *taken = &options[MAX(pick, 0)];
     if (deferred_at && (pick >= 0 || choice->kind == CHOICE_ACCESS))
         step_at(deferred_at)->taken = taken->source;

@@ -1,8 +1,9 @@
 /* A run of --explore: whose choice is next, and what it takes.
  *
  * A step splits the orders that are left: one part for each option on offer, and one in which the
- * choice is *deferred*, and takes an option that has yet to come. So no order is run twice. The last
- * part is mostly empty, and is run only if some run has shown such an option (late.h, conflicts.h).
+ * choice is *deferred*, and takes an option that has yet to come. So no order is run twice. The
+ * last part is mostly empty, and is run only if some run has shown such an option (late.h,
+ * conflicts.h).
  */
 #ifndef CHALK_SCHEDULE_STEPS_H
 #define CHALK_SCHEDULE_STEPS_H
@@ -11,7 +12,8 @@
 
 void steps_start(void);
 
-/* For the process's standing (turns.h); 0 if the choice cannot be made now. A replay uses it too. */
+/* For the process's standing (turns.h); 0 if the choice cannot be made now. A replay uses it too.
+ */
 uint32_t step_claim(struct choice *choice);
 
 /* Whether no younger choice of the same kind has a stronger claim. */

@@ -7,7 +7,8 @@
  *
  * A rank may wait outside MPI for something that needs the choice. So after some seconds without a
  * turn, the job gives up being *exact*. From then on, a rank takes its turn by itself after 50 ms.
- * Under --seed it stops waiting at all after 1 s in total. --check alone is never exact, and stops after 0.1 s.
+ * Under --seed it stops waiting at all after 1 s in total. --check alone is never exact, and stops
+ * after 0.1 s.
  */
 #ifndef CHALK_SCHEDULE_TURNS_H
 #define CHALK_SCHEDULE_TURNS_H
@@ -29,8 +30,8 @@ void turn_set_wanted(bool wanted);
 /* True once for each turn. */
 bool turn_has_come(void);
 
-/* Before each sleep, with HAS_NO_CHOICE or a claim. Under --explore and --replay the strongest claim
- * gets the turn, and else a lot decides. */
+/* Before each sleep, with HAS_NO_CHOICE or a claim. Under --explore and --replay the strongest
+ * claim gets the turn, and else a lot decides. */
 void turn_prepare_sleep(uint32_t claim);
 
 /* In a claim: it may change with each step of --explore, so turns_wake_followers is to wake us. */

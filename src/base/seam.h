@@ -150,7 +150,8 @@ struct gate {
     struct message *(*probe)(int source, int tag, const struct context *context, bool wait);
 
     /* Some request of the set is complete, or none is active. Gives the index of the one to return,
-     * or the set's count. With `some`, that is the lowest of several; pick_another gives the rest. */
+     * or the set's count. With `some`, that is the lowest of several; pick_another gives the rest.
+     */
     int (*pick_request)(struct request_set *set, bool some);
     int (*pick_another)(struct request_set *set, int previous);
 

@@ -48,6 +48,9 @@ OUTCOMES = {
     "./counter": (0, "The counter is at 100"),
     "./list": (0, "The list has 12 nodes, which add up to 18"),
     "./amdahl": (0, "384000 sequences has 778 steps", r"\n +64 +[\d.]+ m?s "),
+    "./rounds tags": (0, "Round 2 has 4 votes", "tried all 8 orders"),
+    ".choices": (1, "Round 1 has 3 votes"),
+    "./rounds": (0, "Round 2 has 4 votes"),
     "./overlap": (0, "In turn: the sum is 13736", "At once: the sum is 13736"),
 }
 
@@ -58,7 +61,7 @@ for source in EXAMPLES.glob("*.c"):
 for command in commands:
     outcome = next(outcome for words, outcome in OUTCOMES.items() if words in command)
     run(command, *outcome)
-    if "./swap" not in command:
+    if "./swap" not in command and "./rounds" not in command:
         run(f"--check --strict {command}", *outcome)
 run("-n 1 ./heat", 0, HOTTEST)
 
@@ -123,3 +126,11 @@ run("--scaling 1,4 ./amdahl {n}0000", 0, "weak scaling", "of 40000 sequences")
 
 EARLY_WAIT = (r"(double sum = search\(block\);)\s*(MPI_Waitall.*?;)", r"\2 \1")
 attempt("overlap", [EARLY_WAIT], "-n 8 --network 50us,100MB/s", 0, "At once: the sum is 13736")
+
+QUICK = ("usleep.50000.", "")
+build("rounds", QUICK)
+run("-n 4 --explore ./rounds tags", 0, "tried all 72 orders")
+run("-n 3 --explore ./rounds", 1, "receive at rounds.c:14 takes rank 1's message .* before rank 2's")
+attempt("rounds", [QUICK, (r"(MPI_Send.*?\})", r"\1 MPI_Barrier(MPI_COMM_WORLD);")],
+        "-n 3 --explore", 0, "tried all 8 orders")
+attempt("rounds", [QUICK, ("MPI_Send", "MPI_Ssend")], "-n 3 --explore", 1, "this happens when")

@@ -22,16 +22,11 @@ static const struct verb {
     enum choice_kind kind;
     int64_t least, most;
 } verbs[] = {
-    {"sender", CHOICE_SENDER, 0, MAX_PROCESSES},
-    {"unmatched", CHOICE_SENDER, UNDECIDED, UNDECIDED},
-    {"request", CHOICE_REQUEST, 0, INT_MAX},
-    {"also", CHOICE_ANOTHER, 0, INT_MAX},
-    {"no-more", CHOICE_ANOTHER, MISS, MISS},
-    {"succeeds", CHOICE_POLL, 0, 0},
-    {"fails", CHOICE_POLL, 1, INT64_MAX},
-    {"too-late", CHOICE_CANCEL, 0, 0},
-    {"cancels", CHOICE_CANCEL, 1, INT64_MAX},
-    {"ticket", CHOICE_ACCESS, 1, INT64_MAX},
+    {"sender", CHOICE_SENDER, 0, MAX_PROCESSES}, {"unmatched", CHOICE_SENDER, UNDECIDED, UNDECIDED},
+    {"request", CHOICE_REQUEST, 0, INT_MAX},     {"also", CHOICE_ANOTHER, 0, INT_MAX},
+    {"no-more", CHOICE_ANOTHER, MISS, MISS},     {"succeeds", CHOICE_POLL, 0, 0},
+    {"fails", CHOICE_POLL, 1, INT64_MAX},        {"too-late", CHOICE_CANCEL, 0, 0},
+    {"cancels", CHOICE_CANCEL, 1, INT64_MAX},    {"ticket", CHOICE_ACCESS, 1, INT64_MAX},
 };
 
 /* ---- Writing ---- */
@@ -246,6 +241,7 @@ char *choices_read(const char *path, struct recording *recording)
     if (!problem && field == HEADING)
         return format_string("%s is empty", path);
     if (!problem && field != AFTER_END)
-        return at_line(path, lines.count, format_string("the file is cut off: it has no line \"end\""));
+        return at_line(path, lines.count,
+                       format_string("the file is cut off: it has no line \"end\""));
     return problem;
 }

@@ -54,7 +54,8 @@ static char *capture_show(const struct capture *capture)
     for (int i = 0; i < 1 + (capture->files[1] != capture->files[0]); i++) {
         FILE *real = i ? stderr : stdout;
         ssize_t bytes;
-        for (off_t done = 0; (bytes = pread(capture->files[i], block, sizeof block, done)) > 0; done += bytes)
+        for (off_t done = 0; (bytes = pread(capture->files[i], block, sizeof block, done)) > 0;
+             done += bytes)
             if (fwrite(block, 1, (size_t)bytes, real) != (size_t)bytes || fflush(real))
                 return format_string("cannot write the job's output: %s", strerror(errno));
     }
@@ -73,7 +74,8 @@ static void show_progress(bool is_over)
     if (!is_over && !search->runs)
         fputs("mpiexec: --explore: run 1; output comes last, so type any input now ", stderr);
     else if (!is_over)
-        fprintf(stderr, "mpiexec: --explore: run %d of at most %d ", search->runs + 1, options.max_runs);
+        fprintf(stderr, "mpiexec: --explore: run %d of at most %d ", search->runs + 1,
+                options.max_runs);
 }
 
 static bool plan_a_pass(void)
@@ -85,7 +87,8 @@ static bool plan_a_pass(void)
     while (search->order && parent_order(search->order) != PLAIN_ORDER);
     search->purpose = TO_FIND_A_PASS;
     /* That order may hang. */
-    options.timeout = (double)(now_ns() - options.began_ns + 2 * search->longest_ns + SECOND_NS) / 1e9;
+    options.timeout =
+        (double)(now_ns() - options.began_ns + 2 * search->longest_ns + SECOND_NS) / 1e9;
     return search->order && search->extra_runs < MOST_SEEKING_RUNS && now_ns() < end_ns;
 }
 
@@ -102,7 +105,7 @@ static bool plan_next_run(void)
     if (search->first && options.timeout > 0 &&
         (search->is_cut_off = (double)(now_ns() - options.began_ns) >= options.timeout * 1e9))
         return false;
-    search->purpose = !is_suspect                            ? TO_SEARCH
+    search->purpose = !is_suspect                          ? TO_SEARCH
                       : search->purpose == TO_REPEAT_FIRST ? TO_REPEAT_OTHER
                                                            : TO_REPEAT_FIRST;
     search->order = search->purpose == TO_SEARCH         ? orders_take()
@@ -177,8 +180,7 @@ void explore_begin_run(void)
         return;
     struct exploration *run = &plan->exploration;
     order_plan(search->order);
-    run->steps = shared_allocate_or_die(MOST_STEPS * sizeof(struct search_step));
-    run->pasts = shared_allocate_or_die(MOST_STEPS * sizeof run->chain_ends);
+    run->tables = shared_allocate_or_die(sizeof(struct search_tables));
     run->longest_loop = search->longest_loop;
     memcpy(run->cancelled_sites, search->cancelled_sites, sizeof run->cancelled_sites);
     store_release32(&job_note()->has_given_up, search->slow_rank[0] != '\0');

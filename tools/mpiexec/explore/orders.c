@@ -26,7 +26,7 @@ static struct order_tree {
     int wait_count;
     uint32_t waits[MOST_WAITS]; /* the polls whose loops only wait */
     struct order at[];
-} *tree;
+} * tree;
 
 static void add(struct order order)
 {
@@ -122,7 +122,8 @@ void order_plan(order_id order)
 {
     int count = (int)tree->at[order].rank / 2;
     plan->exploration.departure_count = count;
-    plan->exploration.departures = shared_allocate_or_die(((size_t)count + 1) * sizeof(struct departure));
+    plan->exploration.departures =
+        shared_allocate_or_die(((size_t)count + 1) * sizeof(struct departure));
     store_release(&plan->buffering,
                   (uint64_t)(is_unbuffered(order) ? BUFFER_NOTHING : BUFFER_EVERYTHING));
     for (struct departure *list = shared_at(plan->exploration.departures); count--;
@@ -156,9 +157,11 @@ static void add_child(order_id parent, uint32_t number, int pick)
 /* The steps from after the order's own departure up to `last` have it for their parent. */
 static void add_deferrals(order_id order, uint32_t last)
 {
-    for (order_id known = tree->at[order].first_deferral; known; known = tree->at[known].next_deferral)
+    for (order_id known = tree->at[order].first_deferral; known;
+         known = tree->at[known].next_deferral)
         if (tree->at[known].departure.step <= last)
-            step_at(tree->at[known].departure.step)->deferrals &= ~(1 << -tree->at[known].departure.pick);
+            step_at(tree->at[known].departure.step)->deferrals &=
+                ~(1 << -tree->at[known].departure.pick);
     for (uint32_t number = tree->at[order].departure.step + 1; number <= last; number++)
         for (int pick = DEFER; pick >= DEFER_IN_LOOP && !step_at(number)->is_idle; pick--)
             if (step_at(number)->deferrals & 1 << -pick)

@@ -17,7 +17,7 @@
 static struct varying_words {
     int count;
     struct word_position at[MOST_VARYING];
-} *varying;
+} * varying;
 
 static int first_file;
 
@@ -31,7 +31,8 @@ static ARRAY_OF(struct printed *) streams;
 
 bool outputs_prepare(void)
 {
-    varying = mmap(NULL, sizeof *varying, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    varying =
+        mmap(NULL, sizeof *varying, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     return varying != MAP_FAILED && (first_file = memfd_create("first output", MFD_CLOEXEC)) >= 0;
 }
 
@@ -42,7 +43,8 @@ static void collect(int stream, const char *bytes, size_t length)
     struct printed *printed = streams.at[stream];
     if (!printed->file)
         printed->file = open_memstream(&printed->bytes, &printed->length);
-    if (!printed->file || fwrite(bytes, 1, length, printed->file) != length || fflush(printed->file))
+    if (!printed->file || fwrite(bytes, 1, length, printed->file) != length ||
+        fflush(printed->file))
         die("--explore: no memory is left to keep the output");
 }
 
@@ -72,7 +74,8 @@ struct span {
 /* With its newline. */
 static struct span take_line(struct span *text)
 {
-    const char *newline = text->at < text->end ? memchr(text->at, '\n', (size_t)(text->end - text->at)) : NULL;
+    const char *newline =
+        text->at < text->end ? memchr(text->at, '\n', (size_t)(text->end - text->at)) : NULL;
     struct span line = {text->at, newline ? newline + 1 : text->end};
     text->at = line.end;
     return line;
@@ -117,7 +120,8 @@ static void show(char shown[160], struct span line, struct span word)
         return;
     }
     const char *end = line.end - (line.end[-1] == '\n');
-    const char *start = word.at - line.at > SHOWN_BYTES * 2 / 3 ? word.at - SHOWN_BYTES / 3 : line.at;
+    const char *start =
+        word.at - line.at > SHOWN_BYTES * 2 / 3 ? word.at - SHOWN_BYTES / 3 : line.at;
     char *next = shown + sprintf(shown, "\"%s", start > line.at ? "..." : "");
     for (; start < end && next < shown + SHOWN_BYTES; start++)
         *next++ = iscntrl((unsigned char)*start) ? ' ' : *start;
@@ -146,7 +150,8 @@ bool outputs_differ(struct difference *difference)
 {
     static const char *kept;
     size_t size = (size_t)lseek(first_file, 0, SEEK_END), length;
-    if (!kept && (kept = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, first_file, 0) : "") == MAP_FAILED)
+    if (!kept &&
+        (kept = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, first_file, 0) : "") == MAP_FAILED)
         die("--explore: no memory is left to compare the output");
     const char *next = kept;
     for (int stream = 0; stream < streams.count || next < kept + size; stream++, next += length) {

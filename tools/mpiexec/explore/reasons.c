@@ -10,7 +10,10 @@ static struct phrase name_call(int process, call_site site, const char *noun)
     const struct place *place = place_of(process, site);
     struct phrase call = {""};
     APPEND(call.text, "%s%s%s", noun ? noun : name_as_written(place, site),
-           !*place->text ? "" : place->file ? " at " : " in ", place->text);
+           !*place->text ? ""
+           : place->file ? " at "
+                         : " in ",
+           place->text);
     return call;
 }
 
@@ -58,7 +61,8 @@ static struct phrase tell_sender(const struct search_step *step, struct option_s
     const struct call_info *info = site_info(step->site);
     bool only_looks = info->flags & CALL_PROBES && !call_takes(info, PARAMETER_MESSAGE);
     struct phrase text = {""};
-    APPEND(text.text, "the %s ", name_call(step->process, step->site, only_looks ? "probe" : "receive").text);
+    APPEND(text.text, "the %s ",
+           name_call(step->process, step->site, only_looks ? "probe" : "receive").text);
     if (taken.option == UNDECIDED)
         APPEND(text.text, "has not got %s's message%s yet", process_name(passed.process).text,
                aside(passed.process, passed.site).text);
@@ -108,7 +112,8 @@ static struct phrase tell_poll(const struct search_step *step, struct option_sou
 static struct phrase tell_access(const struct search_step *step, bool is_reversed)
 {
     struct option_source own = {0, step->process, step->site};
-    struct option_source first = is_reversed ? own : step->taken, second = is_reversed ? step->taken : own;
+    struct option_source first = is_reversed ? own : step->taken,
+                         second = is_reversed ? step->taken : own;
     struct phrase text = {""};
     if (step->taken.option == UNDECIDED || step->taken.process < 0)
         APPEND(text.text, "%s's %s comes %s", process_name(own.process).text,
@@ -149,5 +154,6 @@ void find_reasons(struct reasons *reasons, bool is_reversed)
         add_reason(reasons, text.text, names_rank ? NULL : whose(departures[i].step).text);
     }
     if (is_unbuffered(search->order))
-        add_reason(reasons, "no send is buffered, and every collective waits for all its ranks", NULL);
+        add_reason(reasons, "no send is buffered, and every collective waits for all its ranks",
+                   NULL);
 }

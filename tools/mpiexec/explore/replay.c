@@ -72,7 +72,8 @@ char *plan_create(void)
                              options.replay, recording.ranks_line, recording.ranks, count);
     /* A rank that the recorded run never spawned has an empty script. */
     int scripts = options.replay ? MAX_PROCESSES : 0;
-    job_note()->choices = shared_allocate_or_die(sizeof *plan + (size_t)scripts * sizeof(struct script));
+    job_note()->choices =
+        shared_allocate_or_die(sizeof *plan + (size_t)scripts * sizeof(struct script));
     plan = shared_at(job_note()->choices);
     plan->records = options.record || options.explore;
     plan->explores = options.explore;
@@ -121,17 +122,19 @@ static struct phrase name_in(const char *command)
 static void tell_departure(int line, char *what)
 {
     char *program = programs_as_text();
-    char *sentence = format_string("--replay: the run departs from %s at line %d: %s", options.replay,
-                                   line, what);
+    char *sentence = format_string("--replay: the run departs from %s at line %d: %s",
+                                   options.replay, line, what);
     if (!fail_job(EXIT_LAUNCHER, "%s", sentence))
         fprintf(closing_words(), "mpiexec: %s\n", sentence);
     if (strcmp(program, recording.program) != 0)
-        fprintf(closing_words(),
-                "\n  The file belongs to another program: it was recorded with %s, and this is %s.\n",
-                recording.program, program);
+        fprintf(
+            closing_words(),
+            "\n  The file belongs to another program: it was recorded with %s, and this is %s.\n",
+            recording.program, program);
     else
         fputs("\n  The program or its input may have changed, or the file may have been edited.\n"
-              "  A program also departs if it goes by the clock, or calls MPI from several threads.\n",
+              "  A program also departs if it goes by the clock, or calls MPI from several "
+              "threads.\n",
               closing_words());
     free(sentence);
     free(program);
@@ -140,7 +143,8 @@ static void tell_departure(int line, char *what)
 
 void replay_tick(void)
 {
-    for (int rank = 0; options.replay && !ending.stopping && rank < job->processes_started; rank++) {
+    for (int rank = 0; options.replay && !ending.stopping && rank < job->processes_started;
+         rank++) {
         const struct script *script = &plan->scripts[rank];
         if (!load_acquire32(&script->has_departed))
             continue;
@@ -174,10 +178,10 @@ static bool tell_unmet(bool only_begun)
             reports = NULL;
             ending.decided = false;
             const struct recorded_choice *wanted = recorded_at(rank, i);
-            tell_departure(wanted->line, format_string(i < script->begun
-                                                           ? "rank %d cannot do as \"%s\" says"
+            tell_departure(wanted->line,
+                           format_string(i < script->begun ? "rank %d cannot do as \"%s\" says"
                                                            : "rank %d never gets to \"%s\"",
-                                                       rank, wanted->text));
+                                         rank, wanted->text));
             return true;
         }
     }
@@ -201,9 +205,10 @@ static void compare_places(void)
             if (!place->file || !*wanted->place)
                 continue;
             if (!is_same_file(place->text, wanted->place)) {
-                tell_departure(wanted->line,
-                               format_string("rank %d makes its choice at %s, but the file has \"%s\"",
-                                             rank, place->text, wanted->text));
+                tell_departure(
+                    wanted->line,
+                    format_string("rank %d makes its choice at %s, but the file has \"%s\"", rank,
+                                  place->text, wanted->text));
                 return;
             }
             has_same_source = true;
@@ -245,7 +250,8 @@ void record_write(void)
         return;
     choices_write(record_file);
     if (ferror(record_file) | fclose(record_file)) {
-        fprintf(stderr, "mpiexec: --record: cannot write %s: %s\n", options.record, strerror(errno));
+        fprintf(stderr, "mpiexec: --record: cannot write %s: %s\n", options.record,
+                strerror(errno));
         spoil_job(EXIT_LAUNCHER, NULL);
     }
 }

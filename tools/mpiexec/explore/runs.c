@@ -129,7 +129,8 @@ static void note_failure(void)
         note_surprise(order_first_surprise(search->order));
     find_reasons(&search->failure, false);
     search->longest_ns = now_ns() - search->began_ns;
-    search->wants_a_pass = search->runs == 1 && !was_interrupted() && search->longest_ns < 3 * SECOND_NS;
+    search->wants_a_pass =
+        search->runs == 1 && !was_interrupted() && search->longest_ns < 3 * SECOND_NS;
     if (search->wants_a_pass)
         order_expand(search->order);
 }

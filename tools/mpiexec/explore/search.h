@@ -56,7 +56,8 @@ struct search {
         OUTPUT_IS_UNCLEAR,
     } output;
     order_id differing_order;
-    struct difference difference, variation; /* between two orders; within one, if its line is not 0 */
+    struct difference difference,
+        variation; /* between two orders; within one, if its line is not 0 */
     struct reasons differing;
 };
 

@@ -54,8 +54,9 @@ static void save_choices(void)
     if (file)
         choices_write(file);
     if (!file || (ferror(file) | fclose(file)))
-        fprintf(closing_words(), "  Its choices cannot be saved in %s: %s. --record FILE names a place.\n",
-                path, strerror(errno));
+        fprintf(closing_words(),
+                "  Its choices cannot be saved in %s: %s. --record FILE names a place.\n", path,
+                strerror(errno));
     else
         saved_as = path;
 }
@@ -73,7 +74,8 @@ static void tell_replay(void)
     words_add(&command, "%s", saved_as);
     words_add_all(&command, &options.for_replay);
     char *text = words_for_shell(&command);
-    fprintf(closing_words(), "  To repeat that run, also with --gdb, --trace or --check:\n\n    %s\n", text);
+    fprintf(closing_words(),
+            "  To repeat that run, also with --gdb, --trace or --check:\n\n    %s\n", text);
     free(text);
     words_free(&command);
 }
@@ -83,11 +85,14 @@ static void tell_failure(void)
     FILE *file = closing_words();
     char *reasons = join_reasons(&search->failure, ",\n  and when ");
     if (search->surprise[0])
-        fprintf(file, "mpiexec: run %d of --explore has failed, but perhaps not for its order\n", search->runs);
+        fprintf(file, "mpiexec: run %d of --explore has failed, but perhaps not for its order\n",
+                search->runs);
     else if (*reasons)
         fprintf(file, "mpiexec: this happens when %s\n", reasons);
     else if (search->extra_runs)
-        fprintf(file, "mpiexec: this happens in the plain order, and in %d other%s that --explore has tried\n",
+        fprintf(file,
+                "mpiexec: this happens in the plain order, and in %d other%s that --explore has "
+                "tried\n",
                 search->extra_runs, plural(search->extra_runs));
     else
         fprintf(file, "mpiexec: this happens in the plain order, with every send buffered\n");
@@ -135,18 +140,21 @@ static void tell_blind_spots(FILE *file)
 {
     static const char *const spots[BLIND_SPOTS] = {
         [BLIND_THREADS] = "Several threads of a rank call MPI, and their order is not varied.",
-        [BLIND_CANCEL] = "Whether a cancellation succeeds is not varied for sends, or at over 16 places.",
+        [BLIND_CANCEL] =
+            "Whether a cancellation succeeds is not varied for sends, or at over 16 places.",
         [BLIND_SHARED_POINTER] = "The order at a shared file pointer is not varied.",
         [BLIND_PORT] = "The order of the clients at a port is not varied.",
         [BLIND_LONG_RUN] = "A run has more choices than the search can follow.",
-        [BLIND_STUBBORN_POLL] = "A loop communicates between its polls, so each poll that fails makes "
-                                "another order. The search has stopped at 32 in a row."};
+        [BLIND_STUBBORN_POLL] =
+            "A loop communicates between its polls, so each poll that fails makes "
+            "another order. The search has stopped at 32 in a row."};
     for (int spot = 0; spot < BLIND_SPOTS; spot++)
         if (search->blind_spots & 1U << spot && spots[spot])
             fprintf(file, "  %s\n", spots[spot]);
     if (search->slow_rank[0])
-        fprintf(file, "  A choice has waited %d s for %s, which was outside MPI. From then on, the "
-                      "search has not waited for slow ranks.\n",
+        fprintf(file,
+                "  A choice has waited %d s for %s, which was outside MPI. From then on, the "
+                "search has not waited for slow ranks.\n",
                 EXPLORE_PATIENCE_S, search->slow_rank);
 }
 
@@ -154,26 +162,33 @@ static void tell_count(FILE *file)
 {
     int count = search->orders[0] + search->orders[1];
     if (is_complete())
-        fprintf(file, "mpiexec: --explore: tried all %d orders, and none fails (%d with every send "
-                      "buffered, %d with none", count, search->orders[0], search->orders[1]);
+        fprintf(file,
+                "mpiexec: --explore: tried all %d orders, and none fails (%d with every send "
+                "buffered, %d with none",
+                count, search->orders[0], search->orders[1]);
     else
         fprintf(file, "mpiexec: --explore: tried %d order%s, and none fails, but there may be more",
                 count, plural(count));
     if (search->runs != count)
-        fprintf(file, "%s%d run%s%s", is_complete() ? "; " : " (", search->runs, plural(search->runs),
-                is_complete() ? "" : ")");
+        fprintf(file, "%s%d run%s%s", is_complete() ? "; " : " (", search->runs,
+                plural(search->runs), is_complete() ? "" : ")");
     fputs(is_complete() ? ")\n" : "\n", file);
 
     if (search->signal)
-        fprintf(file, "  The search was ended by signal %d (%s).\n", search->signal, strsignal(search->signal));
+        fprintf(file, "  The search was ended by signal %d (%s).\n", search->signal,
+                strsignal(search->signal));
     else if (search->is_cut_off)
-        fprintf(file, "  The search has stopped at its time limit of %g s (--timeout).\n", options.timeout);
+        fprintf(file, "  The search has stopped at its time limit of %g s (--timeout).\n",
+                options.timeout);
     else if (orders_peek() || orders_were_dropped())
-        fprintf(file, "  The search has stopped at its limit of %d run%s (--max-runs). Fewer ranks or a smaller input leave fewer orders.\n",
+        fprintf(file,
+                "  The search has stopped at its limit of %d run%s (--max-runs). Fewer ranks or a "
+                "smaller input leave fewer orders.\n",
                 search->runs, plural(search->runs));
     tell_blind_spots(file);
     if (search->other_warning[0])
-        fprintf(file, "  Another order gets the warning %s. With --strict, the search stops there.\n",
+        fprintf(file,
+                "  Another order gets the warning %s. With --strict, the search stops there.\n",
                 search->other_warning);
 }
 
@@ -181,15 +196,20 @@ static void tell_repetition(FILE *file)
 {
     const struct difference *variation = &search->variation;
     if (search->surprise[0])
-        fprintf(file, "  The program does not repeat itself: %s.\n"
-                      "  If it reads the clock, seeds random numbers by the time, or keeps something in a file, fix those for the search.\n",
+        fprintf(file,
+                "  The program does not repeat itself: %s.\n"
+                "  If it reads the clock, seeds random numbers by the time, or keeps something in "
+                "a file, fix those for the search.\n",
                 search->surprise);
     else if (variation->at.line && !search->failed)
-        fprintf(file, "  The program's output does not repeat itself: with the same choices, %s was %s and then %s.\n"
-                      "  It may read the clock, or seed random numbers by the time. %s\n",
+        fprintf(file,
+                "  The program's output does not repeat itself: with the same choices, %s was %s "
+                "and then %s.\n"
+                "  It may read the clock, or seed random numbers by the time. %s\n",
                 name_line(variation).text, variation->first, variation->other,
-                search->output == OUTPUT_IS_UNCLEAR ? "The outputs of the orders cannot be compared."
-                                                    : "Such words are not compared.");
+                search->output == OUTPUT_IS_UNCLEAR
+                    ? "The outputs of the orders cannot be compared."
+                    : "Such words are not compared.");
 }
 
 void summary_conclude(void)
@@ -213,7 +233,9 @@ void summary_conclude(void)
 
 void summary_write_json(FILE *file)
 {
-    fprintf(file, ",\n  \"exploration\": {\n    \"runs\": %d,\n    \"complete\": %s,\n    \"repeats\": %s,\n    \"choices\": [",
+    fprintf(file,
+            ",\n  \"exploration\": {\n    \"runs\": %d,\n    \"complete\": %s,\n    \"repeats\": "
+            "%s,\n    \"choices\": [",
             search->runs, is_complete() ? "true" : "false", search->surprise[0] ? "false" : "true");
     for (int i = 0; search->failed && i < search->failure.count; i++) {
         fputs(i ? ", " : "", file);

@@ -604,11 +604,13 @@ static void explain_doubt(struct report *report)
         if (statement_of(process) && statement_of(process)->doubt_ns)
             process_set_add(statement_of(process)->polls ? &polling : &threaded, process);
     if (count_ranks(&polling))
-        ADD_SENTENCE(report->explanation,
-                     "%s %s polled in vain for seconds, with next to no work in between. %s",
-                     name_ranks(&polling).text, count_ranks(&polling) == 1 ? "has" : "have",
-                     vain_polls_end_job() ? "A loop might yet have given up, but this run ends here."
-                                          : "A loop may yet give up, so the job goes on. If none will, end it with Ctrl-C.");
+        ADD_SENTENCE(
+            report->explanation,
+            "%s %s polled in vain for seconds, with next to no work in between. %s",
+            name_ranks(&polling).text, count_ranks(&polling) == 1 ? "has" : "have",
+            vain_polls_end_job()
+                ? "A loop might yet have given up, but this run ends here."
+                : "A loop may yet give up, so the job goes on. If none will, end it with Ctrl-C.");
     else if (count_ranks(&threaded))
         ADD_SENTENCE(report->explanation,
                      "Another thread of %s may yet call MPI, so the job goes on. If none will, end "
