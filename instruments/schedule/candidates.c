@@ -99,7 +99,7 @@ bool sender_offers(int sender, const struct envelope *pattern, const struct matc
     candidate->source.process = message->packet.process;
     candidate->source.site = message->packet.site;
     candidate->past = note->past;
-    candidate->since = note->is_probed ? 0 : note->since + 1;
+    candidate->since = note->is_probed ? 0 : ((uint64_t)note->since + 1) << 32 | note->mark;
     return true;
 }
 

@@ -30,7 +30,9 @@ void step_follows(uint32_t step, past_id past);
 struct gate_note {
     uint64_t past : 19;
     uint64_t since : 19;    /* the step in which it arrived, or was completed */
-    uint64_t watched : 19;  /* the first step that has gone on without this request, or 0 */
+    /* A message's number among its sender's to this process. Of a request: the first step that has
+     * gone on without it, or 0. */
+    uint64_t mark : 19;
     uint64_t is_seen : 1;   /* the program knows that it is there, so no poll fails to find it */
     uint64_t is_probed : 1; /* by a wildcard. Programs expect the next wildcard to pick the same. */
     uint64_t may_lag : 1;   /* MPI need not tell at once that the request is complete */

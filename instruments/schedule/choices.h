@@ -15,7 +15,7 @@ struct choice;
 struct candidate {
     struct option_source source;
     past_id past;
-    uint32_t since;   /* the step that brought it; the earliest is the first option */
+    uint64_t since; /* when it came; the earliest is the first option */
     uint32_t renewed; /* the latest step that has made it another option, or 0 */
 };
 

@@ -79,8 +79,8 @@ void late_watch_requests(uint32_t step, const struct request_set *set, bool need
         if (!watch.missing)
             watch.missing = allocate((size_t)(set->count - i), sizeof(struct request *));
         watch.missing[watch.missing_count++] = request;
-        if (!GATE_NOTE(request)->watched)
-            GATE_NOTE(request)->watched = step;
+        if (!GATE_NOTE(request)->mark)
+            GATE_NOTE(request)->mark = step;
     }
     watch.needed = needs_all ? watch.missing_count : 1;
     if (watch.missing)
@@ -90,11 +90,11 @@ void late_watch_requests(uint32_t step, const struct request_set *set, bool need
 void late_see_completion(const struct request *request)
 {
     const struct gate_note *note = GATE_NOTE(request);
-    if (!note->watched)
+    if (!note->mark)
         return;
     EACH_UNKNOWN (watch, note->past) {
         /* An earlier watch means another request at the same address. */
-        if (watch->step < note->watched)
+        if (watch->step < note->mark)
             break;
         for (int i = 0; i < watch->missing_count; i++)
             if (watch->missing[i] == request && --watch->needed == 0)

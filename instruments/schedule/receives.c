@@ -272,11 +272,13 @@ static uint64_t taker_of(const struct message *message)
 
 void gate_message_queued(struct message *message)
 {
+    static uint32_t arrivals[MAX_PROCESSES];
     struct envelope envelope = message->entry.envelope;
     message->note = 0;
     if (is_explored() && is_users_context(envelope.context)) {
         GATE_NOTE(message)->past = past_of_message(&message->packet);
         GATE_NOTE(message)->since = plan->exploration.step_count;
+        GATE_NOTE(message)->mark = ++arrivals[message->packet.process];
         late_see_message(message, taker_of(message));
     }
     if (!message_expect(message, message_has_arrived))
