@@ -69,6 +69,14 @@ static void add_to_list(const struct contender *contender, uint32_t number)
         step->previous_unlike = step_at(step->previous)->previous_unlike;
 }
 
+/* Whether the rival was the first conflict after some deferral of that step's choice. */
+static bool has_renewed(uint32_t rival, uint32_t step, const struct contender *contender)
+{
+    while (step > rival)
+        step = step_at(step)->deferred_at;
+    return step && !conflict_from(step_at(rival)->previous, step, contender);
+}
+
 void conflicts_settle(const struct contender *contender, const struct choice *choice,
                       past_id granted)
 {
@@ -86,14 +94,18 @@ void conflicts_settle(const struct contender *contender, const struct choice *ch
     EACH_CONFLICT (number, contender, 0) {
         const struct search_step *rival = step_at(number);
         bool is_known = past_has(choice->past, number);
-        if (!is_known && number > futile && !(rival->spins && !rival->has_changed))
+        bool covers = rival->effect == EFFECT_WRITE && rival->from <= contender->from &&
+                      rival->end >= contender->end;
+        /* The order in which this one goes first is the one that it was deferred from. Any other
+         * that could renew it conflicts with a covering rival too, and speaks for itself. */
+        bool is_tried = covers && has_renewed(number, choice->step, contender);
+        if (!is_known && !is_tried && number > futile && !(rival->spins && !rival->has_changed))
             step_could_defer(number);
         past = past_join(past, rival->past);
         plan->exploration.outcome +=
             mix(mix((uint64_t)self->index, choice->number), ~(uint64_t)rival->process);
         /* All before it that conflict are in its past. */
-        if (is_known && rival->effect == EFFECT_WRITE && rival->from <= contender->from &&
-            rival->end >= contender->end)
+        if (is_known && covers)
             break;
     }
     step_follows(choice->step, past);

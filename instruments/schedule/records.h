@@ -81,6 +81,7 @@ struct search_step {
     bool is_idle;      /* one of the polls of a loop that waits, so it has no alternatives */
     bool is_repeat;    /* the rank has polled for the same before, in vain */
     int options;
+    uint32_t deferred_at; /* the step that has last deferred the same choice, or 0 */
     uint32_t fingerprint; /* of the run so far, and of this step's options */
     uint32_t poll;        /* tells it from other polls, alike in all runs; or 0 */
     int miss;             /* the number of the option to fail, if that is not the first; or 0 */

@@ -188,6 +188,7 @@ static int decide(struct choice *choice, const struct candidate *options, int co
     uint32_t deferred_at = choice->step;
     struct search_step *step = log_step(choice, options, count);
     uint32_t number = choice->step;
+    step->deferred_at = deferred_at;
     const struct departure *departure = departure_from(number);
     /* A program that does not repeat itself may have fewer options this time. */
     int pick =

@@ -280,9 +280,9 @@ static void advance_ending(void)
         signal_ranks(SIGKILL, 0);
 }
 
-static void take_signal(long patience_ns)
+static void take_signal(uint64_t patience_ns)
 {
-    int number = sigtimedwait(&watched, NULL, &(struct timespec){.tv_nsec = patience_ns});
+    int number = sigtimedwait(&watched, NULL, &(struct timespec){.tv_nsec = (long)patience_ns});
     if (number > 0)
         on_signal(number);
     else if (errno != EAGAIN && errno != EINTR)
@@ -302,17 +302,18 @@ void watch_job(void)
 {
     setjmp(back_to_watching);
     spin_lock_is_slow = watch_while_locked_out;
-    next_tick_ns = now_ns() + TICK_NS;
+    const uint64_t tick_ns = options.tick_ms ? (uint64_t)options.tick_ms * MS : TICK_NS;
+    next_tick_ns = now_ns() + tick_ns;
     while (running_count || debugger_has_terminal()) {
         if (!ending.stopping && now_ns() >= next_tick_ns) {
             on_tick();
-            next_tick_ns = now_ns() + TICK_NS;
+            next_tick_ns = now_ns() + tick_ns;
         }
         if (ending.stopping)
             advance_ending();
         if (!running_count && !debugger_has_terminal())
             break;
-        take_signal(phase == SETTLING ? SETTLE_LOOK_NS : TICK_NS);
+        take_signal(phase == SETTLING ? SETTLE_LOOK_NS : tick_ns);
     }
     spin_lock_is_slow = NULL;
 }

@@ -84,9 +84,10 @@ static bool plan_a_pass(void)
     end_ns = end_ns ? end_ns : now_ns() + SEEKING_NS;
     do
         search->order = orders_take();
-    while (search->order && parent_order(search->order) != PLAIN_ORDER);
+    while (search->order && is_unbuffered(search->order));
     search->purpose = TO_FIND_A_PASS;
-    /* That order may hang. */
+    /* That order may well deadlock too, or hang. */
+    options.tick_ms = 15;
     options.timeout =
         (double)(now_ns() - options.began_ns + 2 * search->longest_ns + SECOND_NS) / 1e9;
     return search->order && search->extra_runs < MOST_SEEKING_RUNS && now_ns() < end_ns;

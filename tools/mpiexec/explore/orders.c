@@ -106,7 +106,7 @@ bool orders_were_dropped(void)
     return tree->has_dropped;
 }
 
-order_id parent_order(order_id order)
+static order_id parent_order(order_id order)
 {
     return tree->at[order].parent;
 }

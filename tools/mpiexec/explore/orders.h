@@ -26,7 +26,6 @@ order_id orders_take(void);
 /* There was no room for some. */
 bool orders_were_dropped(void);
 
-order_id parent_order(order_id order);
 bool is_unbuffered(order_id order);
 
 /* The rest is for a run, and uses `plan`. */

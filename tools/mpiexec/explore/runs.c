@@ -122,7 +122,6 @@ static void compare_output(void)
 static void note_failure(void)
 {
     search->failed = getpid();
-    search->failed_order = search->order;
     if (search->purpose != TO_SEARCH && !search->surprise[0])
         APPEND(search->surprise, "an order that had passed has failed in another run");
     if (order_first_surprise(search->order))
@@ -139,8 +138,11 @@ void judge_run(void)
 {
     if (search->purpose == TO_FIND_A_PASS) {
         search->wants_a_pass = ending.status || order_first_surprise(search->order);
+        search->names_a_pass = !search->wants_a_pass && plan->exploration.departure_count > 1;
         if (!search->wants_a_pass)
-            find_reasons(&search->failure, true);
+            find_reasons(&search->failure, !search->names_a_pass);
+        else if (!was_interrupted() && !order_first_surprise(search->order))
+            order_expand(search->order);
         return;
     }
     /* A run is to blame for the job's end only if it has taken far longer than the others. */

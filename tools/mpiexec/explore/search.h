@@ -42,9 +42,9 @@ struct search {
     pid_t first, failed;
     atomic32 shown;
     uint64_t first_outcome, first_traffic, first_warnings;
-    order_id failed_order;
     struct reasons failure;
     bool wants_a_pass;
+    bool names_a_pass; /* `failure` has the departures of an order that passes */
 
     char surprise[400];      /* how a run has not repeated an earlier one's calls, or "" */
     char other_warning[800]; /* that the first run did not get, and when; or "" */

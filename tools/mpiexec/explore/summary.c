@@ -87,6 +87,8 @@ static void tell_failure(void)
     if (search->surprise[0])
         fprintf(file, "mpiexec: run %d of --explore has failed, but perhaps not for its order\n",
                 search->runs);
+    else if (search->names_a_pass)
+        fprintf(file, "mpiexec: this happens in the plain order, but not when %s\n", reasons);
     else if (*reasons)
         fprintf(file, "mpiexec: this happens when %s\n", reasons);
     else if (search->extra_runs)
@@ -97,7 +99,7 @@ static void tell_failure(void)
     else
         fprintf(file, "mpiexec: this happens in the plain order, with every send buffered\n");
     fputc('\n', file);
-    if (*reasons && !search->surprise[0])
+    if (*reasons && !search->surprise[0] && !search->names_a_pass)
         fprintf(file, "  MPI allows that order. --explore came to it in run %d.\n", search->runs);
     free(reasons);
     tell_replay();
@@ -237,7 +239,7 @@ void summary_write_json(FILE *file)
             ",\n  \"exploration\": {\n    \"runs\": %d,\n    \"complete\": %s,\n    \"repeats\": "
             "%s,\n    \"choices\": [",
             search->runs, is_complete() ? "true" : "false", search->surprise[0] ? "false" : "true");
-    for (int i = 0; search->failed && i < search->failure.count; i++) {
+    for (int i = 0; search->failed && !search->names_a_pass && i < search->failure.count; i++) {
         fputs(i ? ", " : "", file);
         json_string(file, search->failure.at[i]);
     }

@@ -39,6 +39,7 @@ struct options {
     int max_runs;
     struct words for_replay; /* the arguments, but for those that only concern a search */
     uint64_t began_ns;       /* of a search, whose runs share the time limit; or 0 */
+    int tick_ms; /* between two looks at the job, if it is to be less than usual; or 0 */
     struct network_model network;
     int node_size; /* from --ranks-per-node; or 0 */
     struct rank_counts scaling;
