@@ -92,10 +92,14 @@ int api_pready_list(int length, const int partitions[], MPI_Request request)
 
 int api_parrived(MPI_Request handle, int partition, int *flag)
 {
+    *flag = handle == MPI_REQUEST_NULL;
+    if (*flag)
+        return MPI_SUCCESS;
     struct request *request;
-    if (handle != MPI_REQUEST_NULL)
-        TRY(resolve_partition(handle, partition, false, &request));
-    *flag = poll_for(WAIT_ALL_REQUESTS, all_requests_are_complete,
-                     &(struct request_set){1, &handle, 0, 0});
+    TRY(resolve_partition(handle, partition, false, &request));
+    /* A gate may make a poll fail, but not once the program has had a yes. */
+    bool *has_arrived = &((struct partitions *)request->detail)->ready[partition];
+    *flag = *has_arrived = *has_arrived || poll_for(WAIT_ALL_REQUESTS, all_requests_are_complete,
+                                                    &(struct request_set){1, &handle, 0, 0});
     return MPI_SUCCESS;
 }

@@ -8,5 +8,7 @@ libmpi_abi_la_SOURCES += instruments/schedule/accesses.c instruments/schedule/ca
 	instruments/schedule/polling_loops.c instruments/schedule/polling_loops.h \
 	instruments/schedule/polls.c instruments/schedule/probes.c instruments/schedule/receives.c \
 	instruments/schedule/records.h instruments/schedule/requests.c instruments/schedule/script.c \
-	instruments/schedule/script.h instruments/schedule/steps.c instruments/schedule/steps.h \
-	instruments/schedule/turns.c instruments/schedule/turns.h
+	instruments/schedule/script.h instruments/schedule/spawns.c \
+	instruments/schedule/spin_loops.c instruments/schedule/spin_loops.h \
+	instruments/schedule/steps.c instruments/schedule/steps.h instruments/schedule/streak.c \
+	instruments/schedule/streak.h instruments/schedule/turns.c instruments/schedule/turns.h

@@ -3,6 +3,7 @@
 #include "instruments/schedule/conflicts.h"
 #include "instruments/schedule/journal.h"
 #include "instruments/schedule/parts.h"
+#include "instruments/schedule/spin_loops.h"
 #include "instruments/schedule/steps.h"
 #include "rma/access.h"
 #include "rma/lock.h"
@@ -250,8 +251,8 @@ static void describe(struct window *window, const struct access *access)
 static void access_begins(struct window *window, struct access *access)
 {
     describe(window, access);
-    if (is_explored())
-        streak_note_access(~atomic.access.contender.key);
+    if (is_explored() && access->action == ACTION_GET)
+        spin_note_get(atomic.access.contender.key);
     if (!needs_order(window, access))
         return;
     await_order(&atomic.access);

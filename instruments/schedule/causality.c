@@ -160,5 +160,4 @@ void causality_start(void)
                                          .message_matched = message_matched,
                                          .message_probed = message_probed};
     listen_to_events(&events);
-    policies.messages_carry_notes = true;
 }

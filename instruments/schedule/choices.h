@@ -15,7 +15,7 @@ struct choice;
 struct candidate {
     struct option_source source;
     past_id past;
-    uint64_t since; /* when it came; the earliest is the first option */
+    uint64_t since;   /* when it came; the earliest is the first option */
     uint32_t renewed; /* the latest step that has made it another option, or 0 */
 };
 
@@ -55,9 +55,9 @@ struct choice {
     struct link link;
     uint64_t number, since; /* among this process's choices; and the turn when it was opened */
     past_id past;
-    uint32_t step;      /* that has decided it, or last deferred it; or 0 */
-    bool *excluded;     /* while it is deferred: the options that it had, from MISS on */
-    bool may_miss_anew; /* once it has another */
+    uint32_t step;  /* that has decided it, or last deferred it; or 0 */
+    bool *excluded; /* while it is deferred: the options that it had, from MISS on */
+    int deferral;   /* DEFER, or one of its kin */
 };
 
 /* Whether choices wait for turns at all. --check only holds some receives. */

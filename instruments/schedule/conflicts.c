@@ -2,11 +2,10 @@
 #include "instruments/schedule/conflicts.h"
 
 #include "instruments/schedule/lots.h"
+#include "instruments/schedule/spin_loops.h"
 #include "instruments/schedule/steps.h"
 #include "instruments/schedule/turns.h"
 
-/* After so many vain tries, a rank is spinning, and one more would show nothing new. */
-#define SPIN_TRIES 2
 #define STEPS_COMPARED 4096
 
 /* From this step back to `last`, the first that conflicts with the contender; or 0. */
@@ -45,12 +44,14 @@ static uint32_t first_change(const struct contender *contender, uint32_t after)
 void conflicts_look(const struct contender *contender, struct choice *choice,
                     struct candidate *candidate)
 {
-    const struct vain_try *tries = streak_find(contender->key);
+    const struct vain_try *tries = streak_find(contender->key, CHOICE_ACCESS);
     choice->is_vain = tries->count && !first_change(contender, tries->step);
-    if (!choice->step)
+    if (!choice->step || choice->deferral == DEFER_TO_LAST)
         return;
+    struct contender deferred = *contender;
+    deferred.effect = choice->deferral == DEFER_READ ? EFFECT_READ : contender->effect;
     candidate->renewed =
-        conflict_from((uint32_t)load_acquire(contender->latest), choice->step, contender);
+        conflict_from((uint32_t)load_acquire(contender->latest), choice->step, &deferred);
     if (candidate->renewed) {
         candidate->source.process = step_at(candidate->renewed)->process;
         candidate->source.site = step_at(candidate->renewed)->site;
@@ -82,13 +83,17 @@ void conflicts_settle(const struct contender *contender, const struct choice *ch
 {
     if (!choice->step)
         return;
-    struct vain_try *tries = streak_find(contender->key);
+    struct vain_try *tries = streak_find(contender->key, CHOICE_ACCESS);
     uint32_t change = tries->count ? first_change(contender, tries->step) : 0;
     /* To go before the first change, or with none, would only be one more vain try. */
-    uint32_t futile = tries->count < SPIN_TRIES ? 0 : change ? change : MOST_STEPS;
+    uint32_t futile = !tries->count || is_noted(choice->site) ? 0 : change ? change : MOST_STEPS;
     step_at(choice->step)->spins = futile == MOST_STEPS;
+    if (change && futile && !past_has(choice->past, change)) {
+        step_at(change)->deferrals |= 1 << -DEFER_TO_LAST;
+        step_at(change)->poll = streak_name(site_key(choice->site));
+    }
     if (change)
-        tries->count = 0;
+        streak_succeed();
 
     past_id past = past_join(choice->past, granted);
     EACH_CONFLICT (number, contender, 0) {
@@ -116,11 +121,8 @@ void conflicts_settle(const struct contender *contender, const struct choice *ch
 void conflicts_conclude(uint64_t key, uint32_t step, bool has_changed)
 {
     step_at(step)->has_changed = has_changed;
-    if (has_changed) {
+    if (has_changed)
         streak_end();
-        return;
-    }
-    struct vain_try *tries = streak_find(key);
-    tries->step = step;
-    streak_lengthen(tries);
+    else
+        spin_note_try(key, step);
 }

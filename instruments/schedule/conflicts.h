@@ -7,15 +7,7 @@
 #ifndef CHALK_SCHEDULE_CONFLICTS_H
 #define CHALK_SCHEDULE_CONFLICTS_H
 
-#include "instruments/schedule/polling_loops.h"
-
-/* Steps with the same effect commute, but for the first. From EFFECT_OF_OP on, it is that of an
- * accumulate, by its operator. */
-enum effect {
-    EFFECT_WRITE, /* or an exclusive lock */
-    EFFECT_READ,  /* or a shared lock */
-    EFFECT_OF_OP,
-};
+#include "instruments/schedule/choices.h"
 
 struct contender {
     atomic64 *latest; /* the latest step of its kind at its target */

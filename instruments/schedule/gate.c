@@ -3,7 +3,7 @@
 
 #include "instruments/report/modules.h"
 #include "instruments/schedule/parts.h"
-#include "instruments/schedule/polling_loops.h"
+#include "instruments/schedule/spin_loops.h"
 #include "instruments/schedule/steps.h"
 #include "instruments/schedule/turns.h"
 #include "instruments/simulation/waits.h"
@@ -48,12 +48,15 @@ void gate_start(void)
     gate = &functions;
     progress_add(&hook);
     turns_start();
-    if (plan)
+    if (plan) {
         accesses_start();
+        spawns_start();
+    }
     if (is_explored()) {
         steps_start();
         causality_start();
-        polling_loops_start();
+        streaks_start();
+        spin_loops_start();
     }
 }
 
@@ -69,6 +72,7 @@ static void agree_on_buffering(void)
     policies.always_buffer = buffering == BUFFER_EVERYTHING;
     /* Pasts travel with messages, and a shared area can make a root wait for the others. */
     policies.collectives_as_messages = buffering < 0;
+    policies.messages_carry_notes |= buffering < 0; /* or a small send takes the short way */
     if (buffering >= 0)
         settings.eager_limit = buffering;
 }

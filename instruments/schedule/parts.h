@@ -44,4 +44,7 @@ void gate_lock(struct window *window, int target, int mode);
 void gate_unlock(struct window *window, int target, int mode);
 void accesses_start(void);
 
+/* spawns.c */
+void spawns_start(void);
+
 #endif

@@ -1,29 +1,11 @@
-/* This process's streak. polling_loops.h has the rules. */
+/* Tells a polling loop that gives up from one that waits. */
 #include "instruments/schedule/polling_loops.h"
 
-#include "instruments/schedule/lots.h"
 #include "instruments/schedule/steps.h"
-#include "src/p2p/request.h"
+#include "instruments/schedule/streak.h"
 
-/* A loop counts as a wait after so many tries, or after a few that have taken so long. */
-#define WAIT_TRIES 1024
-#define FEW_TRIES 3
-#define WAIT_NS 250000000
-
-#define MOST_KEYS 1024
+#define WAIT_TRIES 10000
 #define STUBBORN_SLOTS 64
-
-static struct {
-    struct vain_try tries[MOST_KEYS];
-    int key_count;
-    uint64_t keys; /* their sum */
-    uint32_t repeats, first_step;
-    uint64_t began_ns;
-    bool is_a_wait;
-} streak;
-
-/* A hash of the calls that this process has made, failed polls aside. */
-static uint64_t path;
 
 /* How often each poll has been made to fail since it last succeeded, with other calls between. */
 static struct {
@@ -31,86 +13,58 @@ static struct {
     int misses;
 } stubborn[STUBBORN_SLOTS];
 
-static void clear_streak(void)
+static bool is_known_to_wait(uint32_t name)
 {
-    streak.key_count = 0;
-    streak.keys = streak.repeats = streak.first_step = 0;
-    streak.is_a_wait = false;
+    const uint32_t *waits = shared_at(plan->exploration.waits);
+    for (int i = 0; i < plan->exploration.wait_count; i++)
+        if (waits[i] == name)
+            return true;
+    return false;
 }
 
-void streak_end(void)
-{
-    uint32_t *longest = &plan->exploration.longest_loop;
-    if (streak.repeats > *longest)
-        *longest = streak.repeats;
-    clear_streak();
-}
-
-struct vain_try *streak_find(uint64_t key)
-{
-    for (int i = 0; i < streak.key_count; i++)
-        if (streak.tries[i].key == key)
-            return &streak.tries[i];
-    if (streak.key_count == MOST_KEYS)
-        clear_streak();
-    if (!streak.key_count)
-        streak.began_ns = now_ns();
-    streak.keys += key;
-    streak.tries[streak.key_count] = (struct vain_try){.key = key};
-    return &streak.tries[streak.key_count++];
-}
-
-void streak_lengthen(struct vain_try *entry)
-{
-    streak.repeats += entry->count++ > 0;
-}
-
-void streak_note_access(uint64_t key)
-{
-    struct vain_try *access = streak_find(key);
-    for (struct vain_try *entry = streak.tries; !access->count && entry < access; entry++)
-        entry->count = MIN(entry->count, 1);
-    access->count = 1;
-}
-
-static bool has_lasted(void)
-{
-    return streak.repeats >= FEW_TRIES && now_ns() - streak.began_ns > WAIT_NS;
-}
-
-bool loop_seems_endless(void)
-{
-    return streak.repeats / 2 >= plan->exploration.longest_loop &&
-           (streak.repeats >= WAIT_TRIES || has_lasted());
-}
-
-static uint32_t name_of_streak(void)
-{
-    return (uint32_t)mix(mix(path, streak.keys), (uint64_t)self->index) | 1;
-}
-
-static void take_for_a_wait(void)
+/* A loop that sleeps or works gets fewer tries. It gets them only once, wherever it stands. */
+static void look_for_wait(void)
 {
     struct exploration *exploration = &plan->exploration;
+    uint32_t name = streak_name(streak.keys), line = (uint32_t)site_key(current_site()) | 1;
+    /* Up to its last departure a run must go as an earlier one did, whatever the clock says. */
+    bool is_free = !departures_remain();
+    bool is_slow = is_free && (streak_has_lasted(128, 0.25) || streak_has_lasted(12, 2) ||
+                               streak_has_lasted(3, 5));
+    if (!streak.round_end) {
+        streak.round_end = exploration->step_count;
+        streak.is_a_wait = is_free && (is_known_to_wait(name) || is_known_to_wait(line));
+    }
+    if (!streak.is_a_wait && !is_slow && streak.repeats < WAIT_TRIES)
+        return;
     streak.is_a_wait = true;
-    exploration->idle_poll = name_of_streak();
-    for (uint32_t number = streak.first_step; number <= exploration->step_count; number++)
-        step_at(number)->is_idle |=
-            step_at(number)->process == self->index && step_at(number)->poll == name_of_streak();
-    steps_are_not_new();
+    exploration->new_waits[0] = name;
+    exploration->new_waits[1] = is_slow ? line : 0;
+    exploration->waiting_loop =
+        (struct option_source){(int)streak.repeats, self->index, current_site()};
+    steps_are_not_new_after(streak.round_end);
+}
+
+/* A loop that waits would have got those polls' messages in a later round. */
+static void name_first_round(void)
+{
+    for (const struct vain_try *entry = streak.tries; entry < streak.tries + streak.key_count;
+         entry++)
+        if (entry->kind == CHOICE_POLL && entry->step)
+            step_at(entry->step)->loop = streak_name(streak.keys);
 }
 
 void loop_prepare_poll(struct choice *poll, uint64_t key)
 {
-    const struct vain_try *entry = streak_find(key);
-    /* Up to its last departure a run must go as an earlier one did, whatever the clock says. */
-    if (entry->was_deliberate && !streak.is_a_wait &&
-        (streak.repeats >= WAIT_TRIES || (has_lasted() && !departures_remain())))
-        take_for_a_wait();
+    const struct vain_try *entry = streak_find(key, CHOICE_POLL);
     if (entry->count && entry->step)
         step_at(entry->step)->is_repeat = true;
+    if (entry->count && !streak.has_deliberate && !streak.repeats)
+        name_first_round();
+    if (entry->count && streak.has_deliberate && !streak.is_a_wait)
+        look_for_wait();
     poll->repeats = entry->count;
-    poll->poll = name_of_streak();
+    poll->poll = streak_name(entry->count && !streak.has_deliberate ? key : streak.keys);
     poll->keeps_missing = entry->was_deliberate && !streak.is_a_wait;
 }
 
@@ -121,53 +75,27 @@ void loop_note_poll(const struct choice *poll, uint64_t key, bool could_succeed)
         *misses = 0;
     stubborn[key % STUBBORN_SLOTS].key = key;
     if (poll->pick != MISS) {
-        path = mix(path, site_key(poll->site));
-        clear_streak();
+        streak_note_call();
+        streak_succeed();
         return;
     }
-    struct vain_try *entry = streak_find(key);
+    /* The rounds in which nothing had come do not count. */
+    if (could_succeed && poll->repeats && !streak.has_deliberate)
+        streak_succeed();
+    struct vain_try *entry = streak_find(key, CHOICE_POLL);
+    if (!entry->count || (could_succeed && !entry->was_deliberate))
+        entry->step = poll->step;
     if (could_succeed && !entry->was_deliberate && ++*misses >= MOST_DELIBERATE_MISSES) {
         note_blind_spot(BLIND_STUBBORN_POLL);
-        steps_are_not_new();
+        steps_are_not_new_after(plan->exploration.step_count);
     }
+    if (could_succeed && !streak.has_deliberate)
+        fetch_add(&plan->exploration.delays, 1);
+    streak.has_deliberate |= could_succeed;
     entry->was_deliberate |= could_succeed;
-    entry->step = entry->count ? entry->step : poll->step;
-    streak.first_step = streak.first_step ? streak.first_step : poll->step;
+    step_at(entry->step)->misses += could_succeed;
     streak_lengthen(entry);
-}
-
-/* ---- What ends a streak ---- */
-
-static void note_news(void)
-{
-    path = mix(path, site_key(current_site()));
-    streak_end();
-}
-
-static void transfer_begins(struct transfer *transfer)
-{
-    if (is_users_context(transfer->context->id))
-        note_news();
-}
-
-static void call_begins(struct call *call)
-{
-    if (site_info(call->site)->flags & CALL_COLLECTIVE)
-        note_news();
-}
-
-/* A loop may look at a complete request again and again, and may wait for each MPI_Rget. */
-static void request_released(const struct request *request)
-{
-    if (!(site_info(current_site())->flags & CALL_POLLS) &&
-        !call_takes(site_info(request->object.created), PARAMETER_WIN))
-        note_news();
-}
-
-void polling_loops_start(void)
-{
-    static const struct events events = {.call_begins = call_begins,
-                                         .request_released = request_released,
-                                         .transfer_begins = transfer_begins};
-    listen_to_events(&events);
+    /* This process may be at work, so those that spin are not stuck. */
+    if (streak.key_count == 1)
+        fetch_add(&plan->exploration.news, 1);
 }

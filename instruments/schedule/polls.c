@@ -94,6 +94,12 @@ static bool is_foregone(const struct poll_choice *poll)
                                     : is_for_requests(poll) && requests_would_do(poll, is_seen);
 }
 
+/* Chalk moves all partitions at once, but each is polled for by itself. */
+static bool asks_for_partition(void)
+{
+    return site_base_id(current_site()) == CALL_ID_PARRIVED;
+}
+
 static uint64_t key_of(const struct poll_choice *poll)
 {
     uint64_t key = site_key(current_site());
@@ -102,6 +108,8 @@ static uint64_t key_of(const struct poll_choice *poll)
     if (poll->kind == WAIT_PROBE)
         return mix(mix(key, pattern->context),
                    mix((uint64_t)pattern->source, (uint64_t)pattern->tag));
+    if (asks_for_partition())
+        key = mix(key, (uint64_t)this_thread.call->arguments[1].number);
     for (int i = 0; is_for_requests(poll) && i < set->count; i++)
         key = mix(key, (uintptr_t)set->handles[i]);
     return key;
@@ -109,6 +117,8 @@ static uint64_t key_of(const struct poll_choice *poll)
 
 static void note_success(const struct poll_choice *poll)
 {
+    if (asks_for_partition())
+        return;
     const struct request_set *set = poll->argument;
     for (int i = 0; poll->kind == WAIT_ALL_REQUESTS && i < set->count; i++)
         if (active_request(set->handles[i]))
@@ -147,6 +157,9 @@ bool gate_poll(int kind, wait_condition *is_over, void *argument)
 {
     struct poll_choice poll = {
         {&type, CHOICE_POLL, 0, 1, .may_miss = true}, kind, is_over, .argument = argument};
+    /* spin_loops.c knows better when a rank spins on a window. */
+    if (is_explored() && kind == WAIT_OTHER && call_takes(site_info(current_site()), PARAMETER_WIN))
+        return poll_now(is_over, argument);
     if (!plan || kind == WAIT_OTHER)
         return poll_as_ever(&poll);
     if (is_foregone(&poll))

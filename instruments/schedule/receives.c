@@ -181,22 +181,6 @@ static void take_sender(struct choice *choice)
     match_all();
 }
 
-/* Gives its slot, or else the first free one, or else null. */
-static uint64_t *slot_of_cancelled(call_site site)
-{
-    uint64_t *sites = plan->exploration.cancelled_sites;
-    for (size_t i = 0; i < LENGTH(plan->exploration.cancelled_sites); i++)
-        if (!sites[i] || sites[i] == site_key(site))
-            return &sites[i];
-    return NULL;
-}
-
-static bool may_be_cancelled(const struct transfer *receive)
-{
-    const uint64_t *slot = is_explored() ? slot_of_cancelled(receive->site) : NULL;
-    return slot && *slot;
-}
-
 static void begin_choice(struct transfer *receive)
 {
     static const struct choice_type type = {offers_sender, draw_sender, .watch = watch_senders,
@@ -233,7 +217,8 @@ void gate_receive_posted(struct transfer *receive)
     note->awaits_cancel = is_replayed() && is_programs && script_cancels(note->number);
     if (goes_by_time())
         note->is_a_choice = pattern->source == MPI_ANY_SOURCE;
-    else if (is_programs && (pattern->source == MPI_ANY_SOURCE || may_be_cancelled(receive)))
+    else if (is_programs &&
+             (pattern->source == MPI_ANY_SOURCE || (is_explored() && is_noted(receive->site))))
         begin_choice(receive);
 
     if (choices_take_turns() || is_simulated() || !note->is_a_choice) {
@@ -310,21 +295,20 @@ static void watch_cancelled(struct choice *choice, uint32_t step)
 static void note_late_cancel(const struct transfer *receive, past_id past)
 {
     uint32_t step = note_of(receive)->step;
-    uint64_t *slot = slot_of_cancelled(receive->site);
-    if (step && !past_has(past, step)) {
+    if (!step)
+        note_site(receive->site);
+    else if (!past_has(past, step))
         step_could_defer(step);
-    } else if (!step && slot && !*slot) {
-        *slot = site_key(receive->site);
-        plan->exploration.has_new_site = true;
-    } else if (!step && !slot) {
-        note_blind_spot(BLIND_CANCEL);
-    }
 }
 
 void gate_prepare_cancel(struct transfer *transfer)
 {
     static const struct choice_type type = {offers_too_late, .is_settled = is_too_late,
                                             .watch = watch_cancelled};
+    /* It was over before it began, or has been cancelled already. */
+    if (transfer->peer == MPI_PROC_NULL || transfer->cancelled ||
+        call_takes(site_info(transfer->site), PARAMETER_MESSAGE))
+        return;
     if (transfer->is_send) {
         if (is_explored())
             note_blind_spot(BLIND_CANCEL);
@@ -333,7 +317,7 @@ void gate_prepare_cancel(struct transfer *transfer)
     }
     struct receive_choice cancel = {{&type, CHOICE_CANCEL, 0, 1, .may_miss = true},
                                     .receive = transfer};
-    if (goes_by_time())
+    if (goes_by_time() && !transfer->done)
         await_time(clock_ns(), transfer_is_done, transfer);
     if (choices_take_turns())
         choose(&cancel.choice);

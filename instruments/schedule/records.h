@@ -24,7 +24,7 @@ enum choice_kind {
     CHOICE_ANOTHER, /* the next index that MPI_Waitsome returns, or MISS */
     CHOICE_POLL,    /* 0 if it succeeds; else how many polls in a row fail */
     CHOICE_CANCEL,  /* 0 if it is too late; else which of the rank's receives it is, from 1 */
-    CHOICE_ACCESS,  /* a lock or an atomic access: its place among those at its target, from 1 */
+    CHOICE_ACCESS,  /* a lock, an atomic access or a spawn: its ticket, from 1 */
     CHOICE_PAUSE,   /* no choice: a rank that may be spinning lets the others go on */
 };
 
@@ -57,10 +57,13 @@ struct script {
 
 #define MOST_STEPS (1 << 18)
 
-/* In place of an option's number: the choice waits for an option that it does not have yet. After
- * the second, a poll may fail all the same. */
-#define DEFER (-1)
-#define DEFER_IN_LOOP (-2)
+/* In place of an option's number: the choice waits for an option that it does not have yet. */
+enum {
+    DEFER = -1,
+    DEFER_IN_LOOP = -2, /* a poll, which may then fail all the same */
+    DEFER_READ = -3,    /* an access that would change nothing, so only an update renews it */
+    DEFER_TO_LAST = -4, /* an update, to see whether a loop gives up on it (spin_loops.h) */
+};
 
 struct departure {
     uint32_t step;
@@ -73,17 +76,25 @@ struct option_source {
     call_site site;
 };
 
+/* Accesses with the same effect commute, but for the first. From EFFECT_OF_OP on, it is that of an
+ * accumulate, by its operator. */
+enum effect {
+    EFFECT_WRITE, /* or an exclusive lock */
+    EFFECT_READ,  /* or a shared lock */
+    EFFECT_OF_OP,
+};
+
 struct search_step {
     call_site site;
     int process;
     uint8_t kind;
     uint8_t deferrals; /* 1 << -DEFER and so on, for each that would lead to another order */
-    bool is_idle;      /* one of the polls of a loop that waits, so it has no alternatives */
     bool is_repeat;    /* the rank has polled for the same before, in vain */
     int options;
     uint32_t deferred_at; /* the step that has last deferred the same choice, or 0 */
     uint32_t fingerprint; /* of the run so far, and of this step's options */
-    uint32_t poll;        /* tells it from other polls, alike in all runs; or 0 */
+    uint32_t poll, loop;  /* 0, or the streak whose being a wait spares a failure; a deferral */
+    uint32_t misses;      /* how often this poll has been made to fail */
     int miss;             /* the number of the option to fail, if that is not the first; or 0 */
     struct option_source first, taken; /* if it was deferred: taken later, or UNDECIDED */
 
@@ -114,6 +125,7 @@ struct search_tables {
 enum blind_spot {
     BLIND_THREADS,
     BLIND_CANCEL,
+    BLIND_MANY_SITES,
     BLIND_SHARED_POINTER,
     BLIND_PORT,
     BLIND_LONG_RUN,
@@ -124,27 +136,37 @@ enum blind_spot {
 
 #define EXPLORE_PATIENCE_S 10
 #define MOST_DELIBERATE_MISSES 32
+#define NOTED_SITES 64
 
 struct exploration {
     shared_offset departures; /* by rising step */
     int departure_count;
     uint32_t longest_loop; /* in polls, of those that ended by themselves in any run so far */
 
-    /* The keys of the sites whose receives have been cancelled too late, in any run so far. Those
-     * receives are choices, whatever their source. Zeros follow. */
-    uint64_t cancelled_sites[16];
+    shared_offset waits; /* the names of the streaks that have turned out to be waits */
+    int wait_count;
+
+    /* The keys of sites that need more care, from all runs so far; zeros follow. A receive there
+     * has been cancelled too late, and so is a choice. An access there is of a bounded loop. */
+    uint64_t noted_sites[NOTED_SITES];
     bool has_new_site;
 
     atomic64 lock;
     shared_offset tables;
     uint32_t step_count, past_count, current_past, fingerprint;
     uint32_t chain_ends[CHAINS];
-    atomic64 deferred, traffic, blind_spots;
-    uint64_t outcome;   /* a hash of who took what, in whichever order */
-    uint32_t last_new;  /* 0; or the run is like another from this step on */
-    uint32_t idle_poll; /* the `poll` of a loop that has turned out to wait, or 0 */
-    bool is_duplicate;  /* a deferred choice has got no other option after all */
-    int slow_process;
+    atomic64 deferred, traffic;
+    atomic64 delays;      /* loops that the search is keeping waiting just now */
+    atomic64 news, spins; /* counts of all that gets a rank further; of vain tries at windows */
+    uint64_t outcome;     /* a hash of who took what, in whichever order */
+    uint32_t last_fresh;  /* the latest step that was no vain try */
+    uint32_t last_new;    /* 0; or the run is like another after this step */
+    uint32_t new_waits[2];
+    bool is_duplicate; /* a deferred choice has got no other option after all */
+    bool tests_a_loop; /* it has a DEFER_TO_LAST */
+
+    /* Each has a site if it has occurred. A loop's has its tries for an option. */
+    struct option_source blind_spots[BLIND_SPOTS], waiting_loop, spinner;
 };
 
 /* ---- The plan ---- */

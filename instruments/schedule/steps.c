@@ -3,7 +3,7 @@
 
 #include "instruments/report/records.h"
 #include "instruments/schedule/lots.h"
-#include "instruments/schedule/polling_loops.h"
+#include "instruments/schedule/streak.h"
 #include "instruments/schedule/turns.h"
 #include "src/p2p/transfer.h"
 
@@ -37,10 +37,33 @@ uint64_t site_key(call_site site)
 
 void note_blind_spot(enum blind_spot spot)
 {
-    uint64_t seen;
-    do
-        seen = load_acquire(&exploration->blind_spots);
-    while (!compare_swap(&exploration->blind_spots, seen, seen | 1U << spot));
+    exploration->blind_spots[spot] = (struct option_source){0, self->index, current_site()};
+}
+
+/* Its slot, or else the first free one, or else null. */
+static uint64_t *slot_of(call_site site)
+{
+    for (uint64_t *slot = exploration->noted_sites; slot < exploration->noted_sites + NOTED_SITES;
+         slot++)
+        if (!*slot || *slot == site_key(site))
+            return slot;
+    return NULL;
+}
+
+bool is_noted(call_site site)
+{
+    return slot_of(site) && *slot_of(site);
+}
+
+void note_site(call_site site)
+{
+    uint64_t *slot = slot_of(site);
+    if (!slot) {
+        note_blind_spot(BLIND_MANY_SITES);
+    } else if (!*slot) {
+        *slot = site_key(site);
+        exploration->has_new_site = true;
+    }
 }
 
 static const struct departure *departure_from(uint32_t step)
@@ -57,16 +80,17 @@ bool departures_remain(void)
     return departure_from(exploration->step_count + 1);
 }
 
-void steps_are_not_new(void)
+void steps_are_not_new_after(uint32_t step)
 {
-    if (!exploration->last_new)
-        exploration->last_new = exploration->step_count;
+    if (!exploration->last_new || step < exploration->last_new)
+        exploration->last_new = step;
 }
 
 void step_could_defer(uint32_t number)
 {
     struct search_step *step = step_at(number);
-    step->deferrals |= 1 << -(step->is_repeat ? DEFER_IN_LOOP : DEFER);
+    bool reads = step->kind == CHOICE_ACCESS && step->effect == EFFECT_READ;
+    step->deferrals |= 1 << -(step->is_repeat ? DEFER_IN_LOOP : reads ? DEFER_READ : DEFER);
 }
 
 /* ---- Options ---- */
@@ -88,7 +112,7 @@ static enum urgency urgency_of(struct choice *choice)
     if (choice->kind == CHOICE_PAUSE && paused_after != plan->exploration.step_count)
         return AFTER_EACH_STEP;
     enum urgency idle =
-        load_acquire(&plan->exploration.deferred) && loop_seems_endless() ? LAST_RESORT : IDLE;
+        load_acquire(&plan->exploration.deferred) && streak_seems_endless() ? LAST_RESORT : IDLE;
     enum urgency urgency = 0;
     struct candidate candidate;
     for (int option = choice->first_option; option < choice->end_option; option++) {
@@ -130,7 +154,7 @@ static int list_options(struct choice *choice, struct candidate *options)
         count++;
     }
     if (look_at(choice, MISS, &options[count]) &&
-        (!is_excluded(choice, &options[count]) || (count && choice->may_miss_anew))) {
+        (!is_excluded(choice, &options[count]) || (count && choice->deferral == DEFER_IN_LOOP))) {
         first = choice->keeps_missing ? count : first;
         count++;
     }
@@ -149,7 +173,11 @@ static void defer(struct choice *choice, const struct candidate *options, int co
     }
     for (int i = 0; i < count; i++)
         choice->excluded[options[i].source.option - MISS] = true;
-    choice->may_miss_anew = pick == DEFER_IN_LOOP;
+    choice->deferral = pick;
+    if (pick == DEFER_TO_LAST) {
+        exploration->tests_a_loop = true;
+        steps_are_not_new_after(choice->step);
+    }
 }
 
 void step_end_deferral(struct choice *choice)
@@ -189,6 +217,10 @@ static int decide(struct choice *choice, const struct candidate *options, int co
     struct search_step *step = log_step(choice, options, count);
     uint32_t number = choice->step;
     step->deferred_at = deferred_at;
+    if (!choice->is_vain) {
+        exploration->last_fresh = number;
+        fetch_add(&exploration->news, 1);
+    }
     const struct departure *departure = departure_from(number);
     /* A program that does not repeat itself may have fewer options this time. */
     int pick =
@@ -218,7 +250,10 @@ int step_take(struct choice *choice)
     int count = list_options(choice, options), pick;
     if (!count) {
         exploration->is_duplicate = true;
-        steps_are_not_new();
+        steps_are_not_new_after(exploration->last_fresh);
+        if (choice->deferral == DEFER_TO_LAST &&
+            exploration->step_count > exploration->last_fresh + 2)
+            exploration->waiting_loop = exploration->spinner;
         step_end_deferral(choice);
         choice->step = 0;
         count = list_options(choice, options);

@@ -27,7 +27,11 @@ void step_end_deferral(struct choice *choice);
 void step_could_defer(uint32_t step);
 
 /* The rest of this run shows nothing that other runs do not. */
-void steps_are_not_new(void);
+void steps_are_not_new_after(uint32_t step);
+
+/* For exploration.noted_sites. */
+bool is_noted(call_site site);
+void note_site(call_site site);
 
 bool departures_remain(void);
 void note_blind_spot(enum blind_spot spot);

@@ -149,7 +149,8 @@ static void give_up_being_exact(void)
     if (!compare_swap32(&job_note()->has_given_up, false, true))
         return;
     if (is_steered())
-        plan->exploration.slow_process = restless_process();
+        plan->exploration.blind_spots[BLIND_SLOW_RANK] =
+            (struct option_source){0, restless_process(), current_site()};
     else
         fprintf(
             stderr,

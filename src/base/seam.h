@@ -117,7 +117,7 @@ extern void (*poll_failed)(const struct waiter *poll);
 struct policies {
     bool messages_carry_notes;    /* unless shared memory is short */
     bool never_buffer;            /* each of the program's sends waits for its receive */
-    bool always_buffer;           /* no standard send waits, however large */
+    bool always_buffer;           /* no standard send waits, nor any rank but to get its result */
     bool receiver_writes_buffer;  /* so a receive buffer changes only while its rank is in MPI */
     bool collectives_synchronize; /* none ends on any rank before all ranks have begun it */
     bool collectives_as_messages; /* and never through a shared area */

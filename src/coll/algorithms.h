@@ -26,7 +26,8 @@
  *   neighbourhood   linear
  *
  * "Small" is up to SMALL_REDUCTION bytes in all. On an intercommunicator, broadcasts and reductions
- * pass between the groups through a rank 0, and the rest go straight from rank to rank.
+ * pass between the groups through a rank 0, and the rest go straight from rank to rank. Under
+ * policies.always_buffer, broadcasts and reductions are linear.
  */
 #ifndef CHALK_COLL_ALGORITHMS_H
 #define CHALK_COLL_ALGORITHMS_H

@@ -22,7 +22,10 @@ static void binomial_bcast(struct schedule *schedule, const struct context *cont
 
 void plan_bcast(struct schedule *schedule, struct team *team, struct buffer data, int root)
 {
-    if (!team->local) {
+    if (UNLIKELY(policies.always_buffer) && !team->local) {
+        struct blocks whole = same_block(data);
+        linear_scatter(schedule, team, &whole, data, root);
+    } else if (!team->local) {
         binomial_bcast(schedule, &team->context, data, root);
     } else if (root == MPI_ROOT) {
         schedule_send(schedule, data, 0, &team->context);

@@ -40,24 +40,49 @@ static void binomial_reduce(struct schedule *schedule, const struct context *con
     schedule_copy(schedule, out, partial);
 }
 
-/* A direct exchange: every rank sends block r to rank r, which combines what it gets into `out`. */
-static void direct_reduce_scatter(struct schedule *schedule, struct team *team,
-                                  const struct blocks *in, struct buffer out, struct op *op)
+/* Room for each rank's operand, but for this rank's own. The caller frees the list. */
+static struct buffer *list_operands(struct schedule *schedule, const struct team *team,
+                                    struct buffer mine)
 {
-    int rank = team->context.rank, size = team->context.size;
-    struct buffer mine = block_at(in, rank), *operands = allocate(size, sizeof *operands);
-    for (int peer = 0; peer < size; peer++)
-        operands[peer] = peer == rank ? mine : scratch_like(schedule, mine);
-    scattered_alltoall(schedule, team, in, &(struct blocks){.list = operands});
+    struct buffer *operands = allocate(team->context.size, sizeof *operands);
+    for (int peer = 0; peer < team->context.size; peer++)
+        operands[peer] = peer == team->context.rank ? mine : scratch_like(schedule, mine);
+    return operands;
+}
 
+static void combine_operands(struct schedule *schedule, const struct team *team,
+                             struct buffer *operands, struct buffer out, struct op *op)
+{
+    int size = team->context.size;
+    const char *mine = operands[team->context.rank].base;
     for (int width = 1; width < size; width *= 2) {
         for (int left = 0; left + width < size; left += 2 * width) {
             struct buffer a = operands[left], b = operands[left + width];
-            operands[left] = 2 * width >= size ? out : b.base == mine.base ? a : b;
+            operands[left] = 2 * width >= size ? out : b.base == mine ? a : b;
             schedule_combine(schedule, op, a.base, b.base, operands[left]);
         }
     }
     schedule_copy(schedule, out, operands[0]);
+}
+
+/* A direct exchange: every rank sends block r to rank r, which combines what it gets into `out`. */
+static void direct_reduce_scatter(struct schedule *schedule, struct team *team,
+                                  const struct blocks *in, struct buffer out, struct op *op)
+{
+    struct buffer *operands = list_operands(schedule, team, block_at(in, team->context.rank));
+    scattered_alltoall(schedule, team, in, &(struct blocks){.list = operands});
+    combine_operands(schedule, team, operands, out, op);
+    free(operands);
+}
+
+/* Linear: only the root waits for anybody. */
+static void linear_reduce(struct schedule *schedule, struct team *team, struct buffer in,
+                          struct buffer out, struct op *op, int root)
+{
+    struct buffer *operands = root == team->context.rank ? list_operands(schedule, team, in) : NULL;
+    linear_gather(schedule, team, in, &(struct blocks){.list = operands}, root);
+    if (operands)
+        combine_operands(schedule, team, operands, out, op);
     free(operands);
 }
 
@@ -107,7 +132,9 @@ static struct buffer reduce_to_first(struct schedule *schedule, struct team *tea
 void plan_reduce(struct schedule *schedule, struct team *team, struct buffer in, struct buffer out,
                  struct op *op, int root)
 {
-    if (!team->local && is_worth_splitting(team, &in)) {
+    if (UNLIKELY(policies.always_buffer) && !team->local) {
+        linear_reduce(schedule, team, in, out, op, root);
+    } else if (!team->local && is_worth_splitting(team, &in)) {
         rabenseifner_reduce(schedule, team, in, out, op, root);
     } else if (!team->local) {
         binomial_reduce(schedule, &team->context, in, out, op, root);

@@ -16,7 +16,7 @@ struct partitions {
     struct request *request; /* null once that is freed */
     struct link paired;
     int count, unready;
-    bool ready[];
+    bool ready[]; /* of a receive: MPI_Parrived has said so */
 };
 
 extern const struct request_kind partitioned_kind;

@@ -51,7 +51,8 @@ int request_transfer_result(struct request *request, MPI_Status *status)
 
 int request_transfer_cancel(struct request *request)
 {
-    if (request->active && !request->complete)
+    /* A gate hears of it even when it is too late. */
+    if (request->active && (!request->complete || gate))
         transfer_cancel(&request->transfer);
     return MPI_SUCCESS;
 }

@@ -15,7 +15,8 @@ def repeats():
     subprocess.run(["mpicc", "-O2", SOURCES / "../checking/seeded.c", "-o", "seeded"], check=True)
     ways = ("recv", "test", "probe", "improbe", "waitany", "testany", "some", "gossip", "sessions")
     for number, way in enumerate(ways):
-        for options in ("", f"--seed {number}", "--check" * (way != "sessions")):
+        # The gossip relies on buffering.
+        for options in ("", f"--seed {number}", "--check" * (way != "gossip")):
             recorded = mpiexec(f"{options} --record run -n 4 ./seeded {way}", 0).stdout
             for instrument in ("", "--check", "--trace run.html"):
                 again = mpiexec(f"--replay run {instrument} ./seeded {way}", 0)

@@ -81,9 +81,9 @@ def failures():
     fails("-n 2 ./orders unsafe", DEADLOCK, "standard sends are not buffered",
           "this happens when no send is buffered")
     fails("-n 3 ./orders probed 212", 3, "the probe at .* finds rank 2's", "takes rank 1's")
-    fails("-n 3 ./orders waitany 21", 3, "MPI_Waitany at .* with rank 2 before .* with rank 1")
+    fails("-n 3 ./orders waitany 21", 3, "MPI_Waitany at .* from rank 2 before .* from rank 1")
     fails("-n 3 ./orders waitsome 1020", 3, "MPI_Waitsome at .* does not yet return .* rank 2")
-    fails("-n 2 ./orders retry 5", 3, f"MPI_Test at {TEST} does not succeed yet")
+    fails("-n 2 ./orders retry 5", 3, f"MPI_Test at {TEST} fails 5 times in a row")
     fails("-n 2 ./orders cancel 1", 3, "has not got rank 1's message")
     fails("-n 3 ./orders locks 21", 3, f"rank 2's MPI_Win_lock at {LOCK} comes before rank 1's")
     fails("-n 3 ./orders atomics 1", 3, "rank 2's MPI_Fetch_and_op at .* comes before rank 1's")

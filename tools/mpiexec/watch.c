@@ -6,6 +6,7 @@
 #include "tools/mpiexec/watch.h"
 
 #include "src/shm/procfs.h"
+#include "tools/mpiexec/explore/explore.h"
 #include "tools/mpiexec/explore/replay.h"
 #include "tools/mpiexec/launch/debugger.h"
 #include "tools/mpiexec/launch/ending.h"
@@ -211,6 +212,7 @@ static void on_tick(void)
     look_for_silent_ends();
     simulation_tick();
     replay_tick();
+    explore_tick();
     if (!ending.stopping && running_count)
         diagnosis_look_for_deadlock();
     if (options.timeout > 0 && (double)(now_ns() - started_ns) >= options.timeout * 1e9)

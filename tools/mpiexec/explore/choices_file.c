@@ -211,6 +211,9 @@ static char *read_decisions(const char *text, int line, struct recording *record
 
 static char *without_blanks(char *line)
 {
+    char *remark = strstr(line, " #");
+    if (remark && strncasecmp(line, "program", strlen("program")) != 0)
+        *remark = '\0';
     for (size_t length = strlen(line); length && strchr(BLANKS, line[length - 1]);)
         line[--length] = '\0';
     return line + strspn(line, BLANKS);
@@ -235,6 +238,10 @@ char *choices_read(const char *path, struct recording *recording)
             problem = read_decisions(text, line, recording);
         else if (recording->by_rank.count < recording->ranks)
             problem = format_string("rank %d is missing", recording->by_rank.count);
+        if (problem && field == DECISIONS && line == lines.count && strcasecmp(text, "end") != 0) {
+            free(problem);
+            problem = NULL; /* it is cut off, perhaps within this line */
+        }
         problem = at_line(path, line, problem);
         field += field < DECISIONS || strcasecmp(text, "end") == 0;
     }

@@ -8,6 +8,8 @@
 #include "tools/mpiexec/launch/reruns.h"
 #include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/output/output.h"
+#include "tools/mpiexec/report/diagnosis.h"
+#include "tools/mpiexec/report/idle_polls.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,7 +69,7 @@ static char *capture_show(const struct capture *capture)
 static void show_progress(bool is_over)
 {
     static uint64_t next_ns;
-    if (!isatty(STDERR_FILENO) || (!is_over && now_ns() < next_ns))
+    if (!isatty(STDERR_FILENO) || (!is_over && search->runs > 9 && now_ns() < next_ns))
         return;
     next_ns = now_ns() + PROGRESS_NS;
     fputs("\r\033[K", stderr);
@@ -183,8 +185,28 @@ void explore_begin_run(void)
     order_plan(search->order);
     run->tables = shared_allocate_or_die(sizeof(struct search_tables));
     run->longest_loop = search->longest_loop;
-    memcpy(run->cancelled_sites, search->cancelled_sites, sizeof run->cancelled_sites);
-    store_release32(&job_note()->has_given_up, search->slow_rank[0] != '\0');
+    memcpy(run->noted_sites, search->noted_sites, sizeof run->noted_sites);
+    store_release32(&job_note()->has_given_up, search->blind_spots[BLIND_SLOW_RANK][0] != '\0');
+}
+
+void explore_tick(void)
+{
+    static uint64_t news, spins, still_since_ns, spun_ns;
+    if (!search)
+        return;
+    const struct exploration *run = &plan->exploration;
+    /* A rank spins only while all others are at rest, so a gap means that one has been at work. */
+    if (load_acquire(&run->news) != news || now_ns() - spun_ns > SECOND_NS / 2)
+        still_since_ns = now_ns();
+    if (load_acquire(&run->spins) != spins)
+        spun_ns = now_ns();
+    news = load_acquire(&run->news);
+    spins = load_acquire(&run->spins);
+    if (now_ns() - still_since_ns > VAIN_POLLS_END_NS)
+        diagnosis_interrupt(
+            EXIT_DEADLOCK, "possible deadlock",
+            format_string("%s spins on a window that no rank changes, so this run ends here",
+                          process_name(run->spinner.process).text));
 }
 
 void explore_end_run(void)

@@ -12,6 +12,9 @@ char *explore_fork_runs(void);
 /* After plan_create. */
 void explore_begin_run(void);
 
+/* Fails a run in which ranks only spin on windows. */
+void explore_tick(void);
+
 /* When the run has its reports and all its output. Returns only in the run that is to be shown,
  * once the search is over and that output has been passed on. */
 void explore_end_run(void);

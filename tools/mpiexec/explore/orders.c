@@ -1,6 +1,7 @@
 /* A breadth-first search, with one queue for each number of departures. */
 #include "tools/mpiexec/explore/orders.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #define MOST_ORDERS (1 << 23)
@@ -121,6 +122,10 @@ bool is_unbuffered(order_id order)
 void order_plan(order_id order)
 {
     int count = (int)tree->at[order].rank / 2;
+    size_t bytes = (size_t)tree->wait_count * sizeof *tree->waits;
+    plan->exploration.waits = shared_allocate_or_die(bytes + 1);
+    plan->exploration.wait_count = tree->wait_count;
+    memcpy(shared_at(plan->exploration.waits), tree->waits, bytes);
     plan->exploration.departure_count = count;
     plan->exploration.departures =
         shared_allocate_or_die(((size_t)count + 1) * sizeof(struct departure));
@@ -146,11 +151,13 @@ uint32_t order_first_surprise(order_id order)
 static void add_child(order_id parent, uint32_t number, int pick)
 {
     const struct search_step *step = step_at(number);
-    bool delays_poll = pick < 0 || (pick == step->miss && step->kind == CHOICE_POLL);
+    bool delays = pick == DEFER_TO_LAST || (pick == step->miss && step->kind == CHOICE_POLL);
     add((struct order){parent,
                        {number, pick},
                        step->fingerprint,
-                       delays_poll ? step->poll : 0,
+                       delays     ? step->poll
+                       : pick < 0 ? step->loop
+                                  : 0,
                        .rank = tree->at[parent].rank + 2});
 }
 
@@ -163,24 +170,33 @@ static void add_deferrals(order_id order, uint32_t last)
             step_at(tree->at[known].departure.step)->deferrals &=
                 ~(1 << -tree->at[known].departure.pick);
     for (uint32_t number = tree->at[order].departure.step + 1; number <= last; number++)
-        for (int pick = DEFER; pick >= DEFER_IN_LOOP && !step_at(number)->is_idle; pick--)
+        for (int pick = DEFER; pick >= DEFER_TO_LAST; pick--)
             if (step_at(number)->deferrals & 1 << -pick)
                 add_child(order, number, pick);
+}
+
+static void note_wait(uint32_t name)
+{
+    if (name && !only_waits(name) && tree->wait_count < MOST_WAITS)
+        tree->waits[tree->wait_count++] = name;
 }
 
 bool order_expand(order_id order)
 {
     const struct exploration *run = &plan->exploration;
-    if (run->idle_poll && !only_waits(run->idle_poll) && tree->wait_count < MOST_WAITS)
-        tree->waits[tree->wait_count++] = run->idle_poll;
-    if (run->idle_poll && run->idle_poll == tree->at[order].poll)
+    bool has_waited = run->waiting_loop.site;
+    note_wait(run->new_waits[0]);
+    note_wait(run->new_waits[1]);
+    if (run->tests_a_loop && has_waited)
+        note_wait(tree->at[order].poll);
+    if (run->tests_a_loop || (has_waited && only_waits(tree->at[order].poll)))
         return false;
 
     uint32_t last = run->last_new ? run->last_new : run->step_count;
     for (uint32_t number = tree->at[order].departure.step + 1; number <= last; number++)
-        for (int pick = 1; pick < step_at(number)->options && !step_at(number)->is_idle; pick++)
+        for (int pick = 1; pick < step_at(number)->options; pick++)
             add_child(order, number, pick);
     for (; order; last = MIN(last, tree->at[order].departure.step), order = parent_order(order))
         add_deferrals(order, last);
-    return !run->is_duplicate && !run->idle_poll;
+    return !run->is_duplicate && !has_waited;
 }

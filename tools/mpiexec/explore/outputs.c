@@ -81,13 +81,20 @@ static struct span take_line(struct span *text)
     return line;
 }
 
+static bool is_in_word(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '.' || letter == '-' || letter == '+';
+}
+
+/* Any other letter but a blank is a word by itself. */
 static struct span take_word(struct span *line)
 {
     while (line->at < line->end && isblank((unsigned char)*line->at))
         line->at++;
-    struct span word = {line->at, line->at};
-    while (word.end < line->end && !isblank((unsigned char)*word.end))
-        line->at = ++word.end;
+    struct span word = {line->at, line->at + (line->at < line->end)};
+    while (word.end < line->end && is_in_word(*word.at) && is_in_word(*word.end))
+        word.end++;
+    line->at = word.end;
     return word;
 }
 
@@ -116,7 +123,7 @@ bool outputs_note_varying(struct word_position position)
 static void show(char shown[160], struct span line, struct span word)
 {
     if (line.at == line.end) {
-        strcpy(shown, "nothing more");
+        strcpy(shown, "absent");
         return;
     }
     const char *end = line.end - (line.end[-1] == '\n');

@@ -48,21 +48,23 @@ static struct phrase whose(uint32_t number)
     return text;
 }
 
-void describe_step(uint32_t number, char *text, size_t capacity)
+struct phrase describe_call(int process, call_site site)
 {
-    const struct search_step *step = step_at(number);
-    append_text(text, capacity, "%s's %s", process_name(step->process).text,
-                name_call(step->process, step->site, NULL).text);
+    struct phrase text = {""};
+    APPEND(text.text, "%s's %s", process_name(process).text, name_call(process, site, NULL).text);
+    return text;
 }
 
 static struct phrase tell_sender(const struct search_step *step, struct option_source taken,
                                  struct option_source passed)
 {
     const struct call_info *info = site_info(step->site);
+    /* mpi4py receives an object by a probe that takes the message. */
+    bool is_probe = info->flags & CALL_PROBES && !place_of(step->process, step->site)->is_python;
     bool only_looks = info->flags & CALL_PROBES && !call_takes(info, PARAMETER_MESSAGE);
     struct phrase text = {""};
     APPEND(text.text, "the %s ",
-           name_call(step->process, step->site, only_looks ? "probe" : "receive").text);
+           name_call(step->process, step->site, only_looks || is_probe ? "probe" : "receive").text);
     if (taken.option == UNDECIDED)
         APPEND(text.text, "has not got %s's message%s yet", process_name(passed.process).text,
                aside(passed.process, passed.site).text);
@@ -80,7 +82,9 @@ static struct phrase name_request(int process, struct option_source request)
     struct phrase text = {""};
     APPEND(text.text, "the %s", name_call(process, request.site, NULL).text);
     if (request.process >= 0)
-        APPEND(text.text, " with %s", process_name(request.process).text);
+        APPEND(text.text, " %s %s",
+               parameter_position(request.site, NAMED_DEST) < 0 ? "from" : "to",
+               process_name(request.process).text);
     return text;
 }
 
@@ -104,6 +108,8 @@ static struct phrase tell_poll(const struct search_step *step, struct option_sou
     bool succeeds = taken.option == UNDECIDED ? passed.option == MISS : taken.option != MISS;
     if (step->kind == CHOICE_CANCEL)
         APPEND(text.text, succeeds ? " comes after the message" : " comes before the message");
+    else if (!succeeds && step->misses > 1)
+        APPEND(text.text, " fails %u times in a row", step->misses);
     else
         APPEND(text.text, succeeds ? " succeeds already" : " does not succeed yet");
     return text;
@@ -111,17 +117,15 @@ static struct phrase tell_poll(const struct search_step *step, struct option_sou
 
 static struct phrase tell_access(const struct search_step *step, bool is_reversed)
 {
-    struct option_source own = {0, step->process, step->site};
-    struct option_source first = is_reversed ? own : step->taken,
-                         second = is_reversed ? step->taken : own;
-    struct phrase text = {""};
-    if (step->taken.option == UNDECIDED || step->taken.process < 0)
-        APPEND(text.text, "%s's %s comes %s", process_name(own.process).text,
-               name_call(own.process, own.site, NULL).text, is_reversed ? "early" : "late");
-    else
-        APPEND(text.text, "%s's %s comes before %s's %s", process_name(first.process).text,
-               name_call(first.process, first.site, NULL).text, process_name(second.process).text,
-               name_call(second.process, second.site, NULL).text);
+    struct phrase own = describe_call(step->process, step->site), text = {""};
+    if (step->taken.option == UNDECIDED || step->taken.process < 0) {
+        APPEND(text.text, "%s comes %s", own.text,
+               is_reversed ? "at once" : "only after all that the other ranks can do without it");
+        return text;
+    }
+    struct phrase rival = describe_call(step->taken.process, step->taken.site);
+    APPEND(text.text, "%s comes before %s", (is_reversed ? own : rival).text,
+           (is_reversed ? rival : own).text);
     return text;
 }
 
@@ -131,10 +135,16 @@ static void add_reason(struct reasons *reasons, const char *text, const char *wh
         reasons->left_out++;
         return;
     }
-    char *reason = reasons->at[reasons->count++];
-    append_text(reason, sizeof reasons->at[0], "%s", text);
+    struct phrase suffix = {""};
     if (who)
-        append_text(reason, sizeof reasons->at[0], " (%s%s)", strchr(who, '\'') ? "" : "on ", who);
+        APPEND(suffix.text, " (%s%s)", strchr(who, '\'') ? "" : "on ", who);
+    char *reason = reasons->at[reasons->count];
+    snprintf(reason, sizeof reasons->at[0], "%s%s", text, suffix.text);
+    /* An access that is put off again and again may let the same line pass each time. */
+    if (reasons->count && strncmp(reasons->at[reasons->count - 1], reason, strlen(reason)) == 0)
+        APPEND(reasons->at[reasons->count - 1], ", and again");
+    else
+        reasons->count++;
 }
 
 void find_reasons(struct reasons *reasons, bool is_reversed)
@@ -144,6 +154,9 @@ void find_reasons(struct reasons *reasons, bool is_reversed)
     *reasons = (struct reasons){0};
     for (int i = 0; i < run->departure_count && departures[i].step <= run->step_count; i++) {
         const struct search_step *step = step_at(departures[i].step);
+        /* It only ends the failures that an earlier departure has begun, and counts. */
+        if (step->kind == CHOICE_POLL && departures[i].pick > 0 && step->first.option == MISS)
+            continue;
         struct option_source taken = is_reversed ? step->first : step->taken;
         struct option_source passed = is_reversed ? step->taken : step->first;
         struct phrase text = step->kind == CHOICE_SENDER    ? tell_sender(step, taken, passed)

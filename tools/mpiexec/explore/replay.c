@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct plan *plan;
 
@@ -44,7 +45,7 @@ char *replay_prepare(void)
         return format_string("--record: %s is no file of choices, and would be overwritten; give "
                              "another name, as in --record run.choices",
                              options.record);
-    if (options.record && !(record_file = fopen(options.record, "we")))
+    if (options.record && !(record_file = fopen(options.record, "ae")))
         return format_string("--record: cannot write %s: %s", options.record, strerror(errno));
     return NULL;
 }
@@ -126,11 +127,16 @@ static void tell_departure(int line, char *what)
                                    options.replay, line, what);
     if (!fail_job(EXIT_LAUNCHER, "%s", sentence))
         fprintf(closing_words(), "mpiexec: %s\n", sentence);
+    bool is_renamed = strcmp(name_in(program).text, name_in(recording.program).text) != 0;
     if (strcmp(program, recording.program) != 0)
-        fprintf(
-            closing_words(),
-            "\n  The file belongs to another program: it was recorded with %s, and this is %s.\n",
-            recording.program, program);
+        fprintf(closing_words(),
+                "\n  The file belongs to %s: it was recorded with %s, and this is %s.\n",
+                is_renamed ? "another program" : "another command", recording.program, program);
+    else if (recording.status)
+        fputs("\n  The recorded run had failed. If you have mended the program since, that order "
+              "may be gone:\n"
+              "  run it with --explore again.\n",
+              closing_words());
     else
         fputs("\n  The program or its input may have changed, or the file may have been edited.\n"
               "  A program also departs if it goes by the clock, or calls MPI from several "
@@ -178,10 +184,14 @@ static bool tell_unmet(bool only_begun)
             reports = NULL;
             ending.decided = false;
             const struct recorded_choice *wanted = recorded_at(rank, i);
+            const char *cause = decision->kind == CHOICE_SENDER   ? "no such message comes"
+                                : decision->kind == CHOICE_ACCESS ? "that ticket's turn never comes"
+                                                                  : "that does not come about";
             tell_departure(wanted->line,
-                           format_string(i < script->begun ? "rank %d cannot do as \"%s\" says"
-                                                           : "rank %d never gets to \"%s\"",
-                                         rank, wanted->text));
+                           i < script->begun
+                               ? format_string("rank %d cannot do as \"%s\" says, since %s", rank,
+                                               wanted->text, cause)
+                               : format_string("rank %d never gets to \"%s\"", rank, wanted->text));
             return true;
         }
     }
@@ -246,8 +256,11 @@ void replay_conclude(void)
 
 void record_write(void)
 {
-    if (!record_file)
+    /* It was opened for appending, so that a program's mistyped name costs no earlier record. */
+    if (!record_file || ending.status == EXIT_NOT_FOUND || ending.status == EXIT_CANNOT_RUN)
         return;
+    if (ftruncate(fileno(record_file), 0) && errno != EINVAL)
+        die("--record: cannot empty %s: %s", options.record, strerror(errno));
     choices_write(record_file);
     if (ferror(record_file) | fclose(record_file)) {
         fprintf(stderr, "mpiexec: --record: cannot write %s: %s\n", options.record,

@@ -19,10 +19,9 @@ static void note_surprise(uint32_t step)
     if (search->surprise[0])
         return;
     if (step && step <= plan->exploration.step_count) {
-        APPEND(search->surprise, "by ");
-        describe_step(step, search->surprise, sizeof search->surprise);
-        APPEND(search->surprise, ", the ranks had made other calls than in an earlier run with the "
-                                 "same choices");
+        APPEND(search->surprise,
+               "by %s, the ranks had made other calls than in an earlier run with the same choices",
+               describe_call(step_at(step)->process, step_at(step)->site).text);
     } else {
         APPEND(search->surprise, "the ranks made other calls in two runs with the same choices");
     }
@@ -46,23 +45,35 @@ static bool check_repetition(void)
     return !step;
 }
 
-/* False if the search has to start again. */
-static bool keep_lessons(void)
+/* A new site has other steps, so the orders found so far no longer fit. */
+static bool starts_again(void)
+{
+    const struct exploration *run = &plan->exploration;
+    if (run->has_new_site) {
+        memcpy(search->noted_sites, run->noted_sites, sizeof run->noted_sites);
+        orders_restart();
+        search->orders[0] = search->orders[1] = 0;
+    }
+    return run->has_new_site;
+}
+
+static void keep_lessons(void)
 {
     const struct exploration *run = &plan->exploration;
     search->longest_ns = MAX(search->longest_ns, now_ns() - search->began_ns);
     search->longest_loop = run->longest_loop;
-    search->blind_spots |= load_acquire(&run->blind_spots);
-    if (load_acquire32(&job_note()->has_given_up) && !search->slow_rank[0]) {
-        search->blind_spots |= 1 << BLIND_SLOW_RANK;
-        APPEND(search->slow_rank, "%s", process_name(run->slow_process).text);
+    for (int spot = 0; spot < BLIND_SPOTS; spot++) {
+        struct option_source call = run->blind_spots[spot];
+        if (call.site && !search->blind_spots[spot][0])
+            APPEND(search->blind_spots[spot], "%s",
+                   (spot == BLIND_SLOW_RANK ? process_name(call.process)
+                                            : describe_call(call.process, call.site))
+                       .text);
     }
-    memcpy(search->cancelled_sites, run->cancelled_sites, sizeof run->cancelled_sites);
-    if (run->has_new_site) {
-        orders_restart();
-        search->orders[0] = search->orders[1] = 0;
-    }
-    return !run->has_new_site;
+    if (run->waiting_loop.site && !search->waiting_loop[0])
+        APPEND(search->waiting_loop, "%s was still trying after %d times",
+               describe_call(run->waiting_loop.process, run->waiting_loop.site).text,
+               run->waiting_loop.option);
 }
 
 static void compare_warnings(void)
@@ -130,7 +141,7 @@ static void note_failure(void)
     search->longest_ns = now_ns() - search->began_ns;
     search->wants_a_pass =
         search->runs == 1 && !was_interrupted() && search->longest_ns < 3 * SECOND_NS;
-    if (search->wants_a_pass)
+    if (search->wants_a_pass && !starts_again())
         order_expand(search->order);
 }
 
@@ -141,13 +152,15 @@ void judge_run(void)
         search->names_a_pass = !search->wants_a_pass && plan->exploration.departure_count > 1;
         if (!search->wants_a_pass)
             find_reasons(&search->failure, !search->names_a_pass);
-        else if (!was_interrupted() && !order_first_surprise(search->order))
+        else if (!was_interrupted() && !order_first_surprise(search->order) && !starts_again())
             order_expand(search->order);
         return;
     }
     /* A run is to blame for the job's end only if it has taken far longer than the others. */
+    bool is_delayed = load_acquire(&plan->exploration.delays) ||
+                      (plan->exploration.tests_a_loop && !plan->exploration.is_duplicate);
     if (was_interrupted() && search->first &&
-        now_ns() - search->began_ns < 3 * search->longest_ns + SECOND_NS) {
+        (is_delayed || now_ns() - search->began_ns < 3 * search->longest_ns + SECOND_NS)) {
         search->is_cut_off = true;
         return;
     }
@@ -161,7 +174,8 @@ void judge_run(void)
         outputs_keep_as_first();
     }
     compare_warnings();
-    if (!keep_lessons())
+    keep_lessons();
+    if (starts_again())
         return;
     bool is_as_planned = check_repetition();
     if (is_as_planned && search->purpose == TO_SEARCH)

@@ -2,6 +2,7 @@
 #ifndef CHALK_MPIEXEC_EXPLORE_SEARCH_H
 #define CHALK_MPIEXEC_EXPLORE_SEARCH_H
 
+#include "instruments/report/records.h"
 #include "tools/mpiexec/explore/orders.h"
 #include "tools/mpiexec/explore/outputs.h"
 
@@ -31,11 +32,12 @@ struct search {
 
     int runs, orders[2]; /* different ones; with buffering and without */
     int extra_runs;
-    uint64_t longest_ns, blind_spots;
+    uint64_t longest_ns;
     uint32_t longest_loop;
-    uint64_t cancelled_sites[LENGTH(((struct exploration *)0)->cancelled_sites)];
-    char slow_rank[256];
-    bool is_cut_off; /* by the time limit */
+    uint64_t noted_sites[NOTED_SITES];
+    char blind_spots[BLIND_SPOTS][256]; /* where each has occurred, or "" */
+    char waiting_loop[400];             /* the first, or "" */
+    bool is_cut_off;                    /* by the time limit */
     int signal;
 
     /* The first run and the failing one stay, until the parent has one of them shown. */
@@ -68,7 +70,9 @@ void judge_run(void);
 
 /* reasons.c: of this run. Reversed, they say what the plain order does instead. */
 void find_reasons(struct reasons *reasons, bool is_reversed);
-void describe_step(uint32_t number, char *text, size_t capacity);
+
+/* "rank 0's MPI_Test at sum.c:21". */
+struct phrase describe_call(int process, call_site site);
 
 /* summary.c: for the run that is shown. */
 void summary_conclude(void);

@@ -18,8 +18,11 @@ static const char *saved_as; /* the failing run's file, or null */
 
 static bool is_complete(void)
 {
+    for (int spot = 0; spot < BLIND_SPOTS; spot++)
+        if (search->blind_spots[spot][0])
+            return false;
     return !search->failed && !orders_peek() && !orders_were_dropped() && !search->is_cut_off &&
-           !search->signal && !search->blind_spots && !search->surprise[0];
+           !search->signal && !search->surprise[0];
 }
 
 static const char *plural(int count)
@@ -140,24 +143,25 @@ static void warn_of_output(void)
 
 static void tell_blind_spots(FILE *file)
 {
-    static const char *const spots[BLIND_SPOTS] = {
-        [BLIND_THREADS] = "Several threads of a rank call MPI, and their order is not varied.",
-        [BLIND_CANCEL] =
-            "Whether a cancellation succeeds is not varied for sends, or at over 16 places.",
-        [BLIND_SHARED_POINTER] = "The order at a shared file pointer is not varied.",
-        [BLIND_PORT] = "The order of the clients at a port is not varied.",
-        [BLIND_LONG_RUN] = "A run has more choices than the search can follow.",
-        [BLIND_STUBBORN_POLL] =
-            "A loop communicates between its polls, so each poll that fails makes "
-            "another order. The search has stopped at 32 in a row."};
+    static const char *const spots[BLIND_SPOTS][2] = {
+        [BLIND_THREADS] = {"The order of a rank's threads is not varied, and a second one makes",
+                           ""},
+        [BLIND_CANCEL] = {"Whether a send can be cancelled is not varied, as at", ""},
+        [BLIND_MANY_SITES] =
+            {"There are too many lines with cancelled receives or short loops to vary", ""},
+        [BLIND_SHARED_POINTER] = {"The order at a shared file pointer is not varied, as for", ""},
+        [BLIND_PORT] = {"The order of the clients at a port is not varied, as for", ""},
+        [BLIND_LONG_RUN] = {"A run has more choices than the search can follow, by", ""},
+        [BLIND_STUBBORN_POLL] = {"The loop of",
+                                 " communicates, so each poll that fails makes another order. The "
+                                 "search has stopped at 32 in a row"},
+        [BLIND_SLOW_RANK] = {
+            "A choice has waited 10 s for",
+            ", which was outside MPI. From then on, the search has not waited for slow ranks"}};
     for (int spot = 0; spot < BLIND_SPOTS; spot++)
-        if (search->blind_spots & 1U << spot && spots[spot])
-            fprintf(file, "  %s\n", spots[spot]);
-    if (search->slow_rank[0])
-        fprintf(file,
-                "  A choice has waited %d s for %s, which was outside MPI. From then on, the "
-                "search has not waited for slow ranks.\n",
-                EXPLORE_PATIENCE_S, search->slow_rank);
+        if (search->blind_spots[spot][0])
+            fprintf(file, "  %s %s%s.\n", spots[spot][0], search->blind_spots[spot],
+                    spots[spot][1]);
 }
 
 static void tell_count(FILE *file)
@@ -171,11 +175,13 @@ static void tell_count(FILE *file)
     else
         fprintf(file, "mpiexec: --explore: tried %d order%s, and none fails, but there may be more",
                 count, plural(count));
-    if (search->runs != count)
-        fprintf(file, "%s%d run%s%s", is_complete() ? "; " : " (", search->runs,
-                plural(search->runs), is_complete() ? "" : ")");
     fputs(is_complete() ? ")\n" : "\n", file);
-
+    if (search->runs != count && !search->surprise[0])
+        fprintf(file, "  That took %d run%s, since some came to the same as others.\n",
+                search->runs, plural(search->runs));
+    if (search->waiting_loop[0])
+        fprintf(file, "  A loop that does not give up counts as a wait: %s.\n",
+                search->waiting_loop);
     if (search->signal)
         fprintf(file, "  The search was ended by signal %d (%s).\n", search->signal,
                 strsignal(search->signal));

@@ -130,6 +130,9 @@ struct refusal command_prepare(struct command *command, const struct program *pr
     /* The library does the same for C's stdout: a crash must not lose what was printed before. */
     if (!getenv("PYTHONUNBUFFERED"))
         words_add(&command->environment, "PYTHONUNBUFFERED=1");
+    /* Or the order in a set of strings would differ from run to run. */
+    if ((options.explore || options.record || options.replay) && !getenv("PYTHONHASHSEED"))
+        words_add(&command->environment, "PYTHONHASHSEED=0");
     /* For a program that sets no value, the first that does decides, as with Open MPI. */
     for (int i = options.program_count - 1; i >= 0; i--)
         assign_all(&command->environment, &options.programs[i].exports);

@@ -112,6 +112,12 @@ static char *take_seed(char *const *values)
     return format_string("\"%s\" is not a whole number from 0 to %lld", values[0], LLONG_MAX);
 }
 
+static char *take_choices_file(char *const *values)
+{
+    return values[0][0] == '-' ? format_string("a file's name must follow, and not %s", values[0])
+                               : NULL;
+}
+
 static char *take_max_runs(char *const *values)
 {
     return parse_integer(values[0], 1, INT_MAX, &options.max_runs)
@@ -233,8 +239,9 @@ const struct option option_table[] = {
     {"max-runs", "COUNT", "stop --explore after so many runs (default: 10000)",
      .take = take_max_runs, .is_for_search = true},
     {"record", "FILE", "save the run's choices, such as what each wildcard has matched",
-     .text = &options.record, .is_for_search = true},
-    {"replay", "FILE", "make the choices that --record has saved", .text = &options.replay},
+     .text = &options.record, .take = take_choices_file, .is_for_search = true},
+    {"replay", "FILE", "make the choices that --record has saved", .text = &options.replay,
+     .take = take_choices_file},
     {"report", "FILE", "also write what went wrong as JSON", .text = &options.report,
      .is_for_search = true},
     {"trace", "FILE", "write a timeline: FILE.html for a browser, or FILE.json for Perfetto",

@@ -29,7 +29,6 @@
 #define ANSWER_MS 20
 #define LOOKS_PER_RECOUNT 4
 #define REPORTS_PRINTED 10
-#define VAIN_POLLS_END_NS UINT64_C(8000000000)
 
 static const char *speaker = "mpiexec";
 static uint64_t closed_ns = UINT64_MAX;

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 /* A search cannot go on past such a job, and its replay ends alike. */
+#define VAIN_POLLS_END_NS UINT64_C(8000000000)
 bool vain_polls_end_job(void);
 
 /* For each tick. True once that has lasted so long, and every rank has given its statement. */
