@@ -138,7 +138,7 @@ void gate_lock(struct window *window, int target, int mode)
         .mode = mode,
         .contender = {&note->latest_lock, 0, 1,
                       .effect = is_exclusive ? EFFECT_WRITE : EFFECT_READ}};
-    prepare(&lock, window, target, 0);
+    prepare(&lock, window, target, (uint64_t)mode);
     store_release8(&window->pairs[target].access, ACCESS_AWAITS_LOCK);
     await_order(&lock);
     lock_acquire(window, target, mode);
@@ -165,9 +165,12 @@ static void conclude_epoch(const struct window *window, int target, bool is_excl
         struct held_lock *held = CONTAINER_OF(link, struct held_lock, link);
         if (held->window != window || held->target != target)
             continue;
-        conflicts_conclude(held->key, held->step,
-                           held->changes != changes ||
-                               held->contents != contents_of_target(window, target));
+        bool has_changed =
+            held->changes != changes || held->contents != contents_of_target(window, target);
+        /* It has found what it found the last time, and has done something else all the same. */
+        if (has_changed && step_at(held->step)->spins && plan->exploration.tests_a_loop)
+            note_site(step_at(held->step)->site);
+        conflicts_conclude(held->key, held->step, has_changed);
         list_remove(link);
         free(held);
         return;

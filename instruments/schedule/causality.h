@@ -29,7 +29,7 @@ void step_follows(uint32_t step, past_id past);
 /* In a message of the unexpected queue, and in a request. */
 struct gate_note {
     uint64_t past : 19;
-    uint64_t since : 19;    /* the step in which it arrived, or was completed */
+    uint64_t since : 19; /* the step in which it arrived, or was completed */
     /* A message's number among its sender's to this process. Of a request: the first step that has
      * gone on without it, or 0. */
     uint64_t mark : 19;

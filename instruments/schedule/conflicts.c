@@ -41,6 +41,21 @@ static uint32_t first_change(const struct contender *contender, uint32_t after)
     return first;
 }
 
+static bool is_vain_spin(uint32_t number)
+{
+    return step_at(number)->spins && !step_at(number)->has_changed;
+}
+
+/* From `number` back, the latest step that makes another option of the one that was deferred; or 0.
+ * A spin does not, or there would be an order for every number of them. */
+static uint32_t renewal(uint32_t number, uint32_t deferred, struct contender contender)
+{
+    contender.effect = step_at(deferred)->effect == EFFECT_READ ? EFFECT_READ : contender.effect;
+    while ((number = conflict_from(number, deferred, &contender)) && is_vain_spin(number))
+        number = step_at(number)->previous;
+    return number;
+}
+
 void conflicts_look(const struct contender *contender, struct choice *choice,
                     struct candidate *candidate)
 {
@@ -48,10 +63,8 @@ void conflicts_look(const struct contender *contender, struct choice *choice,
     choice->is_vain = tries->count && !first_change(contender, tries->step);
     if (!choice->step || choice->deferral == DEFER_TO_LAST)
         return;
-    struct contender deferred = *contender;
-    deferred.effect = choice->deferral == DEFER_READ ? EFFECT_READ : contender->effect;
     candidate->renewed =
-        conflict_from((uint32_t)load_acquire(contender->latest), choice->step, &deferred);
+        renewal((uint32_t)load_acquire(contender->latest), choice->step, *contender);
     if (candidate->renewed) {
         candidate->source.process = step_at(candidate->renewed)->process;
         candidate->source.site = step_at(candidate->renewed)->site;
@@ -75,7 +88,7 @@ static bool has_renewed(uint32_t rival, uint32_t step, const struct contender *c
 {
     while (step > rival)
         step = step_at(step)->deferred_at;
-    return step && !conflict_from(step_at(rival)->previous, step, contender);
+    return step && !renewal(step_at(rival)->previous, step, *contender);
 }
 
 void conflicts_settle(const struct contender *contender, const struct choice *choice,
@@ -104,7 +117,7 @@ void conflicts_settle(const struct contender *contender, const struct choice *ch
         /* The order in which this one goes first is the one that it was deferred from. Any other
          * that could renew it conflicts with a covering rival too, and speaks for itself. */
         bool is_tried = covers && has_renewed(number, choice->step, contender);
-        if (!is_known && !is_tried && number > futile && !(rival->spins && !rival->has_changed))
+        if (!is_known && !is_tried && number > futile && !is_vain_spin(number))
             step_could_defer(number);
         past = past_join(past, rival->past);
         plan->exploration.outcome +=

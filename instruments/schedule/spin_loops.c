@@ -11,10 +11,21 @@
 /* From here on the rank is slowed, or one that is stuck would fill the steps and its journal. */
 #define HASTY_TRIES 100000
 
-static void count_spin(void)
+static bool is_synchronization(call_site site)
+{
+    enum call_id id = site_base_id(site);
+    return id == CALL_ID_WIN_SYNC || id == CALL_ID_WIN_FLUSH || id == CALL_ID_WIN_FLUSH_ALL ||
+           id == CALL_ID_WIN_FLUSH_LOCAL || id == CALL_ID_WIN_FLUSH_LOCAL_ALL ||
+           id == CALL_ID_WIN_UNLOCK || id == CALL_ID_WIN_UNLOCK_ALL;
+}
+
+static void count_spin(const struct vain_try *entry)
 {
     struct exploration *exploration = &plan->exploration;
-    exploration->spinner = (struct option_source){(int)streak.repeats, self->index, current_site()};
+    struct option_source *spinner = &exploration->spinner;
+    /* The loop's access says more than its flush. */
+    if (!is_synchronization(entry->site) || !spinner->site || is_synchronization(spinner->site))
+        *spinner = (struct option_source){(int)entry->count, self->index, entry->site};
     fetch_add(&exploration->spins, 1);
     if (streak.repeats > HASTY_TRIES)
         usleep(200);
@@ -26,7 +37,7 @@ void spin_note_try(uint64_t key, uint32_t step)
     entry->step = step;
     streak_lengthen(entry);
     if (entry->count > 1)
-        count_spin();
+        count_spin(entry);
 }
 
 static void look_again(uint64_t key)
@@ -35,7 +46,7 @@ static void look_again(uint64_t key)
     streak_lengthen(entry);
     if (entry->count <= TRIES_BEFORE_A_PAUSE)
         return;
-    count_spin();
+    count_spin(entry);
     pause_for_others(never, NULL);
 }
 
@@ -64,11 +75,7 @@ void spin_loop_gives_up(void)
 
 static void call_ends(struct call *call, int error)
 {
-    enum call_id id = site_base_id(call->site);
-    if (!error &&
-        (id == CALL_ID_WIN_SYNC || id == CALL_ID_WIN_FLUSH || id == CALL_ID_WIN_FLUSH_ALL ||
-         id == CALL_ID_WIN_FLUSH_LOCAL || id == CALL_ID_WIN_FLUSH_LOCAL_ALL ||
-         id == CALL_ID_WIN_UNLOCK || id == CALL_ID_WIN_UNLOCK_ALL))
+    if (!error && is_synchronization(call->site))
         look_again(site_key(call->site));
 }
 

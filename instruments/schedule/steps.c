@@ -174,6 +174,7 @@ static void defer(struct choice *choice, const struct candidate *options, int co
     for (int i = 0; i < count; i++)
         choice->excluded[options[i].source.option - MISS] = true;
     choice->deferral = pick;
+    step_at(choice->step)->effect = pick == DEFER_READ ? EFFECT_READ : EFFECT_WRITE;
     if (pick == DEFER_TO_LAST) {
         exploration->tests_a_loop = true;
         steps_are_not_new_after(choice->step);

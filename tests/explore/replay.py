@@ -7,7 +7,8 @@ from pathlib import Path
 
 from searching import DEADLOCK, REFUSED, SOURCES, build, mpiexec
 
-build("orders.c")
+for source in ("orders.c", "polling.c", "windows.c"):
+    build(source)
 
 
 def repeats():
@@ -21,11 +22,14 @@ def repeats():
             for instrument in ("", "--check", "--trace run.html"):
                 again = mpiexec(f"--replay run {instrument} ./seeded {way}", 0)
                 assert again.stdout == recorded and "--replay" not in again.stderr, (way, options)
-    for way in ("locks", "atomics", "spin_lock", "round_robin", "waitsome", "iprobe"):
+    for ranks, way in [(7, "windows locks"), (7, "windows atomics"), (7, "windows spin_lock"),
+                       (7, "polling round_robin"), (7, "polling waitsome"), (7, "polling iprobe"),
+                       (7, "polling consensus"), (2, "polling cancel_after_test"),
+                       (2, "polling partitions"), (3, "windows retry"), (2, "orders spawned")]:
         for _ in range(3):
-            recorded = mpiexec(f"--record run -n 7 ./orders {way}", 0).seen
+            recorded = mpiexec(f"--record run -n {ranks} ./{way}", 0).seen
             for instrument in ("", "--check"):
-                assert mpiexec(f"--replay run {instrument} ./orders {way}", 0).seen == recorded, way
+                assert mpiexec(f"--replay run {instrument} ./{way}", 0).seen == recorded, way
 
     # Buffering is the recorded run's, whatever the replay's options ask for.
     mpiexec("--record run -n 2 ./orders unsafe", 0)
@@ -58,7 +62,8 @@ def replay(text, status, *patterns, program="./orders gather"):
 
 def files():
     for text in (VERSION_1, VERSION_1.replace("\n", "\r\n"), "\ufeff" + VERSION_1.upper(),
-                 VERSION_1.replace("\n", " \t\n\n# a remark\n"), VERSION_1.rstrip()):
+                 VERSION_1.replace("\n", " \t\n\n# a remark\n"), VERSION_1.rstrip(),
+                 VERSION_1.replace("sender 3", "sender 3  # a remark")):
         assert replay(text.replace("./ORDERS", "./orders"), 0).seen == ["312"]
 
     for old, new, pattern in [
@@ -75,21 +80,24 @@ def files():
             ("rank 2\n", "", "run:11: rank 2 should come next"),
             ("rank 3\n", "", "run:12: rank 3 is missing"),
             ("end\n", "", "run:12: the file is cut off"),
+            (VERSION_1[VERSION_1.index("nder 2"):], "", "run:9: the file is cut off"),
             ("end\n", "end\nend\n", "run:14: nothing may follow")]:
         assert not replay(VERSION_1.replace(old, new), REFUSED, pattern).seen
 
     for old, new, pattern in [
             ("sender 1", "sender 3", 'line 8: rank 0 cannot do as "MPI_Recv sender 3" says'),
             ("sender 1", "sender 9", "line 8: rank 0 cannot do as"),
-            ("  MPI_Recv sender 2\n", "", r"line 8: rank 0 calls MPI_Recv at orders.c:\d+, but .* no more"),
+            ("  MPI_Recv sender 2\n", "",
+             r"line 8: rank 0 calls MPI_Recv at ways.h:\d+, but .* no more"),
             ("rank 2\n", "rank 2\nMPI_Test succeeds\n", "line 12: rank 2 never gets to"),
-            ("sender 3", "sender 3 at other.c:5", "line 7: rank 0 makes its choice at orders.c")]:
+            ("sender 3", "sender 3 at other.c:5", "line 7: rank 0 makes its choice at ways.h")]:
         assert "deadlock" not in replay(VERSION_1.replace(old, new), REFUSED, pattern).stderr
     replay(VERSION_1, REFUSED, "run:3: that run had 4 ranks, but this job has 3",
            program="-n 3 ./orders gather")
     replay(VERSION_1, REFUSED, 'line 7: rank 0 calls MPI_Waitany .* has "MPI_Recv sender 3"',
-           "recorded with ./orders gather, and this is ./orders waitany", program="./orders waitany")
-    replay(VERSION_1.replace("sender 3", "sender 3 at orders.c:1"), 0, "the program has changed")
+           "recorded with ./orders gather, and this is ./polling waitany",
+           program="./polling waitany")
+    replay(VERSION_1.replace("sender 3", "sender 3 at ways.h:1"), 0, "the program has changed")
     cut_short = VERSION_1.replace("status 0", "status 1").replace("  MPI_Recv sender 2\n", "")
     assert replay(cut_short, 0, "from there on, .* plain order").seen == ["312"]
 
@@ -97,11 +105,15 @@ def files():
     mpiexec("--record run -n 3 ./orders gather", 0)
     assert not mpiexec("--replay run ./renamed gather", 0).stderr
 
+    kept = Path("run").read_text()
+    mpiexec("--record run ./mistyped", 127)
+    assert Path("run").read_text() == kept
     mpiexec("--record renamed gather", REFUSED, "renamed is no file of choices")
     assert Path("renamed").read_bytes() == Path("orders").read_bytes()
     for options, pattern in [("--replay absent", "cannot open absent"),
                              ("--record no/folder", "cannot write no/folder"),
                              ("--record run --replay run", "a file of its own"),
+                             ("--record", "a file's name must follow"),
                              ("--max-runs 5", "needs that too"),
                              ("--explore --max-runs 0", "not a number from 1"),
                              ("--explore --replay run", "cannot go with --replay"),
