@@ -31,8 +31,10 @@ COMPILERS = {".c": [BIN + "mpicc", *C_FLAGS], ".cpp": [BIN + "mpicxx", *C_FLAGS]
 INTERPRETERS = {".sh": ["bash"], ".py": [sys.executable, "-B"]}
 MODES: dict[str, list[str]] = {
     "plain": [], "cells": [], "check": ["--check", "--strict"], "simulate": ["--simulate"],
-    "network": ["--network", "2us,1GB/s", "--ranks-per-node", "2"]}
-SWITCHES = ("threads", "long", "erroneous", "unsimulated", "exercise", "standard_abi", "mpich")
+    "network": ["--network", "2us,1GB/s", "--ranks-per-node", "2"],
+    "explore": ["--explore", "--max-runs", "2"]}
+SWITCHES = ("threads", "long", "erroneous", "unsimulated", "unexplored", "exercise",
+            "standard_abi", "mpich")
 SETTINGS = ("status", "limit", "needs", "flags")
 
 
@@ -148,7 +150,9 @@ def run_test(test: Test, ranks: str, mode: str) -> tuple[Optional[int], str]:
 def runs_in(mode: str, test: Test, ranks: str) -> bool:
     if MODES[mode] and ("erroneous" in test.options or ranks == "-"):
         return False
-    if mode in ("simulate", "network") and "unsimulated" in test.options:
+    if mode in ("simulate", "network", "explore") and "unsimulated" in test.options:
+        return False
+    if mode == "explore" and "unexplored" in test.options:
         return False
     return mode == "plain" or not test.is_script
 

@@ -17,6 +17,7 @@ struct buffered_send {
     struct send_buffer *attached;
     struct request *flush;
     struct transfer send;
+    struct context context; /* a collective's lasts only as long as its round */
     char copy[];
 };
 
@@ -110,6 +111,7 @@ static bool start_copy(struct send_buffer *attached, const struct buffer *buffer
     struct buffered_send *entry = malloc(sizeof *entry + bytes);
     if (!entry)
         return false;
+    entry->context = *context;
     entry->attached = attached;
     entry->flush = NULL;
     attached->used += bytes;
@@ -118,7 +120,7 @@ static bool start_copy(struct send_buffer *attached, const struct buffer *buffer
 
     buffer_pack(buffer, 0, bytes, entry->copy);
     struct buffer copy = packed_buffer(entry->copy, bytes);
-    send_start(&entry->send, &copy, dest, tag, context, SEND_BUFFERED);
+    send_start(&entry->send, &copy, dest, tag, &entry->context, SEND_BUFFERED);
     if (entry->send.done)
         release_copy(&entry->send);
     else
