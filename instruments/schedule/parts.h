@@ -28,7 +28,7 @@ struct probe {
 };
 
 struct message *gate_probe(int source, int tag, const struct context *context, bool wait);
-bool probe_has_seen_a_candidate(const struct probe *probe);
+bool probe_has_seen_a_match(const struct probe *probe);
 void probe_watch(const struct probe *probe, uint32_t step);
 
 /* requests.c */

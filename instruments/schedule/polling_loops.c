@@ -22,24 +22,32 @@ static bool is_known_to_wait(uint32_t name)
     return false;
 }
 
-/* A loop that sleeps or works gets fewer tries. It gets them only once, wherever it stands. */
+/* A loop that sleeps or works gets fewer tries, and so does one at a line that has waited before.
+ */
+static bool has_tried_enough(uint32_t line)
+{
+    if (plan->exploration.most_misses)
+        return streak.repeats + 1 >= plan->exploration.most_misses;
+    if (is_known_to_wait(line))
+        return streak.repeats >= 128 || streak_has_lasted(1, 0.05);
+    return streak_has_lasted(128, 0.25) || streak_has_lasted(12, 2) || streak_has_lasted(3, 5);
+}
+
 static void look_for_wait(void)
 {
     struct exploration *exploration = &plan->exploration;
     uint32_t name = streak_name(streak.keys), line = (uint32_t)site_key(current_site()) | 1;
-    /* Up to its last departure a run must go as an earlier one did, whatever the clock says. */
-    bool is_free = !departures_remain();
-    bool is_slow = is_free && (streak_has_lasted(128, 0.25) || streak_has_lasted(12, 2) ||
-                               streak_has_lasted(3, 5));
-    if (!streak.round_end) {
+    bool is_second_round = !streak.round_end;
+    if (is_second_round)
         streak.round_end = exploration->step_count;
-        streak.is_a_wait = is_free && (is_known_to_wait(name) || is_known_to_wait(line));
-    }
-    if (!streak.is_a_wait && !is_slow && streak.repeats < WAIT_TRIES)
+    /* Up to its last departure a run must go as an earlier one did, whatever the clock says. */
+    streak.is_a_wait = streak.repeats >= WAIT_TRIES ||
+                       (!departures_remain() &&
+                        ((is_second_round && is_known_to_wait(name)) || has_tried_enough(line)));
+    if (!streak.is_a_wait)
         return;
-    streak.is_a_wait = true;
     exploration->new_waits[0] = name;
-    exploration->new_waits[1] = is_slow ? line : 0;
+    exploration->new_waits[1] = line;
     exploration->waiting_loop =
         (struct option_source){(int)streak.repeats, self->index, current_site()};
     steps_are_not_new_after(streak.round_end);

@@ -90,7 +90,7 @@ static bool is_prompt(struct gate_note note)
 /* The program knows already that it will succeed. */
 static bool is_foregone(const struct poll_choice *poll)
 {
-    return poll->kind == WAIT_PROBE ? probe_has_seen_a_candidate(poll->argument)
+    return poll->kind == WAIT_PROBE ? probe_has_seen_a_match(poll->argument)
                                     : is_for_requests(poll) && requests_would_do(poll, is_seen);
 }
 

@@ -6,6 +6,8 @@
 #include "instruments/simulation/messages.h"
 #include "instruments/simulation/waits.h"
 
+#define MESSAGES_COMPARED 256
+
 struct probe_choice {
     struct choice choice;
     const struct probe *probe;
@@ -24,16 +26,28 @@ static bool has_candidate(void *probe)
     return look(probe);
 }
 
-bool probe_has_seen_a_candidate(const struct probe *probe)
+bool probe_has_seen_a_match(const struct probe *probe)
 {
-    const struct message *message = look(probe);
-    for (int sender = 0; message && !GATE_NOTE(message)->is_seen &&
-                         probe->pattern.source == MPI_ANY_SOURCE && sender < probe->senders;
-         sender++) {
-        const struct message *other = candidate_of(sender, &probe->pattern, NULL);
-        message = other ? other : message;
+    const struct envelope *pattern = &probe->pattern;
+    if (!look(probe))
+        return false;
+    for (int sender = 0; sender < probe->senders; sender++) {
+        const struct message *message =
+            pattern->source == MPI_ANY_SOURCE || pattern->source == sender
+                ? candidate_of(sender, pattern, NULL)
+                : NULL;
+        if (message && GATE_NOTE(message)->is_seen)
+            return true;
     }
-    return message && GATE_NOTE(message)->is_seen;
+    /* With MPI_ANY_TAG, that message may be behind one with another tag. */
+    struct match_entry *entry = NULL;
+    for (int i = 0; pattern->tag == MPI_ANY_TAG && i < MESSAGES_COMPARED &&
+                    (entry = match_next(&unexpected_queue, entry));
+         i++)
+        if (envelopes_match(pattern, &entry->envelope) &&
+            GATE_NOTE(CONTAINER_OF(entry, struct message, entry))->is_seen)
+            return true;
+    return false;
 }
 
 void probe_watch(const struct probe *probe, uint32_t step)

@@ -142,6 +142,7 @@ struct exploration {
     shared_offset departures; /* by rising step */
     int departure_count;
     uint32_t longest_loop; /* in polls, of those that ended by themselves in any run so far */
+    uint32_t most_misses;  /* 0; or the poll of the last departure fails only so often */
 
     shared_offset waits; /* the names of the streaks that have turned out to be waits */
     int wait_count;

@@ -1,6 +1,8 @@
 /* Programs with a known set of orders of their requests and polls, for search.py. */
 #include "ways.h"
 
+#include <sys/stat.h>
+
 /* False on the ranks that only send. */
 static int post(MPI_Request requests[])
 {
@@ -72,6 +74,46 @@ static void slow_retry(void)
 static void slow_wait(void)
 {
     try_up_to(1000000, 10000);
+}
+
+static void counted(void)
+{
+    MPI_Request request;
+    int tries = 0;
+    for (int done = !post(&request); !done; tries += !done)
+        MPI_Test(&request, &done, IGNORE);
+    see(tries < 3 ? tries : 3);
+    printf("%d failed\n", tries);
+}
+
+static void deadline(void)
+{
+    MPI_Request request;
+    int done = 0;
+    if (!post(&request))
+        return;
+    /* The clock is made up, so that the two runs are sure to differ. */
+    struct stat log;
+    for (long left = 200 + (stat("seen", &log) ? 0 : log.st_size); !done && left; left--)
+        MPI_Test(&request, &done, IGNORE);
+    see(done);
+    MPI_Wait(&request, IGNORE);
+}
+
+/* The message that it has found is behind another. */
+static void probed_twice(void)
+{
+    int found;
+    if (rank) {
+        MPI_Request request;
+        MPI_Isend(&rank, 1, MPI_INT, 0, 0, WORLD, &request);
+        send_to(0, 1);
+        MPI_Wait(&request, IGNORE);
+        return;
+    }
+    MPI_Probe(1, 1, WORLD, IGNORE);
+    MPI_Iprobe(1, MPI_ANY_TAG, WORLD, &found, IGNORE);
+    see(found), receive(1, 0), receive(1, 1);
 }
 
 static void iprobe(void)
@@ -181,8 +223,9 @@ static void polls_for_ever(void)
 int main(int argc, char **argv)
 {
     static const struct way ways[] = {
-        WAY(waitany),    WAY(waitsome),  WAY(round_robin),   WAY(retry),  WAY(slow_retry),
-        WAY(slow_wait),  WAY(iprobe),    WAY(cancel),        WAY(chatty), WAY(cancel_after_test),
-        WAY(partitions), WAY(consensus), WAY(polls_for_ever)};
+        WAY(waitany),           WAY(waitsome),   WAY(round_robin), WAY(retry),
+        WAY(slow_retry),        WAY(slow_wait),  WAY(counted),     WAY(deadline),
+        WAY(probed_twice),      WAY(iprobe),     WAY(cancel),      WAY(chatty),
+        WAY(cancel_after_test), WAY(partitions), WAY(consensus),   WAY(polls_for_ever)};
     return run_way(argc, argv, ways);
 }

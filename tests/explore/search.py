@@ -59,6 +59,7 @@ def counts():
     passes("orders probed", 3, {"112", "121", "212", "221"}, 8)
     passes("polling waitany", 4, orders("123"), 12)
     passes("polling waitsome", 3, {"120", "1020", "2010"}, 6)
+    passes("polling probed_twice", 2, {"1"}, 2)
     passes("orders reduced", 4, {"1", "2"}, 3)
     passes("orders spawned", 2, {"11", "12", "21", "22"}, 8)
     passes("polling partitions", 2, {"000", "001", "010", "011", "101", "111"}, 12)
@@ -106,6 +107,11 @@ def failures():
     fails("-n 3 ./windows retry 3", 3, "rank 2's MPI_Accumulate at .* comes only after all")
     fails("-n 2 ./polling cancel_after_test 00", 3, "MPI_Test at .* does not succeed yet")
     fails("-n 2 ./orders spawned 22", 3, "takes .* message")
+    fails("-n 3 ./polling waitsome 120", 3, "MPI_Waitsome at .* already returns .* from rank 1")
+    fails("-n 2 ./windows crossed_locks", DEADLOCK, "when rank 0's MPI_Win_lock .* before rank 1's")
+    assert "clock" not in mpiexec("--explore -n 2 ./polling counted 3", 3, "fails 3 times").stderr
+    result = mpiexec("--explore -n 2 ./polling deadline 0", 3, "That loop goes by the clock")
+    assert not result.report["exploration"]["repeats"]
     fails("-n 2 ./polling cancel 1", 3, "has not got rank 1's message")
     fails("-n 3 ./windows locks 21", 3, f"rank 2's MPI_Win_lock at {LOCK} comes before rank 1's")
     fails("-n 3 ./windows atomics 1", 3, "rank 2's MPI_Fetch_and_op at .* comes before rank 1's")
@@ -128,6 +134,8 @@ def output():
     assert [finding["kind"] for finding in result.report["findings"]] == ["varying output"]
     mpiexec("--explore --strict --ignore varying-output -n 3 ./orders prints", 0)
 
+    result = mpiexec("--explore -n 2 ./polling counted", 0, 'It is "1 failed" when MPI_Test')
+    assert "clock" not in result.stderr
     result = mpiexec("--explore -n 3 ./orders timed", 0, "output does not repeat itself")
     assert not result.report["warnings"] and result.report["exploration"]["complete"]
     for ranks in (2, 3):

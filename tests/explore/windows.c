@@ -161,10 +161,20 @@ static void look_then_append(void)
     gather();
 }
 
+static void crossed_locks(void)
+{
+    MPI_Win_create(cells, sizeof cells, sizeof(int), MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, window);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1 - rank, 0, window);
+    MPI_Win_unlock(1 - rank, window);
+    MPI_Win_unlock(rank, window);
+    MPI_Win_free(&window);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct way ways[] = {WAY(locks),      WAY(atomics),  WAY(sums),
-                                      WAY(spin_lock),  WAY(retry),    WAY(atomic_flag),
-                                      WAY(plain_flag), WAY(own_flag), WAY(look_then_append)};
+    static const struct way ways[] = {
+        WAY(locks), WAY(crossed_locks), WAY(atomics),    WAY(sums),     WAY(spin_lock),
+        WAY(retry), WAY(atomic_flag),   WAY(plain_flag), WAY(own_flag), WAY(look_then_append)};
     return run_way(argc, argv, ways);
 }

@@ -26,6 +26,8 @@
 #define MOST_SEEKING_RUNS 64
 #define SEEKING_NS (3 * SECOND_NS)
 
+#define MOST_SHORT_MISSES 100
+
 struct search *search;
 
 /* A run's stdout and stderr, which are one file if mpiexec's are. */
@@ -33,7 +35,8 @@ struct capture {
     int files[2];
 };
 
-static int real_files[2]; /* in a run */
+static int real_files[2];   /* in a run */
+static double time_limit_s; /* --timeout, for the whole search; or 0 */
 
 static bool capture_open(struct capture *capture)
 {
@@ -80,6 +83,25 @@ static void show_progress(bool is_over)
                 options.max_runs);
 }
 
+/* An order that is like a failing one may well deadlock too, or hang. */
+static void expect_a_hang(void)
+{
+    options.tick_ms = 15;
+    options.timeout =
+        (double)(now_ns() - options.began_ns + 2 * search->longest_ns + SECOND_NS) / 1e9;
+    options.timeout = time_limit_s > 0 ? MIN(options.timeout, time_limit_s) : options.timeout;
+}
+
+/* The last has no limit, and shows whether the loop gives up after as many polls again. */
+static bool plan_fewer_misses(void)
+{
+    uint32_t most = search->most_misses < 4 ? search->most_misses + 1 : 2 * search->most_misses;
+    search->most_misses = most < MIN(search->misses, MOST_SHORT_MISSES) ? most : 0;
+    search->purpose = TO_SHORTEN;
+    expect_a_hang();
+    return true;
+}
+
 static bool plan_a_pass(void)
 {
     static uint64_t end_ns;
@@ -88,10 +110,7 @@ static bool plan_a_pass(void)
         search->order = orders_take();
     while (search->order && is_unbuffered(search->order));
     search->purpose = TO_FIND_A_PASS;
-    /* That order may well deadlock too, or hang. */
-    options.tick_ms = 15;
-    options.timeout =
-        (double)(now_ns() - options.began_ns + 2 * search->longest_ns + SECOND_NS) / 1e9;
+    expect_a_hang();
     return search->order && search->extra_runs < MOST_SEEKING_RUNS && now_ns() < end_ns;
 }
 
@@ -100,13 +119,15 @@ static bool plan_next_run(void)
 {
     if ((search->signal = reruns_signal) || search->is_cut_off)
         return false;
+    bool is_late = time_limit_s > 0 && (double)(now_ns() - options.began_ns) >= time_limit_s * 1e9;
+    if (search->failed && is_late)
+        return false;
     if (search->failed)
-        return search->wants_a_pass && plan_a_pass();
+        return search->misses > 1 ? plan_fewer_misses() : search->wants_a_pass && plan_a_pass();
     bool is_suspect = search->output == OUTPUT_IS_SUSPECT;
     if (!is_suspect && (!orders_peek() || search->runs >= options.max_runs))
         return false;
-    if (search->first && options.timeout > 0 &&
-        (search->is_cut_off = (double)(now_ns() - options.began_ns) >= options.timeout * 1e9))
+    if (search->first && (search->is_cut_off = is_late))
         return false;
     search->purpose = !is_suspect                          ? TO_SEARCH
                       : search->purpose == TO_REPEAT_FIRST ? TO_REPEAT_OTHER
@@ -115,6 +136,13 @@ static bool plan_next_run(void)
                     : search->purpose == TO_REPEAT_FIRST ? PLAIN_ORDER
                                                          : search->differing_order;
     return true;
+}
+
+/* A run that has stayed in case it is shown; or 0. */
+static void dismiss(pid_t run)
+{
+    if (run && kill(run, SIGKILL) == 0)
+        rerun_collect(run);
 }
 
 static char *show(pid_t run, const struct capture *capture)
@@ -126,8 +154,7 @@ static char *show(pid_t run, const struct capture *capture)
     store_release32(&search->shown, (uint32_t)run);
     futex_wake(&search->shown);
     int wait_status = rerun_collect(run);
-    if (search->first && search->first != run && kill(search->first, SIGKILL) == 0)
-        rerun_collect(search->first);
+    dismiss(search->first == run ? 0 : search->first);
     exit_as(wait_status);
 }
 
@@ -149,12 +176,14 @@ char *explore_fork_runs(void)
         !reruns_prepare(true))
         return format_string("--explore: %s", strerror(errno));
     options.began_ns = now_ns();
+    time_limit_s = options.timeout;
     struct capture kept = {{-1, -1}}, capture;
     while (plan_next_run()) {
         show_progress(false);
         search->extra_runs += search->purpose != TO_SEARCH;
         search->began_ns = now_ns();
         search->has_ended = false;
+        pid_t failed_before = search->failed;
         pid_t run = capture_open(&capture) ? rerun() : -1;
         if (run < 0)
             return format_string("--explore: cannot start a run: %s", strerror(errno));
@@ -163,6 +192,7 @@ char *explore_fork_runs(void)
             return NULL;
         }
         if (run == search->first || run == search->failed) {
+            dismiss(failed_before);
             kept = capture;
             continue;
         }
@@ -185,6 +215,7 @@ void explore_begin_run(void)
     order_plan(search->order);
     run->tables = shared_allocate_or_die(sizeof(struct search_tables));
     run->longest_loop = search->longest_loop;
+    run->most_misses = search->most_misses;
     memcpy(run->noted_sites, search->noted_sites, sizeof run->noted_sites);
     store_release32(&job_note()->has_given_up, search->blind_spots[BLIND_SLOW_RANK][0] != '\0');
 }

@@ -92,6 +92,12 @@ static struct phrase tell_request(const struct search_step *step, struct option_
                                   struct option_source passed)
 {
     struct phrase text = name_call(step->process, step->site, NULL);
+    /* With its lowest index, MPI_Waitsome may return the other request as well. */
+    if (taken.option >= 0 && taken.option < passed.option &&
+        parameter_position(step->site, NAMED_OUTCOUNT) >= 0) {
+        APPEND(text.text, " already returns %s", name_request(step->process, taken).text);
+        return text;
+    }
     if (taken.option >= 0)
         APPEND(text.text, " %sreturns %s", passed.option == MISS ? "also " : "",
                name_request(step->process, taken).text);

@@ -8,6 +8,7 @@
 
 #define SECOND_NS UINT64_C(1000000000)
 #define MOST_REPEATS 16
+#define LAST_STEPS_SUSPECTED 8
 
 static bool was_interrupted(void)
 {
@@ -103,6 +104,8 @@ static void suspect(const struct difference *difference)
 {
     search->output = search->extra_runs < MOST_REPEATS ? OUTPUT_IS_SUSPECT : OUTPUT_IS_UNCLEAR;
     search->differing_order = search->order;
+    search->differs_by_waiting =
+        search->purpose == TO_SEARCH && plan->exploration.waiting_loop.site;
     search->difference = *difference;
     find_reasons(&search->differing, false);
 }
@@ -119,7 +122,8 @@ static void compare_output(void)
             suspect(&found);
     } else if (!outputs_differ(&found)) {
         search->output = OUTPUT_IS_ALIKE;
-    } else if (memcmp(&found.at, &earlier->at, sizeof found.at) != 0) {
+    } else if (search->differs_by_waiting ||
+               memcmp(&found.at, &earlier->at, sizeof found.at) != 0) {
         suspect(&found);
     } else if (strcmp(found.word, earlier->word) == 0) {
         search->output = OUTPUT_DEPENDS;
@@ -128,6 +132,37 @@ static void compare_output(void)
         strcpy(found.first, earlier->other);
         note_variation(&found);
     }
+}
+
+/* How often the last departure has made a poll fail. */
+static uint32_t last_misses(void)
+{
+    const struct exploration *run = &plan->exploration;
+    const struct departure *departures = shared_at(run->departures);
+    return run->departure_count ? step_at(departures[run->departure_count - 1].step)->misses : 0;
+}
+
+static void judge_fewer_misses(void)
+{
+    bool fails_alike = ending.status == search->failed_status && !was_interrupted() &&
+                       !order_first_surprise(search->order);
+    if (search->most_misses && fails_alike) {
+        search->failed = getpid();
+        find_reasons(&search->failure, false);
+    }
+    search->loop_is_timed = !search->most_misses && !was_interrupted() &&
+                            !plan->exploration.waiting_loop.site && last_misses() != search->misses;
+    if (fails_alike || !search->most_misses)
+        search->misses = 0;
+}
+
+/* A rank that never gets its lock has shown no conflict, so any of the last accesses may matter. */
+static void suspect_last_accesses(void)
+{
+    uint32_t count = plan->exploration.step_count;
+    for (uint32_t number = count - MIN(count, LAST_STEPS_SUSPECTED) + 1; number <= count; number++)
+        if (step_at(number)->kind == CHOICE_ACCESS && !step_at(number)->deferrals)
+            step_at(number)->deferrals = 1 << -DEFER;
 }
 
 static void note_failure(void)
@@ -139,14 +174,23 @@ static void note_failure(void)
         note_surprise(order_first_surprise(search->order));
     find_reasons(&search->failure, false);
     search->longest_ns = now_ns() - search->began_ns;
-    search->wants_a_pass =
-        search->runs == 1 && !was_interrupted() && search->longest_ns < 3 * SECOND_NS;
+    search->failed_status = ending.status;
+    if (was_interrupted() || search->longest_ns >= 3 * SECOND_NS)
+        return;
+    search->misses = search->surprise[0] ? 0 : last_misses();
+    search->wants_a_pass = search->runs == 1;
+    if (ending.status == EXIT_DEADLOCK)
+        suspect_last_accesses();
     if (search->wants_a_pass && !starts_again())
         order_expand(search->order);
 }
 
 void judge_run(void)
 {
+    if (search->purpose == TO_SHORTEN) {
+        judge_fewer_misses();
+        return;
+    }
     if (search->purpose == TO_FIND_A_PASS) {
         search->wants_a_pass = ending.status || order_first_surprise(search->order);
         search->names_a_pass = !search->wants_a_pass && plan->exploration.departure_count > 1;

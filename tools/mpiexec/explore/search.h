@@ -14,6 +14,7 @@ enum purpose {
     TO_SEARCH,
     TO_REPEAT_FIRST, /* an output has differed: does the first run's repeat itself? */
     TO_REPEAT_OTHER, /* and does the other? */
+    TO_SHORTEN,      /* an order has failed after many failed polls: do a few suffice? */
     TO_FIND_A_PASS,  /* the plain order has failed: which choice matters? */
 };
 
@@ -45,6 +46,10 @@ struct search {
     atomic32 shown;
     uint64_t first_outcome, first_traffic, first_warnings;
     struct reasons failure;
+    int failed_status;
+    uint32_t misses,
+        most_misses;    /* of its last departure, while it is being shortened; the limit */
+    bool loop_is_timed; /* that loop has given up after another number of polls */
     bool wants_a_pass;
     bool names_a_pass; /* `failure` has the departures of an order that passes */
 
@@ -58,6 +63,7 @@ struct search {
         OUTPUT_IS_UNCLEAR,
     } output;
     order_id differing_order;
+    bool differs_by_waiting; /* a loop was kept waiting in that run, and will not be again */
     struct difference difference,
         variation; /* between two orders; within one, if its line is not 0 */
     struct reasons differing;

@@ -104,6 +104,10 @@ static void tell_failure(void)
     fputc('\n', file);
     if (*reasons && !search->surprise[0] && !search->names_a_pass)
         fprintf(file, "  MPI allows that order. --explore came to it in run %d.\n", search->runs);
+    if (search->loop_is_timed)
+        fputs("  That loop goes by the clock: in another run, it has given up after another number "
+              "of polls.\n  A replay counts polls, so it may go otherwise.\n",
+              file);
     free(reasons);
     tell_replay();
 }
@@ -244,7 +248,8 @@ void summary_write_json(FILE *file)
     fprintf(file,
             ",\n  \"exploration\": {\n    \"runs\": %d,\n    \"complete\": %s,\n    \"repeats\": "
             "%s,\n    \"choices\": [",
-            search->runs, is_complete() ? "true" : "false", search->surprise[0] ? "false" : "true");
+            search->runs, is_complete() ? "true" : "false",
+            search->surprise[0] || search->loop_is_timed ? "false" : "true");
     for (int i = 0; search->failed && !search->names_a_pass && i < search->failure.count; i++) {
         fputs(i ? ", " : "", file);
         json_string(file, search->failure.at[i]);
