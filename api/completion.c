@@ -143,7 +143,7 @@ static bool is_complete(MPI_Request handle)
     return request && request->complete;
 }
 
-static int next_complete(const struct request_set *set, int from)
+static inline int next_complete(const struct request_set *set, int from)
 {
     while (from < set->count && !is_complete(set->handles[from]))
         from++;
@@ -151,12 +151,12 @@ static int next_complete(const struct request_set *set, int from)
 }
 
 /* Of those that are complete, MPI lets a call return any. Both give the count if there is none. */
-static int first_to_return(struct request_set *set, bool some)
+static inline int first_to_return(struct request_set *set, bool some)
 {
     return UNLIKELY(gate) ? gate->pick_request(set, some) : next_complete(set, 0);
 }
 
-static int next_to_return(struct request_set *set, int previous)
+static inline int next_to_return(struct request_set *set, int previous)
 {
     return UNLIKELY(gate) ? gate->pick_another(set, previous) : next_complete(set, previous + 1);
 }

@@ -10,14 +10,14 @@
 #define MAX_FACTORS 31    /* an int has fewer prime factors */
 #define MAX_DIVISORS 1600 /* and at most this many divisors */
 
-struct search {
+struct factor_search {
     int count;
     int divisor_count, divisors[MAX_DIVISORS]; /* ascending */
     int trial[MAX_FACTORS], best[MAX_FACTORS]; /* each descending */
     int best_spread;
 };
 
-static void list_divisors(struct search *search, int product)
+static void list_divisors(struct factor_search *search, int product)
 {
     int count = 0;
     for (int divisor = 1; divisor <= product / divisor; divisor++)
@@ -37,7 +37,7 @@ static bool power_reaches(int base, int exponent, int target)
     return power >= target;
 }
 
-static void consider_trial(struct search *search)
+static void consider_trial(struct factor_search *search)
 {
     int last = search->count - 1, spread = search->trial[0] - search->trial[last];
     while (last > 0 && search->trial[last] == search->best[last])
@@ -50,7 +50,7 @@ static void consider_trial(struct search *search)
 }
 
 /* Tries the ways to fill the trial from `position` on with factors whose product is `rest`. */
-static void extend_trial(struct search *search, int position, int rest)
+static void extend_trial(struct factor_search *search, int position, int rest)
 {
     if (position == search->count) {
         consider_trial(search);
@@ -67,7 +67,7 @@ static void extend_trial(struct search *search, int position, int rest)
 
 void balanced_factors(int product, int count, int *factors)
 {
-    struct search search = {.count = MIN(count, MAX_FACTORS), .best_spread = INT32_MAX};
+    struct factor_search search = {.count = MIN(count, MAX_FACTORS), .best_spread = INT32_MAX};
     list_divisors(&search, product);
     extend_trial(&search, 0, product);
     for (int i = 0; i < count; i++)

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-struct choice {
+struct split_wish {
     uint64_t id;
     int color, key;
 };
@@ -18,7 +18,7 @@ struct choice {
 static int compare_keys(const void *left, const void *right, void *choices)
 {
     int first = *(const int *)left, second = *(const int *)right;
-    const struct choice *all = choices;
+    const struct split_wish *all = choices;
     if (all[first].key != all[second].key)
         return all[first].key < all[second].key ? -1 : 1;
     return first - second;
@@ -26,10 +26,10 @@ static int compare_keys(const void *left, const void *right, void *choices)
 
 /* Learns the choices of the members of `old` through `team`. Gives those of our color as a group,
  * and lowers `*id` to that of its rank 0. */
-static int gather_group(struct team *team, struct group *old, const struct choice *mine,
+static int gather_group(struct team *team, struct group *old, const struct split_wish *mine,
                         struct group **group, uint64_t *id)
 {
-    struct choice *all = allocate(old->size, sizeof *all + sizeof(int));
+    struct split_wish *all = allocate(old->size, sizeof *all + sizeof(int));
     int error = team_allgather(team, mine, sizeof *mine, all);
     if (!error) {
         int *ranks = (int *)(all + old->size), count = 0;
@@ -52,7 +52,7 @@ static int gather_group(struct team *team, struct group *old, const struct choic
 
 int comm_split(struct comm *parent, int color, int key, struct comm **child)
 {
-    struct choice mine = {job_take_context_ids(1), color, key};
+    struct split_wish mine = {job_take_context_ids(1), color, key};
     struct group *group = NULL, *remote = NULL;
     uint64_t id = UINT64_MAX;
     *child = NULL;

@@ -188,11 +188,11 @@ void gate_unlock(struct window *window, int target, int mode)
 
 /* ---- Atomic accesses ---- */
 
-/* The one that this thread is making. */
-static _Thread_local struct {
+/* The one that this thread is making. Thread-local storage is scarce (tools/mpiexec/auditor/). */
+static _Thread_local struct atomic_access {
     struct access_choice access;
     uint64_t operand, expected; /* hashes, since the result may overwrite either */
-} atomic;
+} * atomic;
 
 static bool is_atomic(const struct access *access)
 {
@@ -225,14 +225,14 @@ static uint64_t hash_element(const struct buffer *buffer)
 /* Those that spin locks are made of may have left the target as it was. */
 static bool has_changed(const struct access *access)
 {
-    if (!access->source.type || !action_answers(access->action) || !atomic.operand)
+    if (!access->source.type || !action_answers(access->action) || !atomic->operand)
         return access->source.type;
     uint64_t found = hash_element(&access->result);
     if (access->action == ACTION_COMPARE_AND_SWAP)
-        return found == atomic.expected && found != atomic.operand;
-    return access->op->operation == OP_REPLACE ? found != atomic.operand
+        return found == atomic->expected && found != atomic->operand;
+    return access->op->operation == OP_REPLACE ? found != atomic->operand
            : access->op->operation == OP_SUM
-               ? atomic.operand != hash_bytes((char[16]){0}, buffer_bytes(&access->source))
+               ? atomic->operand != hash_bytes((char[16]){0}, buffer_bytes(&access->source))
                : true;
 }
 
@@ -242,23 +242,25 @@ static void describe(struct window *window, const struct access *access)
     uint64_t from =
         (uint64_t)access->displacement * (uint64_t)part_of(window, access->rank)->disp_unit +
         (uint64_t)lowest;
-    atomic.operand = hash_element(&access->source);
-    atomic.expected =
+    atomic->operand = hash_element(&access->source);
+    atomic->expected =
         access->action == ACTION_COMPARE_AND_SWAP ? hash_bytes(access->expected, access->bytes) : 0;
-    atomic.access = (struct access_choice){
+    atomic->access = (struct access_choice){
         .contender = {&note_at(window, access->rank)->latest_atomic, from, from + (uint64_t)span,
                       .effect = is_atomic(access) ? effect_of(access) : EFFECT_READ}};
-    prepare(&atomic.access, window, access->rank, mix(mix(from, atomic.operand), atomic.expected));
+    prepare(&atomic->access, window, access->rank,
+            mix(mix(from, atomic->operand), atomic->expected));
 }
 
 static void access_begins(struct window *window, struct access *access)
 {
+    atomic = allocate(1, sizeof *atomic);
     describe(window, access);
     if (is_explored() && access->action == ACTION_GET)
-        spin_note_get(atomic.access.contender.key);
+        spin_note_get(atomic->access.contender.key);
     if (!needs_order(window, access))
         return;
-    await_order(&atomic.access);
+    await_order(&atomic->access);
     /* The holder may be another thread of this process, which has let go of the library. */
     while (!compare_swap(&note_at(window, access->rank)->is_busy, false, true)) {
         take_turns();
@@ -266,9 +268,8 @@ static void access_begins(struct window *window, struct access *access)
     }
 }
 
-static void access_ends(struct window *window, struct access *access, int error)
+static void conclude_access(struct window *window, const struct access *access, bool changed)
 {
-    bool changed = !error && has_changed(access);
     changes += changed;
     if (!needs_order(window, access)) {
         if (is_explored() && changed)
@@ -281,10 +282,16 @@ static void access_ends(struct window *window, struct access *access, int error)
     store_release(&note_at(window, access->rank)->is_busy, false);
     if (!is_explored())
         return;
-    struct contender *contender = &atomic.access.contender;
+    struct contender *contender = &atomic->access.contender;
     contender->effect = changed ? contender->effect : EFFECT_READ;
-    conflicts_settle(contender, &atomic.access.choice, 0);
-    conflicts_conclude(contender->key, atomic.access.choice.step, changed);
+    conflicts_settle(contender, &atomic->access.choice, 0);
+    conflicts_conclude(contender->key, atomic->access.choice.step, changed);
+}
+
+static void access_ends(struct window *window, struct access *access, int error)
+{
+    conclude_access(window, access, !error && has_changed(access));
+    free(atomic);
 }
 
 void accesses_start(void)

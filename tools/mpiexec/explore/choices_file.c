@@ -150,7 +150,7 @@ static char *read_heading(const char *text)
 }
 
 /* The lines after the heading, in their order. */
-enum field {
+enum file_field {
     HEADING,
     PROGRAM,
     RANKS,
@@ -160,7 +160,8 @@ enum field {
     AFTER_END
 };
 
-static char *read_field(enum field field, const char *text, int line, struct recording *recording)
+static char *read_field(enum file_field field, const char *text, int line,
+                        struct recording *recording)
 {
     static const char *const forms[] = {[PROGRAM] = "program COMMAND",
                                         [RANKS] = "ranks COUNT",
@@ -223,7 +224,7 @@ char *choices_read(const char *path, struct recording *recording)
 {
     static struct words lines; /* the recording points into them */
     char *problem = text_file_read(path, &lines);
-    enum field field = HEADING;
+    enum file_field field = HEADING;
     for (int line = 1; !problem && line <= lines.count; line++) {
         const char *text = without_blanks(lines.at[line - 1]);
         if (!*text || *text == '#')

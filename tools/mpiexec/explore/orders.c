@@ -8,7 +8,7 @@
 #define QUEUES 256
 #define MOST_WAITS 4096
 
-struct order {
+struct order_node {
     order_id parent;
     struct departure departure;
     uint32_t fingerprint; /* of its step, in the run that has shown it */
@@ -26,10 +26,10 @@ static struct order_tree {
     } queues[QUEUES];
     int wait_count;
     uint32_t waits[MOST_WAITS]; /* the polls whose loops only wait */
-    struct order at[];
+    struct order_node at[];
 } * tree;
 
-static void add(struct order order)
+static void add(struct order_node order)
 {
     /* A deferral may be found late, and is then still due before those with more departures. */
     if (tree->count >= (order.departure.pick < 0 ? 2 * tree->capacity : tree->capacity)) {
@@ -51,15 +51,15 @@ static void add(struct order order)
 void orders_restart(void)
 {
     *tree = (struct order_tree){.capacity = tree->capacity};
-    add((struct order){.rank = 0});
-    add((struct order){.rank = 1});
+    add((struct order_node){.rank = 0});
+    add((struct order_node){.rank = 1});
 }
 
 bool orders_prepare(int most_runs)
 {
     /* Some that are queued turn out not to need a run. */
     uint32_t capacity = (uint32_t)MIN(2 * (int64_t)most_runs + MOST_WAITS, MOST_ORDERS);
-    tree = mmap(NULL, sizeof *tree + (2 * (size_t)capacity + 1) * sizeof(struct order),
+    tree = mmap(NULL, sizeof *tree + (2 * (size_t)capacity + 1) * sizeof(struct order_node),
                 PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (tree == MAP_FAILED)
         return false;
@@ -152,13 +152,13 @@ static void add_child(order_id parent, uint32_t number, int pick)
 {
     const struct search_step *step = step_at(number);
     bool delays = pick == DEFER_TO_LAST || (pick == step->miss && step->kind == CHOICE_POLL);
-    add((struct order){parent,
-                       {number, pick},
-                       step->fingerprint,
-                       delays     ? step->poll
-                       : pick < 0 ? step->loop
-                                  : 0,
-                       .rank = tree->at[parent].rank + 2});
+    add((struct order_node){parent,
+                            {number, pick},
+                            step->fingerprint,
+                            delays     ? step->poll
+                            : pick < 0 ? step->loop
+                                       : 0,
+                            .rank = tree->at[parent].rank + 2});
 }
 
 /* The steps from after the order's own departure up to `last` have it for their parent. */

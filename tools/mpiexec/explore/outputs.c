@@ -67,16 +67,16 @@ void outputs_keep_as_first(void)
 
 /* ---- Comparing ---- */
 
-struct span {
+struct text_span {
     const char *at, *end;
 };
 
 /* With its newline. */
-static struct span take_line(struct span *text)
+static struct text_span take_line(struct text_span *text)
 {
     const char *newline =
         text->at < text->end ? memchr(text->at, '\n', (size_t)(text->end - text->at)) : NULL;
-    struct span line = {text->at, newline ? newline + 1 : text->end};
+    struct text_span line = {text->at, newline ? newline + 1 : text->end};
     text->at = line.end;
     return line;
 }
@@ -87,18 +87,18 @@ static bool is_in_word(char letter)
 }
 
 /* Any other letter but a blank is a word by itself. */
-static struct span take_word(struct span *line)
+static struct text_span take_word(struct text_span *line)
 {
     while (line->at < line->end && isblank((unsigned char)*line->at))
         line->at++;
-    struct span word = {line->at, line->at + (line->at < line->end)};
+    struct text_span word = {line->at, line->at + (line->at < line->end)};
     while (word.end < line->end && is_in_word(*word.at) && is_in_word(*word.end))
         word.end++;
     line->at = word.end;
     return word;
 }
 
-static bool are_equal(struct span left, struct span right)
+static bool are_equal(struct text_span left, struct text_span right)
 {
     return left.end - left.at == right.end - right.at &&
            (left.at == left.end || memcmp(left.at, right.at, (size_t)(left.end - left.at)) == 0);
@@ -120,7 +120,7 @@ bool outputs_note_varying(struct word_position position)
 }
 
 /* A long line is shown from a little before the word. */
-static void show(char shown[160], struct span line, struct span word)
+static void show(char shown[160], struct text_span line, struct text_span word)
 {
     if (line.at == line.end) {
         strcpy(shown, "absent");
@@ -135,13 +135,15 @@ static void show(char shown[160], struct span line, struct span word)
     sprintf(next, "%s\"", start < end ? "..." : "");
 }
 
-static bool streams_differ(struct span first, struct span other, struct difference *difference)
+static bool streams_differ(struct text_span first, struct text_span other,
+                           struct difference *difference)
 {
     struct word_position *at = &difference->at;
     for (at->line = 1; first.at < first.end || other.at < other.end; at->line++) {
-        struct span lines[] = {take_line(&first), take_line(&other)}, rest[] = {lines[0], lines[1]};
+        struct text_span lines[] = {take_line(&first), take_line(&other)},
+                         rest[] = {lines[0], lines[1]};
         for (at->word = 0; !are_equal(rest[0], rest[1]); at->word++) {
-            struct span words[] = {take_word(&rest[0]), take_word(&rest[1])};
+            struct text_span words[] = {take_word(&rest[0]), take_word(&rest[1])};
             if (!are_equal(words[0], words[1]) && !is_varying(*at)) {
                 show(difference->first, lines[0], words[0]);
                 show(difference->other, lines[1], words[1]);
@@ -170,8 +172,8 @@ bool outputs_differ(struct difference *difference)
         const struct printed *own = stream < streams.count ? streams.at[stream] : NULL;
         const char *bytes = own && own->length ? own->bytes : "";
         difference->at.stream = stream;
-        if (streams_differ((struct span){next, next + length},
-                           (struct span){bytes, bytes + (own ? own->length : 0)}, difference))
+        if (streams_differ((struct text_span){next, next + length},
+                           (struct text_span){bytes, bytes + (own ? own->length : 0)}, difference))
             return true;
     }
     return false;

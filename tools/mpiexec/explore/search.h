@@ -10,7 +10,7 @@
 #include <sys/types.h>
 
 /* Only the first kind counts as a run of the search. */
-enum purpose {
+enum run_purpose {
     TO_SEARCH,
     TO_REPEAT_FIRST, /* an output has differed: does the first run's repeat itself? */
     TO_REPEAT_OTHER, /* and does the other? */
@@ -26,7 +26,7 @@ struct reasons {
 
 struct search {
     /* The run under way. */
-    enum purpose purpose;
+    enum run_purpose purpose;
     order_id order;
     uint64_t began_ns;
     bool has_ended;
