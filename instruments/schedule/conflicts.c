@@ -30,7 +30,7 @@ static uint32_t conflict_from(uint32_t number, uint32_t last, const struct conte
 #define EACH_CONFLICT(number, contender, last)                                                     \
     for (uint32_t number =                                                                         \
              conflict_from((uint32_t)load_acquire((contender)->latest), last, contender);          \
-         number; number = conflict_from(step_at(number)->previous, last, contender))
+         number; (number) = conflict_from(step_at(number)->previous, last, contender))
 
 /* The first step after that one which has changed what the contender sees; or 0. */
 static uint32_t first_change(const struct contender *contender, uint32_t after)

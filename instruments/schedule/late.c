@@ -30,8 +30,8 @@ static struct watch *unknown_from(struct watch *watch, past_id past)
 }
 
 #define EACH_UNKNOWN(watch, past)                                                                  \
-    for (struct watch *watch = unknown_from(latest, past); watch;                                  \
-         watch = unknown_from(watch->previous, past))
+    for (struct watch * (watch) = unknown_from(latest, past); watch;                               \
+         (watch) = unknown_from((watch)->previous, past))
 
 static void add(struct watch watch)
 {

@@ -130,7 +130,8 @@ attempt("overlap", [EARLY_WAIT], "-n 8 --network 50us,100MB/s", 0, "At once: the
 QUICK = ("usleep.50000.", "")
 build("rounds", QUICK)
 run("-n 4 --explore ./rounds tags", 0, "tried all 72 orders")
-run("-n 3 --explore ./rounds", 1, "receive at rounds.c:14 takes rank 1's message .* before rank 2's")
+run("-n 3 --explore ./rounds", 1,
+    "receive at rounds.c:14 takes rank 1's message .* before rank 2's")
 attempt("rounds", [QUICK, (r"(MPI_Send.*?\})", r"\1 MPI_Barrier(MPI_COMM_WORLD);")],
         "-n 3 --explore", 0, "tried all 8 orders")
 attempt("rounds", [QUICK, ("MPI_Send", "MPI_Ssend")], "-n 3 --explore", 1, "this happens when")

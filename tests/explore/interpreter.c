@@ -116,7 +116,7 @@ static void note_message(const struct message *message, const MPI_Status *status
 /* In the order of the slots, as MPI_Waitsome may list its indices in any order. */
 static void note_completions(int count, const int *slots, const MPI_Status *statuses)
 {
-    const MPI_Status *by_slot[SLOTS];
+    const MPI_Status *by_slot[SLOTS] = {0};
     result = 0;
     for (int i = 0; i < count; i++) {
         if (active[slots[i]]) {
@@ -127,7 +127,7 @@ static void note_completions(int count, const int *slots, const MPI_Status *stat
     }
     append("%d:done%d ", line, result);
     for (int slot = 0; slot < SLOTS; slot++)
-        if (result >> slot & 1 && receiving[slot])
+        if (by_slot[slot] && receiving[slot])
             note_message(&buffers[slot], by_slot[slot]);
 }
 
