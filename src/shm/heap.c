@@ -21,10 +21,12 @@
 
 /* ---- Memory that must really be there ---- */
 
-/* What the deferred blocks may yet take. Their pages are those that no other block explains. */
-static size_t untouched_bytes(void)
+/* What the deferred blocks may yet take. Their pages are those that no other block explains.
+ * `*settled` is of the same moment, or a block could count both here and as a promise. */
+static size_t untouched_bytes(uint64_t *settled)
 {
     spin_lock(&heap->lock);
+    *settled = load_acquire(&heap->settled);
     size_t deferred = heap->deferred_bytes, others = heap->reserved_bytes + heap->common_bytes;
     spin_unlock(&heap->lock);
     size_t resident = deferred ? volumes_resident_bytes() : 0;
@@ -45,10 +47,10 @@ static bool promise(size_t bytes)
 {
     uint64_t promised;
     do {
-        uint64_t settled = load_acquire(&heap->settled);
+        uint64_t settled;
+        size_t untouched = untouched_bytes(&settled);
         promised = load_acquire(&heap->promised);
-        size_t needed =
-            promised - settled + untouched_bytes() + bytes + bytes / 128 + MEMORY_KEPT_SPARE;
+        size_t needed = promised - settled + untouched + bytes + bytes / 128 + MEMORY_KEPT_SPARE;
         if (bytes > LARGEST_BLOCK || needed > machine_available_memory())
             return heap_run_short(bytes, "that is more than the memory that is available");
     } while (!compare_swap(&heap->promised, promised, promised + bytes));
@@ -194,9 +196,9 @@ static shared_offset allocate_extent(size_t bytes)
         extent_of(block)->deferred = deferred;
         *account_of(block) += bytes;
     }
-    spin_unlock(&heap->lock);
     if (!block || deferred)
         fetch_add(&heap->settled, bytes);
+    spin_unlock(&heap->lock);
     if (!block)
         return 0;
     if ((!deferred && !reserve(block, bytes)) || !shared_map(block)) {
