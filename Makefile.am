@@ -2,7 +2,9 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -Igenerated -I$(srcdir)/generated
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt -fno-common $(WARNING_CFLAGS)
+# Unless functions start on a cache line, an edit anywhere can change a short call's time by a third.
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-plt -fno-common -falign-functions=64 \
+	$(WARNING_CFLAGS)
 
 core_library = libmpi_abi.la
 shared_libraries = $(core_library)
