@@ -44,7 +44,8 @@ static inline uint64_t mix(uint64_t hash, uint64_t value)
 /* For one draw of a series of them. Never 0. */
 static inline uint64_t draw_lot(uint64_t series, uint64_t draw, int candidate)
 {
-    return mix(mix(mix((uint64_t)settings.seed, series), draw), (uint64_t)candidate) | 1;
+    uint64_t salt = mix((uint64_t)settings.seed, series);
+    return scramble(scramble(salt + draw) + (uint64_t)candidate) | 1;
 }
 
 #endif
