@@ -1,6 +1,7 @@
 /* Follows the plan's departures, and logs each step for mpiexec. steps.h has the idea. */
 #include "instruments/schedule/steps.h"
 
+#include "comm/channel.h"
 #include "instruments/report/records.h"
 #include "instruments/schedule/lots.h"
 #include "instruments/schedule/streak.h"
@@ -25,13 +26,10 @@ static uint32_t paused_after; /* the latest step before this process's latest pa
 uint64_t site_key(call_site site)
 {
     uint64_t key = site_address(site) % 4096; /* a file is loaded at the start of a page */
-    if (site & SITE_IS_PYTHON) {
+    if (site & SITE_IS_PYTHON)
         key = (uint64_t)((const struct python_place *)shared_at(site_address(site)))->line;
-    } else if (site & SITE_IS_TEXT) {
-        key = 0;
-        for (const char *text = shared_at(site_address(site)); *text; text++)
-            key = mix(key, (uint64_t)*text);
-    }
+    else if (site & SITE_IS_TEXT)
+        key = hash_of_string(shared_at(site_address(site)));
     return mix(key, (uint64_t)site_call_id(site));
 }
 

@@ -19,7 +19,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SECOND_NS UINT64_C(1000000000)
 #define PROGRESS_NS (SECOND_NS / 10)
 
 /* For the choice that makes a failing plain order pass. */

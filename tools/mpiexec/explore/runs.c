@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SECOND_NS UINT64_C(1000000000)
 #define MOST_REPEATS 16
 #define LAST_STEPS_SUSPECTED 8
 
@@ -170,8 +169,9 @@ static void note_failure(void)
     search->failed = getpid();
     if (search->purpose != TO_SEARCH && !search->surprise[0])
         APPEND(search->surprise, "an order that had passed has failed in another run");
-    if (order_first_surprise(search->order))
-        note_surprise(order_first_surprise(search->order));
+    uint32_t surprise = order_first_surprise(search->order);
+    if (surprise)
+        note_surprise(surprise);
     find_reasons(&search->failure, false);
     search->longest_ns = now_ns() - search->began_ns;
     search->failed_status = ending.status;
@@ -185,21 +185,19 @@ static void note_failure(void)
         order_expand(search->order);
 }
 
-void judge_run(void)
+static void judge_possible_pass(void)
 {
-    if (search->purpose == TO_SHORTEN) {
-        judge_fewer_misses();
-        return;
-    }
-    if (search->purpose == TO_FIND_A_PASS) {
-        search->wants_a_pass = ending.status || order_first_surprise(search->order);
-        search->names_a_pass = !search->wants_a_pass && plan->exploration.departure_count > 1;
-        if (!search->wants_a_pass)
-            find_reasons(&search->failure, !search->names_a_pass);
-        else if (!was_interrupted() && !order_first_surprise(search->order) && !starts_again())
-            order_expand(search->order);
-        return;
-    }
+    bool is_as_planned = !order_first_surprise(search->order);
+    search->wants_a_pass = ending.status || !is_as_planned;
+    search->names_a_pass = !search->wants_a_pass && plan->exploration.departure_count > 1;
+    if (!search->wants_a_pass)
+        find_reasons(&search->failure, !search->names_a_pass);
+    else if (!was_interrupted() && is_as_planned && !starts_again())
+        order_expand(search->order);
+}
+
+static void judge_order(void)
+{
     /* A run is to blame for the job's end only if it has taken far longer than the others. */
     bool is_delayed = load_acquire(&plan->exploration.delays) ||
                       (plan->exploration.tests_a_loop && !plan->exploration.is_duplicate);
@@ -228,4 +226,14 @@ void judge_run(void)
         search->output = OUTPUT_IS_UNCLEAR;
     else if (search->first != getpid())
         compare_output();
+}
+
+void judge_run(void)
+{
+    if (search->purpose == TO_SHORTEN)
+        judge_fewer_misses();
+    else if (search->purpose == TO_FIND_A_PASS)
+        judge_possible_pass();
+    else
+        judge_order();
 }

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#define SECOND_NS UINT64_C(1000000000)
+
 /* Only the first kind counts as a run of the search. */
 enum run_purpose {
     TO_SEARCH,
@@ -47,9 +49,9 @@ struct search {
     uint64_t first_outcome, first_traffic, first_warnings;
     struct reasons failure;
     int failed_status;
-    uint32_t misses,
-        most_misses;    /* of its last departure, while it is being shortened; the limit */
-    bool loop_is_timed; /* that loop has given up after another number of polls */
+    uint32_t misses;      /* of its last departure's poll, while it is being shortened */
+    uint32_t most_misses; /* in the run that shortens it; or 0 for no limit */
+    bool loop_is_timed;   /* that loop has given up after another number of polls */
     bool wants_a_pass;
     bool names_a_pass; /* `failure` has the departures of an order that passes */
 
