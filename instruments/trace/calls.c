@@ -46,6 +46,8 @@ static void before(struct call *call)
             frame->head->nested = true;
         log_arguments(lane, site, call);
     }
+    if (sample_is_due(lane, frame->start) || UNLIKELY(lane->is_polling & lane->mostly_sleeps))
+        log_gap(lane, frame->start);
     lane->depth++;
 }
 
@@ -75,6 +77,8 @@ static bool run_epilogue(struct lane *lane, const struct open_call *frame)
         return !*(const int *)frame->call->arguments[site->flag_at].pointer;
     if (site->epilogue == EPILOGUE_RENAME)
         fetch_add(&namings, 1);
+    else if (site->epilogue == EPILOGUE_LOCK)
+        log_lock(lane, frame);
     else
         count_access(lane, frame);
     return false;
@@ -87,7 +91,13 @@ static void after(struct call *call, int error)
         return; /* it began before another thread had started MPI */
     struct open_call *frame = &lane->frames[--lane->depth];
     bool in_vain = frame->site->epilogue && !error && run_epilogue(lane, frame);
+    if (UNLIKELY(frame->site->request_at >= 0) && !error)
+        log_number(lane, RECORD_REQUEST_MADE,
+                   *(const uintptr_t *)call->arguments[frame->site->request_at].pointer);
     uint64_t end = now_ticks(), time = end - frame->start;
+    if (sample_is_due(lane, end))
+        take_sample(lane, end);
+    lane->is_polling = in_vain;
     uint64_t waiting = in_vain ? time : idle.time - frame->idle_before;
 
     struct totals *totals = &frame->site->tally->totals;
@@ -163,6 +173,8 @@ void trace_opening(void)
 
 void trace_closing(void)
 {
-    if (trace)
-        after(this_thread.call, MPI_SUCCESS);
+    if (!trace)
+        return;
+    after(this_thread.call, MPI_SUCCESS);
+    take_sample(this_lane(), now_ticks());
 }

@@ -31,7 +31,7 @@ static struct lane *lane_new(void)
     lane->log->began = lane->log->ended = now_ticks();
     lane->log->earlier = note_of_process(self)->trace_log;
     note_of_process(self)->trace_log = block;
-    lane->logging = trace->keeps_logs;
+    lane->logging = true;
     lane->next_chunk = &lane->log->first_chunk;
     lane->chunk_bytes = FIRST_CHUNK_BYTES;
     lane->sites = allocate(FIRST_SITE_SLOTS, sizeof *lane->sites);
@@ -58,6 +58,8 @@ struct lane *lane_claim(void)
         link = &(*link)->next;
     own_lane = *link = *link ? *link : lane_new();
     own_lane->has_thread = true;
+    own_lane->sample = own_thread_times();
+    own_lane->sampled_at = now_ticks();
     pthread_setspecific(on_thread_exit, own_lane);
     pthread_mutex_unlock(&lanes_lock);
     return own_lane;
@@ -133,17 +135,22 @@ static void study_parameters(struct site *site)
     site->flag_at = position_of_either(site->site, NAMED_FLAG, NAMED_OUTCOUNT);
     site->count_at = position_of_either(site->site, NAMED_TARGET_COUNT, NAMED_COUNT);
     site->type_at = position_of_either(site->site, NAMED_TARGET_DATATYPE, NAMED_DATATYPE);
-    site->rank_at = parameter_position(site->site, NAMED_TARGET_RANK);
+    site->rank_at = position_of_either(site->site, NAMED_TARGET_RANK, NAMED_RANK);
+    site->op_at = parameter_position(site->site, NAMED_OP);
     site->window_at = parameter_position(site->site, NAMED_WIN);
 
     if (info->flags & CALL_POLLS)
         site->epilogue = EPILOGUE_POLL;
-    else if (site->rank_at >= 0)
+    else if (info->base_id == CALL_ID_WIN_LOCK)
+        site->epilogue = EPILOGUE_LOCK;
+    else if (parameter_position(site->site, NAMED_TARGET_RANK) >= 0)
         site->epilogue = EPILOGUE_WINDOW_ACCESS;
     else if (parameter_position(site->site, NAMED_FH) >= 0 && site->count_at >= 0)
         site->epilogue = EPILOGUE_FILE_ACCESS;
     else if (info->flags & CALL_RENAMES)
         site->epilogue = EPILOGUE_RENAME;
+    site->request_at =
+        info->flags & CALL_COLLECTIVE ? parameter_position(site->site, NAMED_REQUEST) : -1;
 }
 
 static void grow_sites(struct lane *lane)

@@ -4,6 +4,7 @@
 #define CHALK_TRACE_LANE_H
 
 #include "instruments/trace/log.h"
+#include "src/shm/procfs.h"
 
 /* What must be done when a call has succeeded. */
 enum epilogue {
@@ -12,6 +13,7 @@ enum epilogue {
     EPILOGUE_WINDOW_ACCESS,
     EPILOGUE_FILE_ACCESS,
     EPILOGUE_RENAME,
+    EPILOGUE_LOCK,
 };
 
 /* All that can be worked out about a site once, in place of at each call. */
@@ -19,8 +21,9 @@ struct site {
     call_site site;
     struct tally *tally;
     enum epilogue epilogue;
-    int flag_at, count_at, type_at, rank_at, window_at; /* positions of parameters, or -1 */
-    bool gives, takes;                                  /* data, to or from a window or a file */
+    int flag_at, count_at, type_at, rank_at, window_at, op_at; /* positions of parameters, or -1 */
+    int request_at;                                            /* only of a collective */
+    bool gives, takes; /* data, to or from a window or a file */
 
     uint64_t naming;           /* what `namings` was when `previous` was logged */
     unsigned traced, indirect; /* a bit for each parameter; the latter hold a handle's address */
@@ -45,6 +48,12 @@ struct lane {
     size_t chunk_bytes;
     uint64_t clock;        /* the latest time in the log */
     struct open_call poll; /* the latest that was in vain */
+    bool is_polling;       /* its latest call was */
+
+    /* See starvation.c. */
+    uint64_t sampled_at;
+    struct thread_times sample;
+    bool mostly_sleeps;
 
     struct site **sites; /* a hash table */
     size_t site_count, site_mask;
@@ -103,6 +112,23 @@ static inline void lane_end_record(struct lane *lane, enum record_kind kind, uin
     lane->room = end;
 }
 
+static inline void log_number(struct lane *lane, enum record_kind kind, uint64_t number)
+{
+    if (lane_has_room(lane))
+        lane_end_record(lane, kind, put_number(lane->room + 1, number));
+}
+
+/* starvation.c: gives the nanoseconds that the thread had no core since its last sample. */
+COLD uint64_t take_sample(struct lane *lane, uint64_t now);
+COLD void log_gap(struct lane *lane, uint64_t now);
+
+#define SAMPLE_EVERY_US 1000
+
+static inline bool sample_is_due(const struct lane *lane, uint64_t now)
+{
+    return UNLIKELY(now - lane->sampled_at > SAMPLE_EVERY_US * trace->ticks_per_us);
+}
+
 /* arguments.c: logs those that differ from the site's previous call. */
 extern atomic64 namings; /* objects that have been given a name, plus 1 */
 void log_arguments(struct lane *lane, struct site *site, const struct call *call);
@@ -110,5 +136,6 @@ void log_arguments(struct lane *lane, struct site *site, const struct call *call
 /* traffic.c */
 void traffic_listen(void);
 void count_access(struct lane *lane, const struct open_call *frame);
+void log_lock(struct lane *lane, const struct open_call *frame);
 
 #endif

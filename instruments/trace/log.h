@@ -1,8 +1,8 @@
-/* What ranks record for mpiexec --trace and --profile. It lies in shared memory, so it outlives a
- * rank however that ends.
+/* What ranks record for mpiexec --trace, --profile and --scaling. It lies in shared memory, so it
+ * outlives a rank however that ends.
  *
  * Each thread that calls MPI writes a lane of its own. A lane has totals, which cover the whole
- * run, and for --trace a log of records, which stops when the job's budget is spent.
+ * run, and a log of records, which stops when the job's budget is spent.
  */
 #ifndef CHALK_TRACE_LOG_H
 #define CHALK_TRACE_LOG_H
@@ -29,7 +29,6 @@ static inline uint64_t now_ticks(void)
 }
 
 struct trace {
-    bool keeps_logs;
     uint64_t ticks_per_us; /* roughly */
     atomic64 log_bytes;    /* taken so far */
     atomic64 cut_at;       /* when the first log found no more room, or 0 */
@@ -70,6 +69,7 @@ struct lane_log {
     uint64_t began, ended;  /* its first call, and its latest one that returned */
     uint64_t inside_since;  /* the start of the call that it is in, or 0 */
     uint64_t inside_number; /* that call's tally */
+    uint64_t starved_ns;    /* it was ready to run, and had no core */
     uint64_t flows[FLOWS][MATRIX_SIDE];
 };
 
@@ -95,6 +95,16 @@ enum record_kind {
     RECORD_CANCEL,
     RECORD_PUT,
     RECORD_GET,
+    RECORD_PROBE, /* the message that it found */
+    RECORD_LOCK,  /* only its peer */
+
+    /* One number each. The handle of a collective's request: */
+    RECORD_REQUEST_MADE,
+    RECORD_REQUEST_RESTARTED,
+    RECORD_REQUEST_COLLECTED,
+    /* and nanoseconds of the time between the previous call and this one: */
+    RECORD_STARVED, /* without a core */
+    RECORD_NAPPED,  /* asleep, after a poll that found nothing */
 };
 
 #define RECORD_KIND_BITS 4
@@ -120,10 +130,15 @@ struct __attribute__((packed)) call_head {
  * its members. */
 #define TEAM_POSITION MAX_ARGUMENTS
 
+enum transfer_marks {
+    TRANSFER_INTERNAL = 1,   /* a step of a collective */
+    TRANSFER_RENDEZVOUS = 2, /* a send that waits for its receive */
+};
+
 struct transfer_record {
     enum record_kind kind;
-    uint64_t internal; /* a step of a collective */
-    uint64_t peer;     /* its process */
+    uint64_t marks;
+    uint64_t peer; /* its process */
     uint64_t tag, context, bytes, time;
     uint64_t tally; /* only for a receive: of the call that started it */
 };

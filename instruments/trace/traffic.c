@@ -2,7 +2,9 @@
 #include "instruments/simulation/records.h"
 #include "instruments/trace/lane.h"
 #include "rma/window.h"
+#include "src/base/settings.h"
 #include "src/coll/collective.h"
+#include "src/p2p/packet.h"
 
 static int ranks_per_cell;
 
@@ -14,15 +16,14 @@ static struct totals *totals_at(struct lane *lane, call_site site)
 static void count_flow(struct lane *lane, enum flow flow, int peer, size_t bytes)
 {
     int cell = LIKELY(ranks_per_cell == 1) ? peer : peer / ranks_per_cell;
-    if (trace->keeps_logs)
-        lane->log->flows[flow][MIN(cell, MATRIX_SIDE - 1)] += bytes;
+    lane->log->flows[flow][MIN(cell, MATRIX_SIDE - 1)] += bytes;
 }
 
 static inline void log_transfer(struct lane *lane, struct transfer_record transfer)
 {
     if (!lane_has_room(lane))
         return;
-    uint8_t *end = put_number(put_number(lane->room + 1, transfer.internal), transfer.peer);
+    uint8_t *end = put_number(put_number(lane->room + 1, transfer.marks), transfer.peer);
     end = put_number(put_number(put_number(end, transfer.tag), transfer.context), transfer.bytes);
     end = lane_put_time(lane, end, transfer.time ? transfer.time : now_ticks());
     if (transfer.kind == RECORD_RECEIVE)
@@ -40,7 +41,7 @@ static bool is_internal(uint64_t context, call_site site)
 /* A collective's steps depend on the way that it takes, and teach something only on a slow network.
  */
 static void log_message(struct lane *lane, enum record_kind kind, int peer, uint64_t context,
-                        int tag, size_t bytes, call_site site)
+                        int tag, size_t bytes, call_site site, bool is_rendezvous)
 {
     bool internal = is_internal(context, site);
     if (internal && !has_network())
@@ -48,11 +49,12 @@ static void log_message(struct lane *lane, enum record_kind kind, int peer, uint
     /* By now the receiver may have taken the message, and this rank's core with it. */
     uint64_t time = kind == RECORD_SEND && !internal ? lane->log->inside_since : 0;
     uint64_t tally = kind == RECORD_RECEIVE ? lane_site(lane, site)->tally->number : 0;
+    uint64_t marks = (internal ? TRANSFER_INTERNAL : 0) | (is_rendezvous ? TRANSFER_RENDEZVOUS : 0);
     log_transfer(lane,
-                 (struct transfer_record){kind, internal, peer, tag, context, bytes, time, tally});
+                 (struct transfer_record){kind, marks, peer, tag, context, bytes, time, tally});
 }
 
-static void sent(int process, const struct envelope *envelope, size_t bytes)
+static void sent(int process, const struct envelope *envelope, size_t bytes, bool is_rendezvous)
 {
     struct lane *lane = this_lane();
     call_site site = current_site();
@@ -60,13 +62,21 @@ static void sent(int process, const struct envelope *envelope, size_t bytes)
         totals_at(lane, site)->sent += bytes;
         count_flow(lane, FLOW_MESSAGES, process, bytes);
     }
-    log_message(lane, RECORD_SEND, process, envelope->context, envelope->tag, bytes, site);
+    log_message(lane, RECORD_SEND, process, envelope->context, envelope->tag, bytes, site,
+                is_rendezvous);
+}
+
+static void sent_at_once(int process, const struct envelope *envelope, size_t bytes)
+{
+    sent(process, envelope, bytes, false);
 }
 
 static void transfer_begins(struct transfer *transfer)
 {
     if (transfer->is_send)
-        sent(transfer->process, &transfer->entry.envelope, transfer->message_bytes);
+        sent(transfer->process, &transfer->entry.envelope, transfer->message_bytes,
+             transfer->mode == SEND_SYNCHRONOUS || policies.never_buffer ||
+                 transfer->message_bytes > (size_t)settings.eager_limit);
 }
 
 static void matched(const struct transfer *receive, const struct packet *message)
@@ -77,13 +87,19 @@ static void matched(const struct transfer *receive, const struct packet *message
     if (!is_internal(context, receive->site))
         totals_at(lane, receive->site)->received += receive->message_bytes;
     log_message(lane, RECORD_RECEIVE, receive->process, context, receive->tag,
-                receive->message_bytes, receive->site);
+                receive->message_bytes, receive->site, false);
+}
+
+static void probed(const struct packet *message)
+{
+    log_message(this_lane(), RECORD_PROBE, message->process, message->envelope.context,
+                message->envelope.tag, 0, current_site(), false);
 }
 
 static void withdrawn(const struct transfer *send)
 {
     log_message(this_lane(), RECORD_CANCEL, send->process, send->context->id,
-                send->entry.envelope.tag, send->message_bytes, send->site);
+                send->entry.envelope.tag, send->message_bytes, send->site, false);
 }
 
 /* ---- Collectives ---- */
@@ -130,7 +146,7 @@ static void count_collective(const struct collective *collective)
     totals->sent += bytes;
     totals->received +=
         side_bytes(receive, gets_blocks >> kind & 1 ? receive_peers(collective) : 1);
-    if (bytes && trace->keeps_logs && !is_uneven)
+    if (bytes && !is_uneven)
         count_collective_flows(lane, collective, send, neighbors);
 }
 
@@ -140,7 +156,41 @@ static void collective_begins(const struct collective *collective, bool persiste
         count_collective(collective);
 }
 
+/* So that mpiexec can tell which collective a wait was for. */
+static void log_request(enum record_kind kind, const struct request *request)
+{
+    if (request->active && !request->kind->cancel)
+        log_number(this_lane(), kind, (uintptr_t)request->object.handle);
+}
+
+static void request_restarted(const struct request *request)
+{
+    log_request(RECORD_REQUEST_RESTARTED, request);
+}
+
+static void request_released(const struct request *request)
+{
+    log_request(RECORD_REQUEST_COLLECTED, request);
+}
+
 /* ---- Windows and files ---- */
+
+/* The process that a call on a window is aimed at, or -1. */
+static int target_of(const struct open_call *frame)
+{
+    const union argument *arguments = frame->call->arguments;
+    const struct window *window = object_find(arguments[frame->site->window_at].pointer, KIND_WIN);
+    int rank = (int)arguments[frame->site->rank_at].number;
+    return window && rank != MPI_PROC_NULL ? window->group->processes[rank] : -1;
+}
+
+void log_lock(struct lane *lane, const struct open_call *frame)
+{
+    int peer = target_of(frame);
+    if (peer >= 0)
+        log_transfer(lane,
+                     (struct transfer_record){RECORD_LOCK, .peer = peer, .time = frame->start});
+}
 
 void count_access(struct lane *lane, const struct open_call *frame)
 {
@@ -149,29 +199,30 @@ void count_access(struct lane *lane, const struct open_call *frame)
     const struct type *type = object_find(arguments[site->type_at].pointer, KIND_DATATYPE);
     size_t count = site->count_at < 0 ? 1 : (size_t)arguments[site->count_at].number;
     size_t bytes = type ? count * (size_t)type->size : 0;
+    bool gives = site->gives && (site->op_at < 0 || arguments[site->op_at].pointer != MPI_NO_OP);
 
     if (site->epilogue == EPILOGUE_WINDOW_ACCESS) {
-        const struct window *window = object_find(arguments[site->window_at].pointer, KIND_WIN);
-        int rank = (int)arguments[site->rank_at].number;
-        if (!window || rank == MPI_PROC_NULL)
+        int peer = target_of(frame);
+        if (peer < 0)
             return;
-        int peer = window->group->processes[rank];
-        if (site->gives)
+        if (gives)
             count_flow(lane, FLOW_PUTS, peer, bytes);
         if (site->takes)
             count_flow(lane, FLOW_GETS, peer, bytes);
-        log_transfer(lane,
-                     (struct transfer_record){site->gives ? RECORD_PUT : RECORD_GET, .peer = peer,
-                                              .bytes = bytes, .time = frame->start});
+        log_transfer(lane, (struct transfer_record){gives ? RECORD_PUT : RECORD_GET, .peer = peer,
+                                                    .bytes = bytes, .time = frame->start});
     }
-    site->tally->totals.sent += site->gives ? bytes : 0;
+    site->tally->totals.sent += gives ? bytes : 0;
     site->tally->totals.received += site->takes ? bytes : 0;
 }
 
 void traffic_listen(void)
 {
     static const struct events events = {.transfer_begins = transfer_begins,
-                                         .sent_at_once = sent,
+                                         .sent_at_once = sent_at_once,
+                                         .message_probed = probed,
+                                         .request_restarted = request_restarted,
+                                         .request_released = request_released,
                                          .message_matched = matched,
                                          .send_cancelled = withdrawn,
                                          .collective_begins = collective_begins,

@@ -1,4 +1,4 @@
-/* Reads /proc/PID/stat, /proc/PID/status, /proc/PID/exe and /proc/self/task. */
+/* Reads /proc/PID/stat, /proc/PID/status, /proc/PID/exe, /proc/self/task and schedstat. */
 #include "src/shm/procfs.h"
 
 #include "src/base/support.h"
@@ -19,17 +19,22 @@ struct facts {
     int threads;
 };
 
-/* As much of one of a process's files as fits. */
-static bool read_start(pid_t pid, const char *name, char *text, size_t size)
+/* As much of a file as fits. */
+static bool read_file_start(const char *path, char *text, size_t size)
 {
-    snprintf(text, size, "/proc/%d/%s", pid, name);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
     ssize_t length = read(file, text, size - 1);
     close(file);
     text[length > 0 ? length : 0] = '\0';
     return true;
+}
+
+static bool read_start(pid_t pid, const char *name, char *text, size_t size)
+{
+    snprintf(text, size, "/proc/%d/%s", pid, name);
+    return read_file_start(text, text, size);
 }
 
 static bool read_facts(pid_t pid, struct facts *facts)
@@ -127,4 +132,18 @@ bool another_thread_runs(void)
     }
     free(others.ids);
     return runs;
+}
+
+struct thread_times own_thread_times(void)
+{
+    int program_errno = errno;
+    char text[80], *rest = text;
+    struct thread_times times = {
+        .is_known = read_file_start("/proc/thread-self/schedstat", text, sizeof text)};
+    if (times.is_known) {
+        times.running_ns = strtoull(text, &rest, 10);
+        times.queued_ns = strtoull(rest, NULL, 10);
+    }
+    errno = program_errno;
+    return times;
 }

@@ -3,6 +3,7 @@
 #define CHALK_SHM_PROCFS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* 0 if it has none, or is out of sight. */
@@ -31,5 +32,13 @@ struct thread_list list_other_threads(void);
 
 /* Whether any other thread of this process is on a core, waits for one, or waits for a disk. */
 bool another_thread_runs(void);
+
+/* This thread's time on a core, and in the queue for one. */
+struct thread_times {
+    bool is_known;
+    uint64_t running_ns, queued_ns;
+};
+
+struct thread_times own_thread_times(void);
 
 #endif

@@ -91,7 +91,7 @@ static void start_first_world(void)
 
 static void write_more_keys(FILE *file)
 {
-    profile_write_json(file);
+    tracing_write_json(file);
     scaling_write_json(file);
     explore_write_json(file);
 }
@@ -122,6 +122,7 @@ static void run_job(void)
     tracing_stop();
     diagnosis_conclude();
     scaling_end_run();
+    tracing_explain();
     output_finish(have_closing_words() || options.explore);
     watch_output();
     if (files_have_failed()) {

@@ -304,8 +304,7 @@ struct phrase name_ranks(const struct process_set *set)
 
 /* ---- Printing ---- */
 
-/* A sentence to a line, so that a search for any phrase finds it whole. */
-static void print_paragraph(const char *text, FILE *file)
+void print_paragraph(const char *text, FILE *file)
 {
     if (*text)
         fputc('\n', file);

@@ -67,6 +67,9 @@ bool is_in_library(const struct mention *mention);
 struct phrase name_ranks(const struct process_set *set);
 int count_ranks(const struct process_set *set);
 
+/* A sentence to a line, so that a search for any phrase finds it whole. */
+void print_paragraph(const char *text, FILE *file);
+
 /* `speaker` starts the first line. */
 void report_print(const struct report *report, const char *speaker, FILE *file);
 

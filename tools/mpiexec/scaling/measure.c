@@ -18,7 +18,7 @@
 struct place_sums {
     const struct place *place;
     call_site site;
-    double computing, waiting, transfer;
+    double computing;
     double own_computing, own_alone;
 };
 
@@ -73,9 +73,7 @@ static void count_samples(int rank)
         call_site sample = sample_of(rank, number), site = sample & ~SAMPLE_IN_MPI;
         if (!sums || site != latest)
             sums = sums_of(rank, latest = site);
-        if (sample & SAMPLE_IN_MPI) {
-            *(computing_at[number] ? &sums->waiting : &sums->transfer) += (double)step_ns;
-        } else {
+        if (!(sample & SAMPLE_IN_MPI)) {
             sums->computing += (double)step_ns;
             sums->own_computing += (double)step_ns;
             sums->own_alone += computing_at[number] == 1 ? (double)step_ns : 0;
@@ -109,21 +107,8 @@ static int compare_computing(const void *left, const void *right)
 
 static void name_places(struct measured_run *run)
 {
-    for (const struct place_sums *sums = places.at; sums < places.at + places.count; sums++) {
-        /* Waiting at the end is mostly the effect of waiting elsewhere. */
-        double weight = site_base_id(sums->site) == CALL_ID_FINALIZE ? 0.1 : 1;
-        keep_if_longer(&run->waiting, sums, 0, weight * sums->waiting / run->ranks);
-        keep_if_longer(&run->transfer, sums, 0, sums->transfer / run->ranks);
-    }
-    /* Counting the busiest rank again leaves its own sums, and adds them to the others once more.
-     */
-    struct time_at_place excess = {.ns = -1};
-    count_samples(run->slowest.rank);
-    for (struct place_sums *sums = places.at; sums < places.at + places.count; sums++) {
-        sums->computing = (sums->computing - sums->own_computing) / run->ranks;
-        keep_if_longer(&excess, sums, 0, sums->own_computing - sums->computing);
-    }
-    memcpy(run->slowest.place, excess.place, sizeof excess.place);
+    for (int i = 0; i < places.count; i++)
+        places.at[i].computing /= run->ranks;
     qsort(places.at, (size_t)places.count, sizeof *places.at, compare_computing);
     for (int i = 0; i < MIN(places.count, PLACES_KEPT); i++)
         keep_if_longer(&run->computing[i], &places.at[i], 0, places.at[i].computing);

@@ -16,7 +16,7 @@ enum loss {
 
 extern const char *const loss_names[LOSSES];
 
-/* Time that was spent at a call, or in the computing before it. */
+/* The computing before a call. */
 struct time_at_place {
     char place[160];
     int rank; /* where it is one rank's */
@@ -29,11 +29,8 @@ struct measured_run {
     double lost_ns[LOSSES];
 
     struct time_at_place computing[PLACES_KEPT]; /* by the average rank; the longest first */
-    struct time_at_place waiting, transfer;      /* the average rank's longest of each kind */
     struct time_at_place alone; /* the longest that one rank computed while no other did */
-    struct time_at_place
-        slowest;                 /* all the busiest rank's computing, and where it does most more */
-    struct time_at_place idlest; /* all the least busy rank's */
+    struct time_at_place slowest, idlest; /* all computing of the busiest and the least busy rank */
 };
 
 struct series {

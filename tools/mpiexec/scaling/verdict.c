@@ -1,5 +1,5 @@
 /* Says what limits the last run: a sentence for its largest loss, and one for a second that
- * matters. */
+ * matters. The lines that made ranks wait follow it, from trace/losses.h. */
 #include "tools/mpiexec/scaling/series.h"
 #include "tools/mpiexec/trace/run.h"
 
@@ -51,11 +51,8 @@ static void explain_imbalance(FILE *file)
                 run->idlest.rank, DURATION(run->idlest.ns), DURATION(others_ns));
         return;
     }
-    fprintf(file,
-            "rank %d computes for %s, and the average rank for %s. Most of the difference "
-            "comes before %s",
-            run->slowest.rank, DURATION(run->slowest.ns), DURATION(run->computing_ns),
-            run->slowest.place);
+    fprintf(file, "rank %d computes for %s, and the average rank for %s", run->slowest.rank,
+            DURATION(run->slowest.ns), DURATION(run->computing_ns));
     if (is_due_to_one_rank(LOSS_IMBALANCE)) {
         fputs("; ", file);
         explain_alone(file);
@@ -69,17 +66,16 @@ static void explain_serialisation(FILE *file)
         explain_alone(file);
     else
         fprintf(file,
-                "the ranks wait for each other's results, above all at %s, so that on average only "
+                "the ranks wait for each other's results, so that on average only "
                 "%.1f of them compute at a time",
-                run->waiting.place, run->computing_ns * run->ranks / run->ns);
+                run->computing_ns * run->ranks / run->ns);
 }
 
 static void explain_transfer(FILE *file)
 {
     const struct measured_run *run = last();
-    const struct time_at_place *longest = run->transfer.ns > 0 ? &run->transfer : &run->waiting;
-    fprintf(file, "messages add %s to the run's %s, above all at %s",
-            DURATION(run->lost_ns[LOSS_TRANSFER]), DURATION(run->ns), longest->place);
+    fprintf(file, "messages add %s to the run's %s", DURATION(run->lost_ns[LOSS_TRANSFER]),
+            DURATION(run->ns));
 }
 
 static double computing_at(const struct measured_run *run, const char *place)

@@ -163,6 +163,18 @@ static bool read_argument(struct reader *reader, enum record_kind kind)
     return true;
 }
 
+static void read_number(struct reader *reader, enum record_kind kind)
+{
+    uint64_t number = take_number(&reader->next);
+    struct event *event = &run.events.at[reader->event];
+    if (kind < RECORD_STARVED)
+        note_request(kind, number, reader->event);
+    else if (!reader->is_left_out && kind == RECORD_STARVED)
+        event->starved_ns = (float)number;
+    else if (!reader->is_left_out)
+        event->has_napped = true;
+}
+
 static bool read_record(struct reader *reader)
 {
     enum record_kind kind = *reader->next % (1 << RECORD_KIND_BITS);
@@ -171,8 +183,12 @@ static bool read_record(struct reader *reader)
     reader->next++;
     if (kind < RECORD_SEND || !reader->latest)
         return reader->latest && read_argument(reader, kind);
+    if (kind >= RECORD_REQUEST_MADE) {
+        read_number(reader, kind);
+        return true;
+    }
     struct transfer_record transfer = {.kind = kind};
-    transfer.internal = take_number(&reader->next);
+    transfer.marks = take_number(&reader->next);
     transfer.peer = take_number(&reader->next);
     transfer.tag = take_number(&reader->next);
     transfer.context = take_number(&reader->next);

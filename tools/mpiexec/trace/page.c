@@ -5,7 +5,8 @@
 #include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/report/json.h"
 #include "tools/mpiexec/report/report.h"
-#include "tools/mpiexec/trace/run.h"
+#include "tools/mpiexec/trace/losses.h"
+#include "tools/mpiexec/trace/numbers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,23 +19,6 @@
 static const unsigned char page[] = {
 #include "page_bytes.inc"
 };
-
-#define WRITE_NUMBERS(file, is_first, ...)                                                         \
-    write_numbers((file), (is_first), (const uint64_t[]){__VA_ARGS__},                             \
-                  LENGTH(((const uint64_t[]){__VA_ARGS__})))
-
-/* There are millions, and fprintf would take most of mpiexec's time. */
-static void write_numbers(FILE *file, bool is_first, const uint64_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        char digits[24], *start = digits + sizeof digits;
-        for (uint64_t rest = numbers[i]; rest || start == digits + sizeof digits; rest /= 10)
-            *--start = (char)('0' + rest % 10);
-        if (i || !is_first)
-            *--start = ',';
-        fwrite_unlocked(start, 1, (size_t)(digits + sizeof digits - start), file);
-    }
-}
 
 static void write_text(FILE *file, const char *key, const char *text)
 {
@@ -100,14 +84,6 @@ static void write_source(FILE *file, const struct place *place)
         fclose(source);
 }
 
-/* The Nth such call of a team's members is one operation, which they all wait in. */
-static bool is_meeting(call_site site)
-{
-    int flags = site_info(site)->flags & (CALL_COLLECTIVE | CALL_NONBLOCKING | CALL_PERSISTENT);
-    return site_call_id(site) == CALL_ID_FINALIZE ||
-           (flags == CALL_COLLECTIVE && site_call_id(site) != CALL_ID_COMM_CREATE_GROUP);
-}
-
 static void write_fact(FILE *file, const char *key, bool holds)
 {
     fprintf(file, ",\"%s\":%d", key, holds);
@@ -118,12 +94,6 @@ static void write_facts(FILE *file, call_site site)
 {
     int flags = site_info(site)->flags, id = site_call_id(site);
     write_fact(file, "isCollective", flags & CALL_COLLECTIVE);
-    write_fact(file, "isMeeting", is_meeting(site));
-    write_fact(file, "isSynchronous", flags & CALL_SYNCHRONOUS);
-    write_fact(file, "isProbe", flags & CALL_PROBES);
-    write_fact(file, "isLock", id == CALL_ID_WIN_LOCK || id == CALL_ID_WIN_LOCK_ALL);
-    write_fact(file, "awaitsPartner",
-               id == CALL_ID_WIN_START || id == CALL_ID_WIN_COMPLETE || id == CALL_ID_WIN_WAIT);
     write_fact(file, "startsMpi",
                id == CALL_ID_INIT || id == CALL_ID_INIT_THREAD || id == CALL_ID_SESSION_INIT);
     write_fact(file, "endsMpi", id == CALL_ID_FINALIZE || id == CALL_ID_SESSION_FINALIZE);
@@ -244,5 +214,7 @@ void page_write(FILE *file)
         fputs(i ? "," : "", file);
         json_string(file, run.texts.entries.at[i]->bytes);
     }
-    fputs("]}\n</script>\n", file);
+    fputc(']', file);
+    losses_write_page(file);
+    fputs("}\n</script>\n", file);
 }

@@ -18,12 +18,20 @@ struct end {
     } channel;
     uint64_t time_ns, bytes;
     int event, order;
-    bool opens, closes; /* one that does neither takes back the latest that opened */
-    bool internal;
+    bool opens, closes;
+    enum record_kind kind; /* of a message's end */
+    unsigned marks;
     int spot; /* of a receive */
 };
 
 static ARRAY_OF(struct end) ends;
+
+struct lock_target {
+    int event, process;
+};
+
+/* In the order of their events. */
+static ARRAY_OF(struct lock_target) lock_targets;
 
 static bool same_channel(const struct end *first, const struct end *second)
 {
@@ -35,17 +43,14 @@ static int compare_ends(const void *left, const void *right)
     const struct end *first = left, *second = right;
     if (!same_channel(first, second))
         return memcmp(&first->channel, &second->channel, sizeof first->channel);
-    if (first->time_ns != second->time_ns)
-        return first->time_ns < second->time_ns ? -1 : 1;
+    ORDER_BY(time_ns);
     return first->order - second->order;
 }
 
 /* Calls `pair` for each channel's ends, in the order of time. */
 static void each_channel(void (*pair)(struct end *first, struct end *limit))
 {
-    if (!ends.count)
-        return;
-    qsort(ends.at, (size_t)ends.count, sizeof *ends.at, compare_ends);
+    SORT(ends, compare_ends);
     for (struct end *first = ends.at, *next; first < ends.at + ends.count; first = next) {
         for (next = first; next < ends.at + ends.count && same_channel(first, next);)
             next++;
@@ -67,22 +72,26 @@ void note_transfer(const struct transfer_record *record, int event)
     if (record->kind == RECORD_PUT || record->kind == RECORD_GET) {
         PUSH(run.arrows, (struct arrow){record->kind == RECORD_PUT ? ARROW_PUT : ARROW_GET, event,
                                         -1, run.first_lanes.at[record->peer], 0, when_ns,
-                                        call->end_ns, record->bytes, 0});
+                                        call->end_ns, record->bytes, 0, false});
+        return;
+    }
+    if (record->kind == RECORD_LOCK) {
+        PUSH(lock_targets, (struct lock_target){event, (int)record->peer});
         return;
     }
     uint64_t here = (uint64_t)lane->process;
-    bool arrives = record->kind == RECORD_RECEIVE;
+    bool arrives = record->kind == RECORD_RECEIVE || record->kind == RECORD_PROBE;
     struct channel channel = {record->context, record->tag, arrives ? record->peer : here,
                               arrives ? here : record->peer};
     PUSH(ends, (struct end){channel, when_ns, record->bytes, event, ends.count,
-                            record->kind == RECORD_SEND, arrives, record->internal,
-                            lane->tallies.at[record->tally].spot});
+                            record->kind == RECORD_SEND, record->kind == RECORD_RECEIVE,
+                            record->kind, record->marks, lane->tallies.at[record->tally].spot});
 }
 
 static void drop_cancelled(struct end *first, struct end *limit)
 {
     for (struct end *cancel = first; cancel < limit; cancel++) {
-        if (cancel->opens || cancel->closes)
+        if (cancel->kind != RECORD_CANCEL)
             continue;
         for (struct end *send = cancel; send-- > first;) {
             if (send->opens && send->bytes == cancel->bytes) {
@@ -93,16 +102,30 @@ static void drop_cancelled(struct end *first, struct end *limit)
     }
 }
 
+/* A probe finds the oldest message that no receive has taken. */
+static void pair_probes(const struct end *first, const struct end *limit)
+{
+    const struct end *send = first;
+    for (const struct end *end = first; end < limit; end++) {
+        while (send < limit && !send->opens)
+            send++;
+        if (send < limit && end->kind == RECORD_PROBE)
+            PUSH(run.sightings, (struct sighting){end->event, send->event});
+        send += send < limit && end->closes;
+    }
+}
+
 static void pair_messages(struct end *first, struct end *limit)
 {
     drop_cancelled(first, limit);
+    pair_probes(first, limit);
     const struct end *receive = first;
     for (const struct end *send = first; send < limit; send++) {
         if (!send->opens)
             continue;
         while (receive < limit && !receive->closes)
             receive++;
-        struct arrow arrow = {send->internal ? ARROW_STEP : ARROW_MESSAGE,
+        struct arrow arrow = {send->marks & TRANSFER_INTERNAL ? ARROW_STEP : ARROW_MESSAGE,
                               send->event,
                               -1,
                               run.first_lanes.at[send->channel.to],
@@ -110,7 +133,8 @@ static void pair_messages(struct end *first, struct end *limit)
                               send->time_ns,
                               send->time_ns,
                               send->bytes,
-                              0};
+                              0,
+                              send->marks & TRANSFER_RENDEZVOUS};
         if (receive < limit) {
             arrow.to_event = receive->event;
             arrow.receive_spot = receive->spot;
@@ -137,9 +161,9 @@ static void note_edge(int index, enum epoch_kind kind, bool opens, bool closes)
     struct value target = {0};
     if (kind == EPOCH_EXCLUSIVE_LOCK && (target = event_argument(event, NAMED_RANK)).is_text)
         return; /* MPI_PROC_NULL */
-    struct channel channel = {(uint64_t)event_arguments(event)->number, kind,
-                              run.lanes.at[event->lane].process, target.number};
-    PUSH(ends, (struct end){channel, event->end_ns, 0, index, ends.count, opens, closes, false, 0});
+    struct channel channel = {(uint64_t)event_team(event), kind, run.lanes.at[event->lane].process,
+                              target.number};
+    PUSH(ends, (struct end){channel, event->end_ns, 0, index, ends.count, opens, .closes = closes});
 }
 
 static void note_edges(int index)
@@ -160,6 +184,20 @@ static void note_edges(int index)
                   !(event_argument(event, NAMED_ASSERT).number & MPI_MODE_NOSUCCEED), true);
 }
 
+static int compare_lock_targets(const void *event, const void *target)
+{
+    return *(const int *)event - ((const struct lock_target *)target)->event;
+}
+
+static int target_of_lock(int event)
+{
+    const struct lock_target *found =
+        lock_targets.count ? bsearch(&event, lock_targets.at, (size_t)lock_targets.count,
+                                     sizeof *lock_targets.at, compare_lock_targets)
+                           : NULL;
+    return found ? found->process : -1;
+}
+
 static void pair_edges(struct end *first, struct end *limit)
 {
     for (const struct end *edge = first; edge < limit; edge++) {
@@ -173,7 +211,12 @@ static void pair_edges(struct end *first, struct end *limit)
             event_argument_is(opener, NAMED_LOCK_TYPE, MPI_LOCK_SHARED))
             kind = EPOCH_SHARED_LOCK;
         uint64_t end_ns = is_closed ? edge[1].time_ns : run.lanes.at[opener->lane].ended_ns;
-        PUSH(run.epochs, (struct epoch){kind, edge->event, edge->channel.to, edge->time_ns,
+        /* The next rank may have the lock before this one's unlock has returned. */
+        if (is_closed && kind <= EPOCH_LOCK_ALL)
+            end_ns = run.events.at[edge[1].event].start_ns;
+        int target = kind <= EPOCH_SHARED_LOCK ? target_of_lock(edge->event) : -1;
+        PUSH(run.epochs, (struct epoch){kind, edge->event, is_closed ? edge[1].event : -1, target,
+                                        edge->channel.to, edge->time_ns,
                                         MAX(MIN(end_ns, run.cut_ns), edge->time_ns)});
     }
 }
@@ -192,7 +235,10 @@ struct phrase name_epoch(const struct epoch *epoch)
                                         "fence epoch",    "access epoch", "exposure epoch"};
     struct phrase name = {""};
     APPEND(name.text, "%s", names[epoch->kind]);
-    if (epoch->kind <= EPOCH_SHARED_LOCK)
-        APPEND(name.text, " on rank %d", epoch->target);
+    if (epoch->target < 0)
+        return name;
+    APPEND(name.text, " on %s", process_name(epoch->target).text);
+    if (epoch->target_rank != world_rank_of(process_at(epoch->target)))
+        APPEND(name.text, " (rank %d of the window)", epoch->target_rank);
     return name;
 }

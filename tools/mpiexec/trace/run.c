@@ -39,14 +39,14 @@ static uint64_t measure_ticks(void)
     return now.ticks;
 }
 
-void run_begin(bool keep_logs)
+void run_begin(void)
 {
     begun = this_moment();
     nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
     measure_ticks();
     job_note()->trace = shared_allocate_or_die(sizeof(struct trace));
     *(struct trace *)shared_at(job_note()->trace) =
-        (struct trace){keep_logs, .ticks_per_us = (uint64_t)(1000 / ns_per_tick) + 1};
+        (struct trace){.ticks_per_us = (uint64_t)(1000 / ns_per_tick) + 1};
 }
 
 uint64_t span_ns(uint64_t ticks)

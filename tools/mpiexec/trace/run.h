@@ -39,6 +39,10 @@ struct event {
     unsigned repeats : 24;
     bool nested : 1, failed : 1, in_vain : 1, unfinished : 1;
     uint64_t start_ns, end_ns, waiting_ns;
+
+    /* Of the time since the lane's previous call; see RECORD_STARVED. */
+    float starved_ns;
+    bool has_napped;
 };
 
 /* A list of arguments has the number of the call's team, then a value for each traced parameter. */
@@ -60,6 +64,12 @@ struct arrow {
     int to_lane, tag;
     uint64_t start_ns, end_ns, bytes;
     int receive_spot; /* which took the message; `to_event` is only where that happened */
+    bool is_rendezvous;
+};
+
+/* A probe has found the message of this send. */
+struct sighting {
+    int probe, send; /* events */
 };
 
 enum epoch_kind {
@@ -73,7 +83,8 @@ enum epoch_kind {
 
 struct epoch {
     enum epoch_kind kind;
-    int opened_by, target; /* an event; and a rank of the window, for a lock */
+    int opened_by, closed_by; /* events */
+    int target, target_rank;  /* of a lock: a process, and its rank in the window */
     uint64_t start_ns, end_ns;
 };
 
@@ -88,6 +99,7 @@ struct traced_run {
     /* After read_logs. Events are in the order of their lanes, then of their starts. */
     ARRAY_OF(struct event) events;
     ARRAY_OF(struct arrow) arrows;
+    ARRAY_OF(struct sighting) sightings;
     ARRAY_OF(struct epoch) epochs;
     struct table argument_lists, texts;
 };
@@ -95,7 +107,7 @@ struct traced_run {
 extern struct traced_run run;
 
 /* run.c */
-void run_begin(bool keep_logs);
+void run_begin(void);
 void run_end(void);
 uint64_t span_ns(uint64_t ticks);
 uint64_t time_ns(uint64_t ticks);
@@ -118,6 +130,22 @@ static inline const struct value *event_arguments(const struct event *event)
     return run.argument_lists.entries.at[event->arguments]->bytes;
 }
 
+/* Equal for all calls on one communicator, window or file; or 0. */
+static inline int event_team(const struct event *event)
+{
+    return (int)event_arguments(event)->number;
+}
+
+static inline const struct call_info *spot_info(int spot)
+{
+    return site_info(run.spots.at[spot].site);
+}
+
+static inline int event_process(int event)
+{
+    return run.lanes.at[run.events.at[event].lane].process;
+}
+
 static inline const char *value_text(struct value value)
 {
     return run.texts.entries.at[value.number]->bytes;
@@ -129,8 +157,12 @@ void find_arrows(void);
 void find_epochs(void);
 struct phrase name_epoch(const struct epoch *epoch);
 
+/* meetings.c takes the records of requests. */
+void note_request(enum record_kind kind, uint64_t handle, int event);
+
 /* The writers. */
 void profile_print(FILE *file);
+void profile_write_json(FILE *file);
 void page_write(FILE *file);
 void trace_events_write(FILE *file);
 

@@ -10,6 +10,11 @@ void *make_room(void *items, int count, size_t item_bytes)
     return count & (count - 1) ? items : reallocate(items, MAX(2 * (size_t)count, 1), item_bytes);
 }
 
+int *allocate_indexes(int count)
+{
+    return memset(allocate((size_t)count + 1, sizeof(int)), -1, (size_t)count * sizeof(int));
+}
+
 static int compare_entries(const void *left, const void *right)
 {
     const struct table_slot *first = left, *second = right;

@@ -3,13 +3,32 @@
 
 #include "tools/mpiexec/launch/ending.h"
 #include "tools/mpiexec/options/options.h"
-#include "tools/mpiexec/trace/run.h"
+#include "tools/mpiexec/trace/losses.h"
 
 #include <errno.h>
 #include <string.h>
 
 static FILE *trace_file;
 static void (*write_trace)(FILE *file);
+
+/* A series is explained by its last run. */
+static bool is_recorded(void)
+{
+    return options.trace || options.profile ||
+           (options.scaling.count &&
+            options.programs[0].count == options.scaling.at[options.scaling.count - 1]);
+}
+
+/* On first use, since a search traces many runs and shows one. */
+static void analyse(void)
+{
+    static bool is_done;
+    if (is_done)
+        return;
+    is_done = true;
+    read_logs();
+    find_losses();
+}
 
 static char *open_trace_file(const char *path)
 {
@@ -32,14 +51,14 @@ static char *open_trace_file(const char *path)
 char *tracing_prepare(void)
 {
     char *problem = options.trace ? open_trace_file(options.trace) : NULL;
-    if (!problem && (options.trace || options.profile))
-        run_begin(options.trace != NULL);
+    if (!problem && is_recorded())
+        run_begin();
     return problem;
 }
 
 void tracing_stop(void)
 {
-    if (options.trace || options.profile)
+    if (is_recorded())
         run_end();
     if (options.profile && load_acquire32(&job->process_count)) {
         fputs(have_closing_words() ? "\n" : "", closing_words());
@@ -47,11 +66,31 @@ void tracing_stop(void)
     }
 }
 
+void tracing_explain(void)
+{
+    if (!is_recorded() || ending.status || options.explore)
+        return;
+    analyse();
+    if (!losses_are_worth_printing())
+        return;
+    fputs(have_closing_words() ? "\n" : "", closing_words());
+    losses_print(closing_words());
+}
+
+void tracing_write_json(FILE *file)
+{
+    profile_write_json(file);
+    if (!is_recorded())
+        return;
+    analyse();
+    losses_write_report(file);
+}
+
 void tracing_write(void)
 {
     if (!trace_file)
         return;
-    read_logs();
+    analyse();
     write_trace(trace_file);
     if (ferror(trace_file) | fclose(trace_file)) {
         fprintf(stderr, "mpiexec: --trace: cannot write %s: %s\n", options.trace, strerror(errno));

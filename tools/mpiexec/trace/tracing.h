@@ -10,10 +10,13 @@ char *tracing_prepare(void);
 /* As soon as every rank has ended. Adds the profile to the closing words. */
 void tracing_stop(void);
 
+/* Adds where time was lost to the closing words of a job that has ended well. */
+void tracing_explain(void);
+
 /* Writes the trace, once the closing words are complete. */
 void tracing_write(void);
 
-/* Adds the profile, if there is one, to the object of --report. */
-void profile_write_json(FILE *file);
+/* Adds the profile and the losses, if there are any, to the object of --report. */
+void tracing_write_json(FILE *file);
 
 #endif

@@ -1,0 +1,142 @@
+/* Writes the analysis: to the terminal, into --report's file, and into the page. */
+#include "tools/mpiexec/report/json.h"
+#include "tools/mpiexec/report/report.h"
+#include "tools/mpiexec/trace/losses.h"
+#include "tools/mpiexec/trace/numbers.h"
+
+#include <inttypes.h>
+
+#define MOST_PRINTED 3
+#define LEAST_PRINTED_SHARE 0.05
+#define MOST_ON_PAGE 10
+
+static bool is_printed(int index)
+{
+    return index < MIN(losses.all.count, MOST_PRINTED) &&
+           losses.all.at[index].ns >= LEAST_PRINTED_SHARE * losses.whole_ns;
+}
+
+bool losses_are_worth_printing(void)
+{
+    return is_printed(0);
+}
+
+void losses_print(FILE *file)
+{
+    fputs("mpiexec: where time was lost", file);
+    if (run.is_cut)
+        fprintf(file, " in the first %s of %s", name_duration(run.cut_ns).text,
+                name_duration(run.end_ns).text);
+    fputc('\n', file);
+    for (int i = 0; is_printed(i); i++) {
+        const struct lost_time *loss = &losses.all.at[i];
+        char *text =
+            format_string("%s. %s %s", names_of_losses[loss->kind].title, loss->text, loss->advice);
+        print_paragraph(text, file);
+        free(text);
+    }
+}
+
+/* The calls before and after a stretch of source, or a call alone. Returns how many. */
+static int spots_of(const struct lost_time *loss, int spots[2])
+{
+    int count = 0;
+    if (loss->activity->from >= 0)
+        spots[count++] = loss->activity->from;
+    if (loss->activity->to >= 0)
+        spots[count++] = loss->activity->to;
+    return count;
+}
+
+static void write_words(FILE *file, const struct lost_time *loss)
+{
+    fprintf(file,
+            "{\"kind\": \"%s\", \"title\": \"%s\", \"text\": ", names_of_losses[loss->kind].key,
+            names_of_losses[loss->kind].title);
+    json_string(file, loss->text);
+    fputs(", \"advice\": ", file);
+    json_string(file, loss->advice);
+}
+
+/* docs/tracing.md describes this; keys may be added, never changed. */
+void losses_write_report(FILE *file)
+{
+    fputs(",\n  \"losses\": [", file);
+    for (int i = 0; i < losses.all.count; i++) {
+        const struct lost_time *loss = &losses.all.at[i];
+        fputs(i ? ",\n    " : "\n    ", file);
+        write_words(file, loss);
+        fprintf(file, ",\n     \"seconds\": %.9f, \"caused_by\": [", loss->ns / 1e9);
+        for (int j = 0; j < loss->culprits.count; j++)
+            fprintf(file, "%s%d", j ? ", " : "", loss->culprits.at[j]);
+        fputs("], \"places\": [", file);
+        int spots[2], count = spots_of(loss, spots);
+        for (int j = 0; j < count; j++) {
+            fputs(j ? ", " : "", file);
+            json_string(file, run.spots.at[spots[j]].place->text);
+        }
+        fputs("]}", file);
+    }
+    fputs(losses.all.count ? "\n  ]" : "]", file);
+}
+
+/* ---- For page/run.js ---- */
+
+static void write_loss(FILE *file, const struct lost_time *loss)
+{
+    const struct path_piece *worst = &loss->cost->worst;
+    write_words(file, loss);
+    fprintf(file,
+            ",\"call\":%d,\"cause\":{\"lane\":%d,\"from\":%" PRIu64 ",\"to\":%" PRIu64
+            "},\"spots\":[",
+            loss->longest_wait ? loss->longest_wait->last : -1, worst->lane, worst->from_ns,
+            worst->to_ns);
+    int spots[2], count = spots_of(loss, spots);
+    for (int i = 0; i < count; i++)
+        WRITE_NUMBERS(file, !i, spots[i]);
+    fputs("]}", file);
+}
+
+static void write_waits(FILE *file)
+{
+    for (int i = 0, count = 0; i < waits.all.count; i++) {
+        const struct wait_state *wait = &waits.all.at[i];
+        if (wait->culprit >= 0)
+            WRITE_NUMBERS(file, !count++, wait->first, wait->last,
+                          wait->lateness == LATE_FINALIZE ? LATE_ARRIVAL : wait->lateness,
+                          main_culprit(wait), wait->ended_ns);
+    }
+}
+
+static void write_meetings(FILE *file)
+{
+    for (int i = 0, count = 0; i < waits.attendances.count; i++) {
+        const struct attendance *member = &waits.attendances.at[i];
+        if (!waits.meetings.at[member->meeting].is_loose)
+            WRITE_NUMBERS(file, !count++, member->meeting, member->arrival);
+    }
+}
+
+static void write_critical_path(FILE *file)
+{
+    struct critical_path path = find_critical_path();
+    for (int i = 0; i < path.count; i++)
+        WRITE_NUMBERS(file, !i, path.at[i].lane, path.at[i].from_ns, path.at[i].to_ns);
+    free(path.at);
+}
+
+void losses_write_page(FILE *file)
+{
+    fprintf(file, ",\n\"allStarted\":%" PRIu64 ",\"losses\":[", waits.all_started_ns);
+    for (int i = 0; i < MIN(losses.all.count, MOST_ON_PAGE); i++) {
+        fputs(i ? ",\n" : "", file);
+        write_loss(file, &losses.all.at[i]);
+    }
+    fputs("],\n\"waits\":[", file);
+    write_waits(file);
+    fputs("],\n\"meetings\":[", file);
+    write_meetings(file);
+    fputs("],\n\"criticalPath\":[", file);
+    write_critical_path(file);
+    fputc(']', file);
+}

@@ -1,0 +1,156 @@
+/* Ranks the causes of waiting, and tells the patterns that have a name. */
+#include "tools/mpiexec/trace/losses.h"
+
+#include "tools/mpiexec/report/report.h"
+
+/* Of all ranks' time. With a core for each rank, a moment without one is only noise. */
+#define LEAST_SHARE 0.01
+#define LEAST_SHARE_OF_SPARE_CORES 0.1
+
+/* Of the first culprit's cost. */
+#define LEAST_CULPRIT 0.1
+
+struct lost_times losses;
+
+static const double *cost_by_process;
+
+static int compare_culprits(const void *left, const void *right)
+{
+    double first = cost_by_process[*(const int *)left],
+           second = cost_by_process[*(const int *)right];
+    return first == second ? *(const int *)left - *(const int *)right : first < second ? 1 : -1;
+}
+
+static void find_culprits(struct lost_time *loss)
+{
+    double most_ns = 0;
+    cost_by_process = loss->cost->by_process;
+    for (int process = 0; process < run.first_lanes.count; process++)
+        most_ns = MAX(most_ns, cost_by_process[process]);
+    for (int process = 0; process < run.first_lanes.count; process++)
+        if (cost_by_process[process] >= LEAST_CULPRIT * most_ns)
+            PUSH(loss->culprits, process);
+    SORT(loss->culprits, compare_culprits);
+}
+
+/* Whatever makes one rank late also keeps all others in MPI_Finalize, so that says least. */
+static enum lateness main_effect(const struct delay_cost *cost)
+{
+    enum lateness most = 0;
+    for (enum lateness each = 0; each < LATE_FINALIZE; each++)
+        most = cost->effects[each].ns > cost->effects[most].ns ? each : most;
+    return 2 * run.first_lanes.count * cost->effects[most].ns < cost->effects[LATE_FINALIZE].ns
+               ? LATE_FINALIZE
+               : most;
+}
+
+static const struct wait_state *wait_before(int event)
+{
+    int first = MAX(run.lanes.at[run.events.at[event].lane].first_event, event - NEARBY_CALLS);
+    while (event-- > first)
+        if (wait_of(event) && wait_of(event)->culprit >= 0)
+            return wait_of(event);
+    return NULL;
+}
+
+/* Ranks pass messages on in a tree too, but only as often as the logarithm of their number. */
+static bool is_chain(const struct lost_time *loss, int waiters)
+{
+    const struct delay_cost *cost = loss->cost;
+    if (loss->culprits.count < 2 || cost->serial_ns <= cost->direct_ns / 2)
+        return false;
+    struct process_set passed = {0};
+    int reached = 1;
+    for (const struct wait_state *wait = &waits.all.at[cost->longest_serial];
+         wait && wait->lateness <= LATE_RECEIVE && reached <= waiters + 2;
+         wait = wait_before(wait->culprit)) {
+        process_set_add(&passed, event_process(wait->first));
+        if (process_set_has(&passed, event_process(wait->culprit)))
+            break;
+        reached *= 2;
+    }
+    return waiters >= 2 && reached > waiters + 1;
+}
+
+/* mpi4py makes some collectives out of sends and receives. */
+static bool is_in_collective(int event)
+{
+    const struct spot *spot = &run.spots.at[run.events.at[event].spot];
+    const struct method *method = method_at(spot->place, spot->site);
+    return method && call_table[method->meaning].flags & CALL_COLLECTIVE;
+}
+
+static enum loss_kind kind_of_call(const struct lost_time *loss, int waiters)
+{
+    call_site site = run.spots.at[loss->activity->to].site;
+    bool serves_in_turn = loss->longest_wait && loss->culprits.count == 1 && waiters >= 2 &&
+                          loss->cost->waiting_ns > loss->cost->own_ns / 2;
+    if (serves_in_turn && loss->longest_wait->lateness == LATE_SEND &&
+        parameter_position(site, NAMED_DEST) >= 0)
+        return LOST_TO_SEND_LOOP;
+    if (serves_in_turn && loss->longest_wait->lateness == LATE_RECEIVE &&
+        parameter_position(site, NAMED_SOURCE) >= 0)
+        return LOST_TO_RECEIVE_LOOP;
+    return LOST_TO_COMMUNICATION;
+}
+
+static enum loss_kind kind_of(const struct lost_time *loss)
+{
+    static const enum loss_kind kinds[LATENESSES] = {
+        [LATE_SEND] = LOST_TO_LATE_SENDER,         [LATE_RECEIVE] = LOST_TO_LATE_RECEIVER,
+        [LATE_ARRIVAL] = LOST_TO_IMBALANCE,        [LATE_UNLOCK] = LOST_TO_LOCK,
+        [LATE_EPOCH] = LOST_TO_LATE_PARTNER,       [LATE_PROGRESS] = LOST_TO_NO_PROGRESS,
+        [LATE_FINALIZE] = LOST_TO_IMBALANCE_AT_END};
+    int waiters = count_ranks(&loss->cost->waiters);
+    switch (loss->activity->kind) {
+    case ACTIVITY_STARVING:
+        return LOST_TO_CORES;
+    case ACTIVITY_POLLING:
+        return LOST_TO_POLLING;
+    case ACTIVITY_HOLDING:
+        return LOST_TO_LOCK;
+    case ACTIVITY_CALL:
+        return loss->cost->waiting_ns > loss->cost->own_ns / 2 && is_chain(loss, waiters)
+                   ? LOST_TO_CHAIN
+                   : kind_of_call(loss, waiters);
+    default:
+        return is_in_collective(loss->longest_wait->last) ? LOST_TO_IMBALANCE
+               : is_chain(loss, waiters)                  ? LOST_TO_CHAIN
+                                                          : kinds[loss->longest_wait->lateness];
+    }
+}
+
+static int compare_losses(const void *left, const void *right)
+{
+    const struct lost_time *first = right, *second = left;
+    ORDER_BY(ns);
+    return 0;
+}
+
+static void consider(const struct activity *activity, const struct delay_cost *cost)
+{
+    bool has_spare_cores = activity->kind == ACTIVITY_STARVING && run.lanes.count <= job->cores;
+    struct lost_time loss = {.ns = cost->waiting_ns + cost->own_ns, activity, cost};
+    if (activity->kind == ACTIVITY_START_UP ||
+        loss.ns <= losses.whole_ns * (has_spare_cores ? LEAST_SHARE_OF_SPARE_CORES : LEAST_SHARE))
+        return;
+    if (cost->waiting_ns > 0)
+        loss.longest_wait = &waits.all.at[cost->effects[main_effect(cost)].longest];
+    find_culprits(&loss);
+    loss.kind = kind_of(&loss);
+    describe_loss(&loss);
+    PUSH(losses.all, loss);
+}
+
+void find_losses(void)
+{
+    for (const struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count;
+         lane++)
+        losses.whole_ns +=
+            (double)(MIN(lane->ended_ns, run.cut_ns) - MIN(lane->began_ns, run.cut_ns));
+    find_waits();
+    const struct delay_cost *costs = find_delay_costs();
+    for (int i = 0; i < activity_count(); i++)
+        consider(activity_at(i), &costs[i]);
+    SORT(losses.all, compare_losses);
+}

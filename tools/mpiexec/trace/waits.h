@@ -1,0 +1,111 @@
+/* Whom each wait was for. With delays.h, this follows the delay analysis of Böhme, Geimer, Wolf and
+ * Arnold (Scalasca), and uses its words: a *wait state* is time lost to another rank's lateness. */
+#ifndef CHALK_MPIEXEC_WAITS_H
+#define CHALK_MPIEXEC_WAITS_H
+
+#include "tools/mpiexec/trace/run.h"
+
+/* How far to look for the call that goes with another, such as the MPI_Wait of an MPI_Isend. */
+#define NEARBY_CALLS 16
+
+/* What the other rank had yet to do. page/words.js has words for these, in this order. */
+enum lateness {
+    LATE_SEND,
+    LATE_RECEIVE,
+    LATE_ARRIVAL, /* at a collective */
+    LATE_UNLOCK,
+    LATE_EPOCH,    /* a post or a complete */
+    LATE_PROGRESS, /* any call, so that what it had started could go on */
+    LATE_FINALIZE,
+    LATENESSES
+};
+
+/* One call that waited; or polls that found nothing, with the call that follows them. */
+struct wait_state {
+    int first, last; /* events */
+    enum lateness lateness;
+    int culprit;       /* the other rank's call that ended the wait; none if no rank was late */
+    uint64_t ended_ns; /* when it did so */
+
+    /* A lock may pass through many hands. This is the one that kept it longest. */
+    const struct epoch *held;
+    uint64_t held_from_ns, held_until_ns;
+};
+
+/* A rank's part in a collective. */
+struct attendance {
+    int meeting;
+    int arrival, departure; /* the events that start and complete it */
+};
+
+/* One collective operation. Its attendances are in the order of their arrivals. */
+struct traced_meeting {
+    int first, count;
+    int spot; /* of any member's call; for a persistent one, of the call that made it */
+
+    /* The log cannot tell which calls of this function belong together, so these are all. */
+    bool is_loose;
+};
+
+struct wait_states {
+    ARRAY_OF(struct wait_state) all; /* in the order of their events */
+    ARRAY_OF(struct attendance) attendances;
+    ARRAY_OF(struct traced_meeting) meetings;
+    int *of_event;           /* an index in `all`, or none */
+    uint64_t all_started_ns; /* when the last rank of the first world had left MPI_Init */
+};
+
+extern struct wait_states waits;
+
+/* meetings.c */
+void find_meetings(void);
+
+/* waits.c */
+void find_waits(void);
+
+/* The lane's latest event that had started by then; or one less than its first. */
+int event_at(int lane, uint64_t ns);
+
+/* Takes this for the cause of the event's wait, if it is the last thing that the wait needed. */
+struct wait_state *blame(int event, enum lateness lateness, int culprit, uint64_t ns);
+
+/* window_waits.c */
+void blame_locks(void);
+void blame_epochs(void);
+
+static inline uint64_t wait_start_ns(const struct wait_state *wait)
+{
+    return run.events.at[wait->first].start_ns;
+}
+
+static inline uint64_t wait_end_ns(const struct wait_state *wait)
+{
+    return run.events.at[wait->last].end_ns;
+}
+
+static inline struct wait_state *wait_of(int event)
+{
+    return event >= 0 && waits.of_event[event] >= 0 ? &waits.all.at[waits.of_event[event]] : NULL;
+}
+
+/* The call of the rank that answers for most of the wait. */
+static inline int main_culprit(const struct wait_state *wait)
+{
+    return wait->lateness == LATE_UNLOCK ? wait->held->closed_by : wait->culprit;
+}
+
+/* The critical path: the chain of work that decided how long the run took, in the order of time. */
+struct path_piece {
+    int lane;
+    uint64_t from_ns, to_ns;
+};
+
+struct critical_path {
+    struct path_piece *at;
+    int count;
+};
+
+/* critical_path.c; `at` is to free. */
+struct critical_path find_critical_path(void);
+
+#endif
