@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
@@ -140,6 +141,59 @@ static void loop(void)
         MPI_Send(data, 1, MPI_INT, dest, 0, WORLD);
 }
 
+static void collect(void)
+{
+    MPI_Barrier(WORLD);
+    for (int source = 1; rank == 0 && source < size; source++)
+        receive(100000, source, 0);
+    MPI_Send(data, 100000, MPI_INT, rank ? 0 : MPI_PROC_NULL, 0, WORLD);
+}
+
+static void tree(void)
+{
+    for (int step = 1; step < size; step *= 2) {
+        if (rank < step && rank + step < size)
+            MPI_Send(data, 1, MPI_INT, rank + step, 0, WORLD);
+        else if (rank >= step && rank < 2 * step)
+            receive(1, rank - step, 0);
+    }
+}
+
+static void nonblocking(void)
+{
+    MPI_Request requests[2];
+    MPI_Irecv(more, 1, MPI_INT, previous, 0, WORLD, &requests[0]);
+    usleep(rank == 0 ? NAP_US : 0);
+    MPI_Isend(data, 1, MPI_INT, next, 0, WORLD, &requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+}
+
+/* Equal work on all ranks, counted in processor time. */
+static void busy(void)
+{
+    for (int step = 0; step < 20; step++) {
+        for (clock_t end = clock() + CLOCKS_PER_SEC / 200; clock() < end;)
+            continue;
+        MPI_Barrier(WORLD);
+    }
+}
+
+static void counter(void)
+{
+    MPI_Comm reversed;
+    MPI_Win win;
+    MPI_Comm_split(WORLD, 0, -rank, &reversed);
+    MPI_Win_create(more, sizeof more, sizeof *more, MPI_INFO_NULL, reversed, &win);
+    for (int i = 0; i < 300; i++) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, win); /* take the counter */
+        MPI_Fetch_and_op(NULL, data, MPI_INT, 0, 0, MPI_NO_OP, win);
+        MPI_Win_flush(0, win);
+        MPI_Win_unlock(0, win); /* release the counter */
+    }
+    MPI_Win_free(&win);
+    MPI_Comm_free(&reversed);
+}
+
 static void polling(void)
 {
     for (int i = 0, found; i < number; i++)
@@ -256,6 +310,11 @@ int main(int argc, char **argv)
                   {"imbalance", imbalance},
                   {"chain", chain},
                   {"loop", loop},
+                  {"collect", collect},
+                  {"tree", tree},
+                  {"nonblocking", nonblocking},
+                  {"busy", busy},
+                  {"counter", counter},
                   {"polling", polling},
                   {"halo", halo},
                   {"deadlock", deadlock},

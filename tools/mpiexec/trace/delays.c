@@ -15,6 +15,9 @@
 /* A call can end another rank's wait just before its own is over; that takes another sweep. */
 #define SWEEPS 3
 
+/* Of a wait, for its rank to count as having waited for an activity. */
+#define LEAST_PART 0.05
+
 static struct delay_cost *costs;
 static double *own_ns, *charged_ns; /* by wait: not yet passed on */
 static int *meeting_left_by;        /* by event, if no rank can leave it before all have come */
@@ -30,19 +33,19 @@ static int compare_ints(const void *left, const void *right)
     return *(const int *)left - *(const int *)right;
 }
 
-static int *lanes_by_meeting; /* like the attendances, but each meeting's in the order of lanes */
+static int *lanes_by_meeting; /* like the memberships, but each meeting's in the order of lanes */
 
 static void study_meetings(void)
 {
     meeting_left_by = allocate_indexes(run.events.count);
-    lanes_by_meeting = allocate_indexes(waits.attendances.count);
+    lanes_by_meeting = allocate_indexes(waits.memberships.count);
     for (int i = 0; i < waits.meetings.count; i++) {
         const struct traced_meeting *meeting = &waits.meetings.at[i];
         const struct call_info *info = spot_info(meeting->spot);
         if (!(info->flags & CALL_WAITS_FOR_ALL) && info->base_id != CALL_ID_WIN_FENCE)
             continue;
         for (int j = meeting->first; j < meeting->first + meeting->count; j++) {
-            const struct attendance *member = &waits.attendances.at[j];
+            const struct membership *member = &waits.memberships.at[j];
             if (member->departure != member->arrival || !(info->flags & CALL_PERSISTENT))
                 meeting_left_by[member->departure] = i;
             lanes_by_meeting[j] = run.events.at[member->arrival].lane;
@@ -60,7 +63,7 @@ static uint64_t in_step_ns(int event, int other_lane)
     if (meeting_left_by[event] < 0)
         return 0;
     const struct traced_meeting *meeting = &waits.meetings.at[meeting_left_by[event]];
-    int last = waits.attendances.at[meeting->first + meeting->count - 1].arrival;
+    int last = waits.memberships.at[meeting->first + meeting->count - 1].arrival;
     return bsearch(&other_lane, lanes_by_meeting + meeting->first, (size_t)meeting->count,
                    sizeof(int), compare_ints)
                ? run.events.at[last].start_ns
@@ -167,12 +170,13 @@ static void charge_activity(int index, const struct amount *amount, double share
             cost->longest_serial = index;
         }
     }
-    process_set_add(&cost->waiters, event_process(wait->first));
+    if (share > LEAST_PART && wait->lateness != LATE_FINALIZE)
+        process_set_add(&cost->waiters, event_process(wait->first));
     charge_process(cost, late.lane, &charged, ns);
 
-    struct effect *effect = &cost->effects[wait->lateness];
+    struct delay_effect *effect = &cost->effects[wait->lateness];
     if (direct_ns > effect->longest_ns || effect->ns == 0)
-        *effect = (struct effect){effect->ns, direct_ns, index};
+        *effect = (struct delay_effect){effect->ns, direct_ns, index};
     effect->ns += ns;
 }
 

@@ -5,7 +5,7 @@
 #include "tools/mpiexec/trace/activities.h"
 
 /* The waits of one kind that an activity's own ranks ended. */
-struct effect {
+struct delay_effect {
     double ns, longest_ns;
     int longest; /* a wait */
 };
@@ -19,8 +19,8 @@ struct delay_cost {
     int longest_serial;         /* a wait */
     double own_ns;              /* the activity's own time, unless it is the program's work */
     double *by_process;         /* waiting_ns and own_ns, by who was busy; null if there is none */
-    struct process_set waiters; /* direct ones */
-    struct effect effects[LATENESSES];
+    struct process_set waiters; /* direct ones, before MPI_Finalize */
+    struct delay_effect effects[LATENESSES];
 
     /* The piece of it that cost most. */
     double worst_ns;

@@ -110,8 +110,8 @@ static void write_waits(FILE *file)
 
 static void write_meetings(FILE *file)
 {
-    for (int i = 0, count = 0; i < waits.attendances.count; i++) {
-        const struct attendance *member = &waits.attendances.at[i];
+    for (int i = 0, count = 0; i < waits.memberships.count; i++) {
+        const struct membership *member = &waits.memberships.at[i];
         if (!waits.meetings.at[member->meeting].is_loose)
             WRITE_NUMBERS(file, !count++, member->meeting, member->arrival);
     }

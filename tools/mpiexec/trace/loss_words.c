@@ -1,6 +1,7 @@
 /* Says what caused a loss and what it cost, and gives advice that the program does not follow yet.
  */
 #include "call_ids.h"
+#include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/report/report.h"
 #include "tools/mpiexec/trace/losses.h"
 
@@ -18,6 +19,7 @@ const struct loss_name names_of_losses[LOSS_KINDS] = {
     [LOST_TO_SEND_LOOP] = {"send_loop", "A loop of sends"},
     [LOST_TO_RECEIVE_LOOP] = {"receive_loop", "A loop of receives"},
     [LOST_TO_COMMUNICATION] = {"communication", "Communication itself"},
+    [LOST_TO_OVERHEAD] = {"overhead", "Time inside MPI"},
     [LOST_TO_POLLING] = {"polling", "Polling"},
     [LOST_TO_CORES] = {"too_few_cores", "Too few cores"},
 };
@@ -61,6 +63,23 @@ static struct phrase name_stretch(const struct activity *activity)
 
 /* ---- What happened ---- */
 
+static void describe_call(struct lost_time *loss, struct phrase who)
+{
+    static const char *const patterns[LOSS_KINDS] = {
+        [LOST_TO_CHAIN] = "passed messages on, one after the other,",
+        [LOST_TO_SEND_LOOP] = "sent to one rank after the other",
+        [LOST_TO_RECEIVE_LOOP] = "received from one rank after the other",
+        [LOST_TO_POLLING] = "polled in vain"};
+    struct phrase call = name_spot(loss->activity->to);
+    if (patterns[loss->kind]) {
+        APPEND(loss->text, "%s %s with %s.", who.text, patterns[loss->kind], call.text);
+        return;
+    }
+    who.text[0] = (char)tolower((unsigned char)who.text[0]);
+    APPEND(loss->text, "%s took %s with no late rank to blame, above all on %s.", call.text,
+           DURATION(loss->cost->own_ns), who.text);
+}
+
 static void describe_cause(struct lost_time *loss)
 {
     const struct activity *activity = loss->activity;
@@ -79,13 +98,7 @@ static void describe_cause(struct lost_time *loss)
         APPEND(loss->text, "%s kept others waiting%s by computing %s.", who.text,
                is_one ? "" : ", each at times,", name_stretch(activity).text);
     else
-        APPEND(loss->text, "%s spent %s %s %s%s.", who.text, DURATION(loss->cost->own_ns),
-               loss->kind == LOST_TO_POLLING ? "finding nothing with" : "in",
-               name_spot(activity->to).text,
-               loss->kind == LOST_TO_CHAIN          ? ", passing messages on one after the other"
-               : loss->kind == LOST_TO_SEND_LOOP    ? ", sending to one rank after the other"
-               : loss->kind == LOST_TO_RECEIVE_LOOP ? ", receiving from one rank after the other"
-                                                    : ", with no late rank to blame");
+        describe_call(loss, who);
 }
 
 static void describe_cost(struct lost_time *loss)
@@ -126,12 +139,6 @@ static bool is_atomic(const struct call_info *info)
 {
     return call_takes(info, PARAMETER_WIN) &&
            (call_takes(info, PARAMETER_OP) || info->base_id == CALL_ID_COMPARE_AND_SWAP);
-}
-
-/* MPI_Wait, MPI_Test and their like. */
-static bool completes_requests(const struct call_info *info)
-{
-    return call_takes(info, PARAMETER_REQUEST) && call_takes(info, PARAMETER_STATUS);
 }
 
 static const char *const progress_advice =
@@ -178,9 +185,12 @@ static const char *advise_on_communication(const struct lost_time *loss)
     const struct call_info *info = spot_info(loss->activity->to);
     if (completes_requests(info))
         return "Move less data, or compute more between starting the operation and this call.";
-    if (call_takes(info, PARAMETER_BUFFER) || call_takes(info, PARAMETER_TAG))
-        return "Move less data, or move it in fewer calls.";
-    return "If this call is in a loop, make it less often.";
+    if (call_takes(info, PARAMETER_TAG) && options.network.bytes_per_second > 0)
+        return program_calls(starts_message)
+                   ? "Move less data, move it in fewer calls, or compute while it travels."
+                   : "Move less data, move it in fewer calls, or compute while it travels, with "
+                     "MPI_Isend and MPI_Irecv.";
+    return "Move less data, or move it in fewer calls.";
 }
 
 static const char *advice_for(const struct lost_time *loss)
@@ -207,6 +217,8 @@ static const char *advice_for(const struct lost_time *loss)
     case LOST_TO_RECEIVE_LOOP:
         return "A tree, or a collective such as MPI_Reduce or MPI_Gather, lets several ranks "
                "receive at once.";
+    case LOST_TO_OVERHEAD:
+        return "If this call is in a loop, make it less often.";
     case LOST_TO_POLLING:
         return "Do useful work between the polls, or poll less often.";
     case LOST_TO_CORES:

@@ -1,11 +1,15 @@
 /* Ranks the causes of waiting, and tells the patterns that have a name. */
 #include "tools/mpiexec/trace/losses.h"
 
+#include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/report/report.h"
 
 /* Of all ranks' time. With a core for each rank, a moment without one is only noise. */
 #define LEAST_SHARE 0.01
 #define LEAST_SHARE_OF_SPARE_CORES 0.1
+
+/* In real time, a page fault or a printf costs as much as anything shorter. */
+#define LEAST_REAL_NS 1e6
 
 /* Of the first culprit's cost. */
 #define LEAST_CULPRIT 0.1
@@ -91,7 +95,13 @@ static enum loss_kind kind_of_call(const struct lost_time *loss, int waiters)
     if (serves_in_turn && loss->longest_wait->lateness == LATE_RECEIVE &&
         parameter_position(site, NAMED_SOURCE) >= 0)
         return LOST_TO_RECEIVE_LOOP;
-    return LOST_TO_COMMUNICATION;
+    const struct call_info *info = site_info(site);
+    return call_takes(info, PARAMETER_BUFFER) || call_takes(info, PARAMETER_TAG) ||
+                   call_takes(info, PARAMETER_REQUEST) ||
+                   (call_takes(info, PARAMETER_WIN) && !(info->flags & CALL_COLLECTIVE)) ||
+                   info->base_id == CALL_ID_WIN_FENCE
+               ? LOST_TO_COMMUNICATION
+               : LOST_TO_OVERHEAD;
 }
 
 static enum loss_kind kind_of(const struct lost_time *loss)
@@ -131,7 +141,7 @@ static void consider(const struct activity *activity, const struct delay_cost *c
 {
     bool has_spare_cores = activity->kind == ACTIVITY_STARVING && run.lanes.count <= job->cores;
     struct lost_time loss = {.ns = cost->waiting_ns + cost->own_ns, activity, cost};
-    if (activity->kind == ACTIVITY_START_UP ||
+    if (activity->kind == ACTIVITY_START_UP || (!options.simulate && loss.ns < LEAST_REAL_NS) ||
         loss.ns <= losses.whole_ns * (has_spare_cores ? LEAST_SHARE_OF_SPARE_CORES : LEAST_SHARE))
         return;
     if (cost->waiting_ns > 0)

@@ -17,6 +17,7 @@ enum loss_kind {
     LOST_TO_SEND_LOOP,
     LOST_TO_RECEIVE_LOOP,
     LOST_TO_COMMUNICATION,
+    LOST_TO_OVERHEAD, /* of a call that moves none of the program's data */
     LOST_TO_POLLING,
     LOST_TO_CORES,
     LOSS_KINDS
@@ -38,6 +39,12 @@ struct lost_times {
 };
 
 extern struct lost_times losses;
+
+/* MPI_Wait, MPI_Test and their like. */
+static inline bool completes_requests(const struct call_info *info)
+{
+    return call_takes(info, PARAMETER_REQUEST) && call_takes(info, PARAMETER_STATUS);
+}
 
 /* losses.c, after read_logs. */
 void find_losses(void);

@@ -13,7 +13,7 @@ struct request_record {
     enum record_kind kind;
 };
 
-/* An attendance whose meeting is not known yet. */
+/* A membership whose meeting is not known yet. */
 struct noted_visit {
     int team, call; /* for a persistent start: the meeting that made its request, and none */
     int process, number;
@@ -79,10 +79,10 @@ static void gather_meetings(void)
     for (const struct noted_visit *visit = visits.at; visit < visits.at + visits.count; visit++) {
         if (!follows_its_like(visit) || visit->number != visit[-1].number)
             PUSH(waits.meetings,
-                 (struct traced_meeting){waits.attendances.count, 0, visit->spot, visit->is_loose});
+                 (struct traced_meeting){waits.memberships.count, 0, visit->spot, visit->is_loose});
         waits.meetings.at[waits.meetings.count - 1].count++;
-        PUSH(waits.attendances,
-             (struct attendance){waits.meetings.count - 1, visit->arrival, visit->departure});
+        PUSH(waits.memberships,
+             (struct membership){waits.meetings.count - 1, visit->arrival, visit->departure});
     }
     visits.count = 0;
 }
@@ -110,18 +110,18 @@ static void note_call(int index)
  * ones. */
 static void follow_requests(void)
 {
-    int *attendance_of = allocate_indexes(run.events.count);
-    for (int i = 0; i < waits.attendances.count; i++)
-        attendance_of[waits.attendances.at[i].arrival] = i;
+    int *membership_of = allocate_indexes(run.events.count);
+    for (int i = 0; i < waits.memberships.count; i++)
+        membership_of[waits.memberships.at[i].arrival] = i;
     SORT(records, compare_records);
-    struct attendance *made = NULL;
+    struct membership *made = NULL;
     bool is_restarted = false;
     for (const struct request_record *at = records.at; at < records.at + records.count; at++) {
         if (at > records.at && (at->process != at[-1].process || at->handle != at[-1].handle))
             made = NULL;
         if (at->kind == RECORD_REQUEST_MADE) {
-            int index = attendance_of[at->event];
-            made = index < 0 ? NULL : &waits.attendances.at[index];
+            int index = membership_of[at->event];
+            made = index < 0 ? NULL : &waits.memberships.at[index];
             is_restarted = false;
         } else if (made && at->kind == RECORD_REQUEST_RESTARTED) {
             PUSH(visits, (struct noted_visit){made->meeting, -1, at->process, 0,
@@ -134,7 +134,7 @@ static void follow_requests(void)
             made->departure = at->event;
         }
     }
-    free(attendance_of);
+    free(membership_of);
 }
 
 void find_meetings(void)

@@ -192,7 +192,7 @@ static int last_before(const int *calls, int count, int event)
 
 static void blame_members(const struct traced_meeting *meeting, int *calls)
 {
-    const struct attendance *members = &waits.attendances.at[meeting->first];
+    const struct membership *members = &waits.memberships.at[meeting->first];
     enum lateness lateness =
         spot_info(meeting->spot)->base_id == CALL_ID_FINALIZE ? LATE_FINALIZE : LATE_ARRIVAL;
     for (int i = 0; i < meeting->count; i++)
@@ -214,7 +214,7 @@ static void blame_members(const struct traced_meeting *meeting, int *calls)
 
 static void blame_meetings(void)
 {
-    int *calls = allocate_indexes(waits.attendances.count);
+    int *calls = allocate_indexes(waits.memberships.count);
     for (int i = 0; i < waits.meetings.count; i++)
         blame_members(&waits.meetings.at[i], calls);
     free(calls);

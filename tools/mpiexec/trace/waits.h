@@ -33,12 +33,12 @@ struct wait_state {
 };
 
 /* A rank's part in a collective. */
-struct attendance {
+struct membership {
     int meeting;
     int arrival, departure; /* the events that start and complete it */
 };
 
-/* One collective operation. Its attendances are in the order of their arrivals. */
+/* One collective operation. Its memberships are in the order of their arrivals. */
 struct traced_meeting {
     int first, count;
     int spot; /* of any member's call; for a persistent one, of the call that made it */
@@ -49,7 +49,7 @@ struct traced_meeting {
 
 struct wait_states {
     ARRAY_OF(struct wait_state) all; /* in the order of their events */
-    ARRAY_OF(struct attendance) attendances;
+    ARRAY_OF(struct membership) memberships;
     ARRAY_OF(struct traced_meeting) meetings;
     int *of_event;           /* an index in `all`, or none */
     uint64_t all_started_ns; /* when the last rank of the first world had left MPI_Init */
