@@ -17,6 +17,7 @@
 
 static atomic64 chains[1 << CHAIN_BITS];
 static bool is_started;
+static char first_folder[PATH_MAX]; /* as MPI starts; the script may leave it later */
 static pthread_t main_thread;
 static const void *main_state;
 static atomic64 scripts_end; /* the place of calls at exit, such as mpi4py's MPI_Finalize */
@@ -62,7 +63,9 @@ static call_site find(uint64_t hash)
 /* 0 if shared memory is short. Two threads may both add a place, which does no harm. */
 static call_site add(uint64_t hash, const char *file, int line, const char *function)
 {
-    size_t bytes = sizeof(struct python_place) + strlen(file) + 1;
+    /* Under python -m mpi4py, a script keeps the name that the user typed. */
+    const char *folder = *file == '/' ? "" : first_folder;
+    size_t bytes = sizeof(struct python_place) + strlen(file) + 1 + strlen(folder) + 1;
     shared_offset block = shared_allocate(bytes);
     if (!block)
         return 0;
@@ -70,7 +73,7 @@ static call_site add(uint64_t hash, const char *file, int line, const char *func
     struct python_place *place = shared_at(block);
     *place = (struct python_place){.hash = hash, .owner = owner_of(file), .line = line};
     APPEND(place->function, "%s", function);
-    memcpy(place->file, file, strlen(file) + 1);
+    memcpy(mempcpy(place->file, file, strlen(file) + 1), folder, strlen(folder) + 1);
 
     call_site site = SITE_IS_TEXT | SITE_IS_PYTHON | block;
     atomic64 *chain = &chains[hash_site(hash, CHAIN_BITS)];
@@ -212,6 +215,8 @@ bool python_keeps_for_itself(call_site made)
 void python_places_start(void)
 {
     frames_learn_layout();
+    if (!getcwd(first_folder, sizeof first_folder))
+        *first_folder = '\0';
     is_started = true;
     /* Any other thread's state may be freed before the interpreter ends. */
     if (syscall(SYS_gettid) == getpid()) {

@@ -13,6 +13,7 @@
 #include "src/shm/job.h"
 
 #include <signal.h>
+#include <string.h>
 
 /* Words returned by value, for use as `process_name(index).text`. */
 struct phrase {
@@ -64,8 +65,14 @@ struct python_place {
     enum python_owner owner;
     int line; /* 0 for the end of the script */
     char function[64];
-    char file[];
+    char file[]; /* and a second string: python_folder */
 };
+
+/* The folder that `file` is relative to, or "". */
+static inline const char *python_folder(const struct python_place *place)
+{
+    return place->file + strlen(place->file) + 1;
+}
 
 /* In place of a file's name, for the code of python_hooks.py. */
 #define PYTHON_HOOKS_NAME "<Chalk MPI>"

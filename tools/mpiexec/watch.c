@@ -10,6 +10,7 @@
 #include "tools/mpiexec/explore/replay.h"
 #include "tools/mpiexec/launch/debugger.h"
 #include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/launch/fates.h"
 #include "tools/mpiexec/launch/linking.h"
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/launch/simulation.h"
@@ -113,27 +114,41 @@ static bool is_inside_mpi(const struct process *process)
     return stage == STAGE_RUNNING || stage == STAGE_FINALIZING;
 }
 
+/* For the result of fail_job or spoil_job. */
+static void blame(int index, bool is_first_cause)
+{
+    if (!is_first_cause)
+        return;
+    ending.has_culprit = true;
+    ending.culprit = index;
+}
+
 static void on_rank_end(int index)
 {
     const struct process *process = process_at(index);
     uint32_t stage = load_acquire32(&process->stage);
     int wait_status = ranks[index].wait_status, code = WEXITSTATUS(wait_status);
     watch_refusal();
+    /* Once mpiexec has sent its signals, those that end are bystanders. */
+    if (phase < SIGNALLED && (WIFSIGNALED(wait_status) ||
+                              (stage != STAGE_FINALIZED && (code || stage != STAGE_STARTING))))
+        fate_note_status(index, wait_status);
     if (diagnosis_has_last_words(index)) {
         fail_job(diagnosis_status(), NULL);
     } else if (WIFSIGNALED(wait_status)) {
         int number = WTERMSIG(wait_status);
-        fail_job(EXIT_SIGNAL + number, "%s was killed by signal %d (%s)%s", rank_name(index),
-                 number, strsignal(number),
-                 number == SIGKILL ? "; it may have run out of memory" : "");
+        blame(index, fail_job(EXIT_SIGNAL + number, "%s was killed by signal %d (%s)%s",
+                              rank_name(index), number, strsignal(number),
+                              number == SIGKILL ? "; it may have run out of memory" : ""));
     } else if (stage == STAGE_ABORTED) {
-        fail_job(process->exit_status ? process->exit_status : code, NULL);
+        blame(index, fail_job(process->exit_status ? process->exit_status : code, NULL));
     } else if (code && stage == STAGE_FINALIZED) {
-        spoil_job(code, "%s exited with status %d", rank_name(index), code);
+        blame(index, spoil_job(code, "%s exited with status %d", rank_name(index), code));
     } else if (code) {
-        fail_job(code, "%s exited with status %d", rank_name(index), code);
+        blame(index, fail_job(code, "%s exited with status %d", rank_name(index), code));
     } else if (is_inside_mpi(process)) {
-        fail_job(EXIT_MPI_ERROR, "%s exited without calling MPI_Finalize", rank_name(index));
+        blame(index,
+              fail_job(EXIT_MPI_ERROR, "%s exited without calling MPI_Finalize", rank_name(index)));
     }
 }
 
@@ -148,24 +163,28 @@ static void look_behind_wrapper(int index)
         ranks[index].missed_since_ns = now_ns();
     if (now_ns() - ranks[index].missed_since_ns < TICK_NS)
         return;
+    if (is_inside_mpi(process))
+        fate_note(index, "ended");
     if (diagnosis_has_last_words(index))
         fail_job(diagnosis_status(), NULL);
     else if (load_acquire32(&process->stage) == STAGE_ABORTED)
-        fail_job(process->exit_status, NULL);
+        blame(index, fail_job(process->exit_status, NULL));
     else if (is_inside_mpi(process))
-        fail_job(EXIT_MPI_ERROR, "%s (process %d) ended without calling MPI_Finalize",
-                 rank_name(index), pid);
+        blame(index, fail_job(EXIT_MPI_ERROR, "%s (process %d) ended without calling MPI_Finalize",
+                              rank_name(index), pid));
 }
 
 /* The others would wait for it in MPI_Finalize, at the latest. */
 static void look_for_absentee(int index)
 {
     const struct process *process = process_at(index);
-    if (load_acquire32(&process->stage) == STAGE_STARTING && world_of(process)->initialized &&
-        ranks[index].wait_status == 0)
-        fail_job(EXIT_MPI_ERROR,
-                 "%s exited without calling MPI_Init, which other ranks have called",
-                 rank_name(index));
+    if (load_acquire32(&process->stage) != STAGE_STARTING || !world_of(process)->initialized ||
+        ranks[index].wait_status)
+        return;
+    fate_note_status(index, 0);
+    blame(index, fail_job(EXIT_MPI_ERROR,
+                          "%s exited without calling MPI_Init, which other ranks have called",
+                          rank_name(index)));
 }
 
 static void look_for_silent_ends(void)

@@ -1,3 +1,4 @@
+bin_mpiexec_SOURCES += tools/mpiexec/launch/fates.c tools/mpiexec/launch/fates.h
 bin_mpiexec_SOURCES += tools/mpiexec/launch/binding.c tools/mpiexec/launch/binding.h \
 	tools/mpiexec/launch/broadcast.c tools/mpiexec/launch/broadcast.h \
 	tools/mpiexec/launch/command.c tools/mpiexec/launch/command.h tools/mpiexec/launch/debugger.c \

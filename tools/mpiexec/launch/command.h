@@ -8,6 +8,7 @@ struct command {
     char *path;
     const char *directory; /* or null */
     struct words arguments, environment;
+    const char *java_main; /* the file that java will start from, or null; never freed */
 };
 
 /* Why a world could not start. */

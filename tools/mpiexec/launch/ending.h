@@ -13,6 +13,10 @@ struct ending {
     char *cause;   /* its sentence, if it has no report */
     int signal;    /* that mpiexec got, if that is the cause */
     bool stopping; /* the ranks that still run are to be ended */
+
+    /* If the cause is the end of a process that has left no report. */
+    bool has_culprit;
+    int culprit;
 };
 
 extern struct ending ending;

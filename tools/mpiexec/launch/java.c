@@ -98,6 +98,40 @@ static void put_first(struct command *command, const char *variable, const char 
     words_assign(&command->environment, "%s=%s:%s", variable, entry, old && *old ? old : ".");
 }
 
+/* The whole path of a file as the rank will see it, to free; or null if there is none. */
+static char *find_file(const struct command *command, const char *name)
+{
+    char *path = format_string("%s/%s",
+                               *name == '/'         ? ""
+                               : command->directory ? command->directory
+                                                    : ".",
+                               name);
+    char *whole = realpath(path, NULL);
+    free(path);
+    return whole;
+}
+
+/* The source file that java is given, or else the main class's file, if that is in no jar. */
+static char *find_main(const struct command *command, struct java_start start)
+{
+    const char *suffix = strrchr(start.main, '.');
+    if (suffix && strcmp(suffix, ".java") == 0)
+        return find_file(command, start.main);
+    for (char *dot; (dot = strchr(start.main, '.'));)
+        *dot = '/';
+    char *folders =
+        format_string("%s", start.class_path ? start.class_path
+                                             : words_value(&command->environment, "CLASSPATH"));
+    char *rest = folders, *found = NULL;
+    for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
+        char *name = format_string("%s/%s.class", *folder ? folder : ".", start.main);
+        found = find_file(command, name);
+        free(name);
+    }
+    free(folders);
+    return found;
+}
+
 void java_add_bindings(struct command *command)
 {
     char jar[PATH_MAX];
@@ -107,10 +141,14 @@ void java_add_bindings(struct command *command)
     const char *name = command->arguments.at[0];
     if (strcmp(base_name(name), "java") == 0) {
         int version = jdk_version(command, name);
-        java_amend_options(&command->arguments, command->directory, jar,
-                           !version                          ? ACCESS_IF_UNDERSTOOD
-                           : version >= FIRST_JDK_THAT_WARNS ? ACCESS_NEEDED
-                                                             : ACCESS_NOT_NEEDED);
+        struct java_start start =
+            java_amend_options(&command->arguments, command->directory, jar,
+                               !version                          ? ACCESS_IF_UNDERSTOOD
+                               : version >= FIRST_JDK_THAT_WARNS ? ACCESS_NEEDED
+                                                                 : ACCESS_NOT_NEEDED);
+        command->java_main = start.main ? find_main(command, start) : NULL;
+        free(start.class_path);
+        free(start.main);
     } else if (may_start_java(command) && jdk_version(command, "java") >= FIRST_JDK_THAT_WARNS) {
         /* An option in a variable would make every JVM announce it. See bindings/java/java.sh. */
         char *folder = format_string("%s/chalk-mpi/bin", dirname(jar));

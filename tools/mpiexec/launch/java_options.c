@@ -106,6 +106,7 @@ static bool read_argument_file(const char *directory, const char *name, struct w
 struct parser {
     const char *jar;
     struct words amended;
+    struct java_start start;
     enum {
         OPTION,
         CLASS_PATH,
@@ -130,6 +131,10 @@ static void take_value(struct parser *parser, const char *option, const char *va
     bool is_path = parser->expected == CLASS_PATH || parser->expected == MODULE_PATH;
     words_add(&parser->amended, "%s%s%s%s", option, is_path ? parser->jar : "", is_path ? ":" : "",
               value);
+    if (parser->expected == CLASS_PATH) {
+        free(parser->start.class_path);
+        parser->start.class_path = format_string("%s", value);
+    }
     parser->has_module_path |= parser->expected == MODULE_PATH;
     parser->expected = OPTION;
 }
@@ -156,6 +161,8 @@ static void take(struct parser *parser, const char *word)
     if (parser->expected == OPTION && *word == '-') {
         take_option(parser, word);
     } else if (parser->expected == OPTION || parser->expected == ARGUMENTS) {
+        if (parser->expected == OPTION && !parser->hides_class_path)
+            parser->start.main = format_string("%s", word);
         words_add(&parser->amended, "%s", word);
         parser->expected = ARGUMENTS;
     } else {
@@ -177,8 +184,8 @@ static void take_file(struct parser *parser, const char *directory, const char *
     words_free(&contents);
 }
 
-void java_amend_options(struct words *arguments, const char *directory, const char *jar,
-                        enum native_access access)
+struct java_start java_amend_options(struct words *arguments, const char *directory,
+                                     const char *jar, enum native_access access)
 {
     struct parser parser = {.jar = jar};
     for (int i = 1; i < arguments->count; i++) {
@@ -206,4 +213,5 @@ void java_amend_options(struct words *arguments, const char *directory, const ch
     words_free(&parser.amended);
     words_free(arguments);
     *arguments = all;
+    return parser.start;
 }

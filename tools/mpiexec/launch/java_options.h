@@ -11,9 +11,15 @@ enum native_access {
     ACCESS_IF_UNDERSTOOD,
 };
 
+/* What the command line says of the program. Each is to free, and may be null. */
+struct java_start {
+    char *class_path;
+    char *main; /* a class or a source file; not a jar or a module */
+};
+
 /* Puts the jar first on any class path or module path among the options. The program's own
  * arguments stay as they are. `directory` is where java will run, or null. */
-void java_amend_options(struct words *arguments, const char *directory, const char *jar,
-                        enum native_access access);
+struct java_start java_amend_options(struct words *arguments, const char *directory,
+                                     const char *jar, enum native_access access);
 
 #endif

@@ -188,6 +188,7 @@ static struct refusal start_rank(struct command *command, int index)
         return refuse_at_limit(index, error);
 
     ranks[index].pid = pid;
+    ranks[index].java_main = command->java_main;
     ranks[index].group = start.group ? start.group : pid;
     ranks[index].running = true;
     running_count++;

@@ -15,6 +15,7 @@ extern struct rank {
     bool running;
     int wait_status;                /* once it has ended */
     uint64_t missed_since_ns;       /* when its program was found to have ended behind a script */
+    const char *java_main;          /* from its command */
     struct lifeline group_lifeline; /* if it has founded its world's group */
     struct lifeline new_group_lifeline; /* if it has left that group */
     struct lifeline own_lifeline;       /* behind a script: gVisor reaches only a group's leader */

@@ -58,3 +58,9 @@ void simulation_tick(void)
     if (agenda)
         agenda_insist();
 }
+
+uint64_t simulation_time_of(int process)
+{
+    uint64_t epoch_ns = agenda ? load_acquire(&agenda->epoch_ns) : 0;
+    return epoch_ns ? epoch_ns + load_acquire(&participant_of(process)->clock_ns) : now_ns();
+}

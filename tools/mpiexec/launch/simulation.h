@@ -12,4 +12,7 @@ void simulation_add_variables(struct words *environment);
 /* Now and then while the job runs. */
 void simulation_tick(void);
 
+/* The program's time now, as this process would read it. Also without --simulate. */
+uint64_t simulation_time_of(int process);
+
 #endif

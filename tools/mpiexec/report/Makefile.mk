@@ -9,6 +9,7 @@ bin_mpiexec_SOURCES += tools/mpiexec/report/deadlock.c tools/mpiexec/report/dead
 	tools/mpiexec/report/idle_polls.c tools/mpiexec/report/idle_polls.h \
 	tools/mpiexec/report/python_methods.c tools/mpiexec/report/python_methods.h \
 	tools/mpiexec/report/python_words.c tools/mpiexec/report/python_words.h \
+	tools/mpiexec/report/source.c tools/mpiexec/report/source.h \
 	tools/mpiexec/report/whereabouts.c tools/mpiexec/report/whereabouts.h
 
 # Backtraces leave out Chalk's own libraries.

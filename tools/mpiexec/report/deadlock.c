@@ -7,6 +7,7 @@
 
 #include "tools/mpiexec/report/heart.h"
 #include "tools/mpiexec/report/idle_polls.h"
+#include "tools/mpiexec/report/source.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -456,7 +457,7 @@ static void explain_cycle(struct report *report, unsigned obstacles)
 /* True if the source file can be read, and never names the wildcard. */
 static bool lacks_any_source(const struct place *place)
 {
-    FILE *source = place->file && !place->is_python ? fopen(place->file, "re") : NULL;
+    FILE *source = place->is_python ? NULL : source_open(place);
     if (!source)
         return false;
     char *line = NULL;
@@ -626,6 +627,7 @@ struct report *deadlock_explain(void)
     struct heart heart = find_heart(&report->ranks);
     report->headline = headline_for(&heart, &report->ranks);
     add_whereabouts(report);
+    point_at(report, most_telling(&heart, &report->ranks));
     if (heart.shape == HEART_CYCLE && count_ranks(&report->ranks) > 2)
         describe_cycle(report, heart.first);
     if (!explain_damaged_heap(report) && !explain_scripts_exit(report, &heart))

@@ -14,9 +14,11 @@
 #include "tools/mpiexec/launch/ranks.h"
 #include "tools/mpiexec/report/deadlock.h"
 #include "tools/mpiexec/report/failed_tests.h"
+#include "tools/mpiexec/report/heart.h"
 #include "tools/mpiexec/report/idle_polls.h"
 #include "tools/mpiexec/report/libraries.h"
 #include "tools/mpiexec/report/python_words.h"
+#include "tools/mpiexec/report/source.h"
 #include "tools/mpiexec/report/threads.h"
 #include "tools/mpiexec/report/whereabouts.h"
 
@@ -36,6 +38,7 @@ static FILE *report_file;
 
 char *diagnosis_prepare(void)
 {
+    source_note_start();
     if (options.report && !(report_file = fopen(options.report, "we")))
         return format_string("--report: cannot write %s: %s", options.report, strerror(errno));
     return NULL;
@@ -166,6 +169,7 @@ bool diagnosis_interrupt(int status, const char *kind, char *headline)
     closed_ns = MIN(closed_ns, now_ns());
     question_everyone();
     add_whereabouts(report);
+    point_at(report, find_holdup());
     add_other_threads(report, false);
     for (int index = 0; index < rank_count; index++)
         if (ranks[index].running)
@@ -175,12 +179,23 @@ bool diagnosis_interrupt(int status, const char *kind, char *headline)
 
 /* ---- Findings ---- */
 
-bool diagnosis_has_last_words(int process)
+static const struct finding *last_words_of(int process)
 {
     const struct finding *finding = latest_finding(process);
     while (finding && !finding->is_fatal)
         finding = finding_before(finding);
     return finding;
+}
+
+bool diagnosis_has_last_words(int process)
+{
+    return last_words_of(process);
+}
+
+const struct finding *diagnosis_own_failure(int process)
+{
+    const struct finding *finding = last_words_of(process);
+    return finding && finding->found_ns <= closed_ns ? finding : NULL;
 }
 
 int diagnosis_status(void)
@@ -254,6 +269,8 @@ static void keep_finding(const struct finding *finding, int process)
         report->rows = (struct rows){0};
         report->explanation[0] = report->advice[0] = '\0';
         rows_add_finding(&report->rows, finding);
+        report_set_subject(report, finding->mention_count ? finding->mentions[0].process : process,
+                           finding->mentions[0].site, finding->program_ns);
         ADD_SENTENCE(report->explanation, "%s", finding->explanation);
         ADD_SENTENCE(report->advice, "%s", finding->advice);
         if (finding->has_paired_calls)
@@ -348,6 +365,7 @@ int diagnosis_explain_alone(const char *file)
     }
     job = shared_at(*heap_root());
     speaker = "Chalk MPI";
+    source_note_start();
     ranks[0].running = true;
     rank_count = 1;
     /* A statement may be left over from a possible deadlock that has ended. */

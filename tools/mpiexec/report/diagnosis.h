@@ -2,6 +2,8 @@
 #ifndef CHALK_MPIEXEC_REPORT_DIAGNOSIS_H
 #define CHALK_MPIEXEC_REPORT_DIAGNOSIS_H
 
+#include "instruments/report/records.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -21,6 +23,9 @@ bool diagnosis_interrupt(int status, const char *kind, char *headline);
  * status that the job's first finding asks for. */
 bool diagnosis_has_last_words(int process);
 int diagnosis_status(void);
+
+/* That report, unless the process made it only in answer to mpiexec's signals; or null. */
+const struct finding *diagnosis_own_failure(int process);
 
 /* The ranks are about to be signalled, so whatever they find from now on is no cause. */
 void diagnosis_close(void);

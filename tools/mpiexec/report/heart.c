@@ -133,3 +133,52 @@ struct heart find_heart(struct process_set *members)
     }
     return heart;
 }
+
+/* A rank in a collective waits for everyone, so one that waits for something else says more. */
+int most_telling(const struct heart *heart, const struct process_set *members)
+{
+    if (statement_of(heart->first) && statement_of(heart->first)->obstacle == OBSTACLE_COLLECTIVE)
+        EACH_RANK (process, members)
+            if (statement_of(process)->obstacle != OBSTACLE_COLLECTIVE)
+                return process;
+    return heart->first;
+}
+
+/* ---- A job that is interrupted ---- */
+
+static bool is_waiting(int process)
+{
+    return !has_finished(process) && statement_of(process)->obstacle != OBSTACLE_NONE;
+}
+
+/* It computes, or is stopped, or has yet to call MPI_Init. */
+static bool is_busy(int process)
+{
+    return ranks[process].running &&
+           (!statement_of(process) || statement_of(process)->obstacle == OBSTACLE_NONE);
+}
+
+static int first_that(bool (*holds)(int process))
+{
+    for (int process = 0; process < rank_count; process++)
+        if (holds(process))
+            return process;
+    return NOBODY;
+}
+
+int find_holdup(void)
+{
+    int process = first_that(is_waiting);
+    if (process == NOBODY)
+        return MAX(first_that(is_busy), 0);
+    for (struct process_set visited = {0}; !process_set_has(&visited, process);) {
+        process_set_add(&visited, process);
+        for (int other = 0; other < rank_count; other++)
+            if (awaits(process, other) && is_busy(other))
+                return other;
+        int blamed = blamed_by(process);
+        if (blamed != NOBODY && is_waiting(blamed))
+            process = blamed;
+    }
+    return process;
+}

@@ -29,6 +29,12 @@ struct heart {
 
 struct heart find_heart(struct process_set *members);
 
+/* The member whose call says most about the deadlock. */
+int most_telling(const struct heart *heart, const struct process_set *members);
+
+/* For a job that is not proven stuck: the rank that the waiting leads to. */
+int find_holdup(void);
+
 bool has_finished(int process);
 bool awaits(int process, int other);
 

@@ -3,6 +3,7 @@
 
 #include "instruments/report/records.h"
 #include "src/shm/foreign.h"
+#include "tools/mpiexec/launch/ranks.h"
 
 #include <ctype.h>
 #include <dwarf.h>
@@ -55,11 +56,28 @@ static const char *last_part(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static void set_line(struct place *place, const char *file, int line)
+/* Null unless one of the two starts at the root. Where mpiexec runs says nothing about it. */
+static const char *whole_path(const char *folder, const char *file)
+{
+    return *file == '/'               ? format_string("%s", file)
+           : folder && *folder == '/' ? format_string("%s/%s", folder, file)
+                                      : NULL;
+}
+
+static const char *compile_folder(Dwarf_Die *entry)
+{
+    Dwarf_Die unit;
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(
+        dwarf_attr(dwarf_diecu(entry, &unit, NULL, NULL), DW_AT_comp_dir, &attribute));
+}
+
+static void set_line(struct place *place, Dwarf_Die *entry, const char *file, int line)
 {
     if (!file || line <= 0)
         return;
     place->file = file;
+    place->source = whole_path(compile_folder(entry), file);
     place->line = line;
     place->text = format_string("%s:%d", last_part(file), line);
 }
@@ -83,7 +101,8 @@ static void find_functions(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Files *f
         bool holds = dwarf_haspc(&entry, address) > 0;
         if (holds && tag == DW_TAG_inlined_subroutine) {
             struct place caller = *place;
-            set_line(&caller, dwarf_filesrc(files, number_in(&entry, DW_AT_call_file), NULL, NULL),
+            set_line(&caller, &entry,
+                     dwarf_filesrc(files, number_in(&entry, DW_AT_call_file), NULL, NULL),
                      (int)number_in(&entry, DW_AT_call_line));
             place->inlined_at = duplicate(&caller, 1, sizeof caller);
         }
@@ -104,7 +123,7 @@ static void find_line(Dwfl_Module *module, Dwarf_Addr address, struct place *pla
         Dwarf_Files *files;
         int line;
         if (row && dwarf_lineno(row, &line) == 0 && dwarf_getsrcfiles(unit, &files, NULL) == 0) {
-            set_line(place, dwarf_linesrc(row, NULL, NULL), line);
+            set_line(place, unit, dwarf_linesrc(row, NULL, NULL), line);
             find_functions(unit, address - bias, files, place);
             return;
         }
@@ -140,7 +159,8 @@ static enum own_library library_within(Dwfl_Module *module, Dwarf_Addr address)
 
 static struct place look_up(const struct binary *binary, uint64_t address)
 {
-    struct place place = {.module = binary->path, .library = library_at(binary->path)};
+    struct place place = {
+        .module = binary->path, .compiled = binary->path, .library = library_at(binary->path)};
     if (binary->module) {
         if (place.library == NOT_IN_CHALK)
             place.library = library_within(binary->module, address);
@@ -161,14 +181,35 @@ static int compare_answers(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-/* For "Main.java:12". */
-static struct place parse_text(const char *text)
+/* A class names its source file, but no folder. `java Main.java` runs the file itself, and a plain
+ * javac leaves each class beside its source. */
+static void find_java_source(struct place *place, const char *main_file)
 {
-    const char *colon = strrchr(text, ':');
+    if (strcmp(last_part(main_file), place->file) == 0) {
+        place->source = main_file;
+        return;
+    }
+    int folder_length = (int)(last_part(main_file) - main_file);
+    char *source = format_string("%.*s%s", folder_length, main_file, place->file);
+    place->compiled = format_string("%.*s%.*s.class", folder_length, main_file,
+                                    (int)strcspn(place->file, "."), place->file);
+    if (access(source, F_OK) == 0 && access(place->compiled, F_OK) == 0)
+        place->source = source;
+    else
+        free(source);
+}
+
+/* For "Main.java:12". */
+static struct place parse_text(const char *record, const char *java_main)
+{
+    const char *text = format_string("%s", record), *colon = strrchr(text, ':');
     if (!colon)
         return (struct place){.text = text};
-    return (struct place){text, format_string("%.*s", (int)(colon - text), text),
+    struct place place = {text, format_string("%.*s", (int)(colon - text), text),
                           .line = (int)strtol(colon + 1, NULL, 10)};
+    if (java_main)
+        find_java_source(&place, java_main);
+    return place;
 }
 
 /* Python names a script by its whole path, however the user did. */
@@ -187,9 +228,15 @@ static struct place read_python_place(const struct python_place *record)
         if (iscntrl((unsigned char)*letter))
             *letter = '?';
     bool has_function = record->function[0] && strcmp(record->function, "<module>") != 0;
-    return (struct place){text, format_string("%s", from_here(record->file)), record->line,
+    /* Code from a string has a name such as "<stdin>". */
+    const char *source =
+        *record->file == '<' ? NULL : whole_path(python_folder(record), record->file);
+    return (struct place){text,
+                          format_string("%s", from_here(record->file)),
+                          record->line,
                           has_function ? format_string("%s", record->function) : NULL,
-                          .is_python = true};
+                          .is_python = true,
+                          .source = source};
 }
 
 struct named_place {
@@ -204,20 +251,22 @@ static int compare_keys(const void *left, const void *right)
 }
 
 /* Each rank has its own record of a line, and all of them are one place. */
-static const struct place *recall_text(call_site site)
+static const struct place *recall_text(int process, call_site site)
 {
     static void *known_places;
     const void *record = shared_at(site_address(site));
     const struct python_place *python = site & SITE_IS_PYTHON ? record : NULL;
+    const char *java_main = ranks[process].java_main;
     struct named_place named = {
-        .key = python ? format_string("%d %s %s", python->line, python->function, python->file)
-                      : format_string("%s", (const char *)record)};
+        .key = python ? format_string("%d %s %s %s", python->line, python->function, python->file,
+                                      python_folder(python))
+                      : format_string("%s %s", (const char *)record, java_main ? java_main : "")};
     struct named_place **known = tfind(&named, &known_places, compare_keys);
     if (known) {
         free(named.key);
         return &(*known)->place;
     }
-    named.place = python ? read_python_place(python) : parse_text(named.key);
+    named.place = python ? read_python_place(python) : parse_text(record, java_main);
     struct named_place *kept = duplicate(&named, 1, sizeof named);
     if (!tsearch(kept, &known_places, compare_keys))
         die("out of memory");
@@ -242,7 +291,7 @@ const struct place *place_of(int process, call_site site)
 {
     static const struct place nowhere = {.text = ""};
     if (site & SITE_IS_TEXT)
-        return recall_text(site);
+        return recall_text(process, site);
 
     const struct module *module = module_at(process, site);
     /* A return address is past its call, and may be on the next line. */

@@ -23,6 +23,10 @@ struct place {
     enum own_library library;
     const struct place *inlined_at; /* where `function` was called, if it was inlined */
     bool is_python;
+
+    /* For source.c. Either may be null. */
+    const char *source;   /* the whole path of `file` */
+    const char *compiled; /* the program, library or class that was made from it */
 };
 
 /* Never null. A plain return address will do for a site. Answers are kept, so asking is cheap. */

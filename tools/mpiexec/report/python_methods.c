@@ -2,12 +2,13 @@
  * names are in lower case, may make others. */
 #include "tools/mpiexec/report/python_methods.h"
 
+#include "tools/mpiexec/report/source.h"
+
 #include <ctype.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define LONGEST_TEXT 32
 #define RECEIVING CALL_ID_MPROBE, CALL_ID_MRECV, CALL_ID_PROBE, CALL_ID_RECV
@@ -93,25 +94,6 @@ static bool is_named_after(const char *name, enum call_id id)
                                            strncasecmp(name, whole, head) == 0);
 }
 
-/* To free; or null. */
-static char *read_line(const struct place *place)
-{
-    struct stat status;
-    bool is_there = place->line && stat(place->file, &status) == 0 && S_ISREG(status.st_mode);
-    FILE *source = is_there ? fopen(place->file, "re") : NULL;
-    char *line = NULL;
-    size_t capacity;
-    int number = 0;
-    while (source && number < place->line && getline(&line, &capacity, source) > 0)
-        number++;
-    if (source)
-        fclose(source);
-    if (number == place->line)
-        return line;
-    free(line);
-    return NULL;
-}
-
 static bool is_in_name(char letter)
 {
     return isalnum((unsigned char)letter) || letter == '_';
@@ -168,7 +150,7 @@ const struct method *method_at(const struct place *place, call_site site)
     struct known_method wanted = {.key = {(uintptr_t)place, site_base_id(site)}};
     struct known_method **known = tfind(&wanted, &methods, compare_methods);
     if (!known) {
-        char *line = read_line(place);
+        char *line = source_line(place);
         wanted.method = find_method(line ? line : "", site_base_id(site));
         free(line);
         known = tsearch(duplicate(&wanted, 1, sizeof wanted), &methods, compare_methods);

@@ -32,6 +32,12 @@ void report_keep(struct report *report)
     *end = report;
 }
 
+void report_set_subject(struct report *report, int process, call_site site, uint64_t program_ns)
+{
+    report->has_subject = true;
+    report->subject = (struct subject){process, site, .program_ns = program_ns};
+}
+
 void add_sentence(char *text, size_t capacity, const char *format, ...)
 {
     char sentence[1024];

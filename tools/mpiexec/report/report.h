@@ -22,6 +22,14 @@ struct rows {
     bool lack_lines; /* some call has no line, for want of debug information */
 };
 
+/* The one call, or rank, to look at first. */
+struct subject {
+    int process;
+    call_site site;      /* 0 if it is outside MPI */
+    uint64_t program_ns; /* when it was noticed, on the program's clock */
+    bool was_cut_short;  /* in place of those two: whichever call it was in when it ended */
+};
+
 struct report {
     struct report *next;
     const char *kind;
@@ -29,6 +37,8 @@ struct report {
     bool is_warning, is_truncation;
     uint64_t times; /* that its ranks found it, together; 0 for a report of mpiexec's own */
     struct process_set ranks; /* that it is about */
+    bool has_subject;
+    struct subject subject;
     struct rows rows;
     char explanation[2048], advice[1024];
     uint64_t likeness; /* equal for findings of one kind on the same lines */
@@ -40,6 +50,7 @@ extern struct report *reports;
 /* The report owns the headline. It is not among `reports` until report_keep. */
 struct report *report_new(const char *kind, char *headline);
 void report_keep(struct report *report);
+void report_set_subject(struct report *report, int process, call_site site, uint64_t program_ns);
 
 /* Adds a sentence or more, which may hold place phrases, to the explanation or the advice. */
 #define ADD_SENTENCE(array, ...) add_sentence((array), sizeof(array), __VA_ARGS__)

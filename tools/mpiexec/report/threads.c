@@ -5,6 +5,8 @@
 #include "src/shm/doorbell.h"
 #include "src/shm/procfs.h"
 #include "tools/mpiexec/launch/ranks.h"
+#include "tools/mpiexec/report/heart.h"
+#include "tools/mpiexec/report/source.h"
 #include "tools/mpiexec/report/whereabouts.h"
 
 #include <stdlib.h>
@@ -92,18 +94,9 @@ static void ask_threads_of(struct inquiry *inquiry, int process, bool job_goes_o
  * lies before it. */
 static bool has_borrowed_line(const struct place *place)
 {
-    FILE *source = fopen(place->file, "re");
-    if (!source)
-        return false;
-    char *text = NULL;
-    size_t capacity;
-    int line = 0;
-    while (line < place->line && getline(&text, &capacity, source) >= 0)
-        line++;
-    bool is_borrowed =
-        text && line == place->line && !strcasestr(text, "omp ") && !strcasestr(text, "omp_");
+    char *text = source_line(place);
+    bool is_borrowed = text && !strcasestr(text, "omp ") && !strcasestr(text, "omp_");
     free(text);
-    fclose(source);
     return is_borrowed;
 }
 
@@ -239,6 +232,9 @@ struct report *explain_frozen_ranks(void)
         report_new("deadlock", format_string("every thread of %s waits for ever, outside MPI",
                                              name_ranks(&frozen).text));
     report->ranks = frozen;
+    EACH_RANK (process, &frozen)
+        if (!report->has_subject)
+            report_set_subject(report, process, 0, program_time_ns());
     question_everyone();
     add_whereabouts(report);
     ADD_SENTENCE(report->explanation, "Each waits for something that only another thread of its "

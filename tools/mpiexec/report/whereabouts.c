@@ -205,3 +205,11 @@ void add_whereabouts(struct report *report)
     }
     free(crowds);
 }
+
+void point_at(struct report *report, int process)
+{
+    const struct statement *statement = statement_of(process);
+    call_site site =
+        statement && statement->account.mention_count ? statement->account.mentions[0].site : 0;
+    report_set_subject(report, process, site, program_time_ns());
+}

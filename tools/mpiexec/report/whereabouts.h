@@ -22,4 +22,7 @@ void question_everyone(void);
 /* Adds every rank's rows. Ranks that are alike share them. */
 void add_whereabouts(struct report *report);
 
+/* Makes the call that the process is in, if any, the report's subject. */
+void point_at(struct report *report, int process);
+
 #endif

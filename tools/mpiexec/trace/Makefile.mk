@@ -9,6 +9,7 @@ bin_mpiexec_SOURCES += tools/mpiexec/trace/numbers.h tools/mpiexec/trace/logs.c 
 	tools/mpiexec/trace/pairs.c tools/mpiexec/trace/profile.c tools/mpiexec/trace/run.c \
 	tools/mpiexec/trace/run.h tools/mpiexec/trace/table.c tools/mpiexec/trace/table.h \
 	tools/mpiexec/trace/trace_events.c tools/mpiexec/trace/tracing.c tools/mpiexec/trace/tracing.h
+bin_mpiexec_SOURCES += tools/mpiexec/trace/focus.c tools/mpiexec/trace/focus.h
 
 # The page is built into mpiexec: its markup, then its scripts in this order.
 page_folder = $(srcdir)/tools/mpiexec/trace/page

@@ -5,13 +5,14 @@
 #include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/report/json.h"
 #include "tools/mpiexec/report/report.h"
+#include "tools/mpiexec/report/source.h"
+#include "tools/mpiexec/trace/focus.h"
 #include "tools/mpiexec/trace/losses.h"
 #include "tools/mpiexec/trace/numbers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define LINES_AROUND 2
 #define LONGEST_LINE 200
@@ -59,12 +60,22 @@ static void write_job(FILE *file)
     free(text);
 }
 
-/* The lines around a place, if its file can still be read. */
+static void write_focus(FILE *file)
+{
+    struct focus focus = find_focus();
+    if (focus.lane < 0)
+        fputs(",\"focus\":null", file);
+    else
+        fprintf(file, ",\"focus\":{\"lane\":%d,\"call\":%d}", focus.lane, focus.event);
+}
+
+/* The lines around a place, or why there are none. */
 static void write_source(FILE *file, const struct place *place)
 {
-    struct stat status;
-    bool is_there = place->file && stat(place->file, &status) == 0 && S_ISREG(status.st_mode);
-    FILE *source = is_there ? fopen(place->file, "re") : NULL;
+    char *problem = source_problem(place);
+    write_text(file, "sourceNote", problem);
+    free(problem);
+    FILE *source = source_open(place);
     int first = MAX(place->line - LINES_AROUND, 1);
     fprintf(file, ",\"line\":%d,\"firstLine\":%d,\"source\":[", place->line, first);
     char *line = NULL;
@@ -140,7 +151,7 @@ static void write_lane(FILE *file, const struct traced_lane *lane)
             lane->process, world_of(process_at(lane->process))->first_process, lane->thread,
             lane->began_ns, lane->ended_ns, lane->stuck_at);
     write_text(file, "name", name_lane(lane).text);
-    write_text(file, "fate", lane->fate ? lane->fate->kind : NULL);
+    write_text(file, "fate", lane->fate);
     fputs(",\"tallies\":[", file);
     for (int i = 0, count = 0; i < lane->tallies.count; i++) {
         const struct totals *totals = &lane->tallies.at[i].totals;
@@ -188,6 +199,7 @@ void page_write(FILE *file)
     fwrite(page, 1, sizeof page, file);
     fputs("<script id=\"run\" type=\"application/json\">\n", file);
     write_job(file);
+    write_focus(file);
     fputs(",\n\"spots\":[", file);
     for (int i = 0; i < run.spots.count; i++) {
         fputs(i ? ",\n" : "", file);

@@ -2,6 +2,8 @@
 #include "tools/mpiexec/trace/run.h"
 
 #include "tools/mpiexec/launch/ending.h"
+#include "tools/mpiexec/launch/fates.h"
+#include "tools/mpiexec/report/diagnosis.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,10 +61,9 @@ uint64_t time_ns(uint64_t ticks)
     return span_ns(ticks - MIN(ticks, origin_ticks));
 }
 
-uint64_t finding_time_ns(const struct finding *finding)
+uint64_t run_time_ns(uint64_t program_ns)
 {
-    return time_ns(begun.ticks +
-                   (uint64_t)((double)(finding->program_ns - begun.ns) / ns_per_tick));
+    return time_ns(begun.ticks + (uint64_t)((double)(program_ns - begun.ns) / ns_per_tick));
 }
 
 struct phrase name_duration(uint64_t ns)
@@ -103,7 +104,9 @@ static int spot_of(int process, call_site site)
         return -1;
     site = (call_site)site_info(site)->base_id << SITE_ADDRESS_BITS;
     char *key = format_string("%s %s %s", site_info(site)->name, place->text,
-                              place->file ? place->file : "");
+                              place->source ? place->source
+                              : place->file ? place->file
+                                            : "");
     int spot = table_number(&known, key, strlen(key));
     free(key);
     return spot < run.spots.count ? spot : PUSH(run.spots, (struct spot){site, place});
@@ -144,23 +147,34 @@ static bool has_finalized(const struct traced_lane *lane)
     return load_acquire32(&process_at(lane->process)->stage) == STAGE_FINALIZED;
 }
 
+/* A rank's own last words say more than its exit status, and come sooner. */
+static void find_fate(struct traced_lane *lane, uint64_t stopped_ns)
+{
+    const struct finding *finding = diagnosis_own_failure(lane->process);
+    const struct fate *fate = fate_of(lane->process);
+    if (!finding && !fate)
+        return;
+    lane->fate = finding ? finding->kind : fate->name;
+    uint64_t fate_ns = run_time_ns(finding ? finding->program_ns : fate->program_ns);
+    lane->ended_ns = MAX(lane->ended_ns, MIN(fate_ns, stopped_ns));
+    if (!lane->log)
+        lane->began_ns = lane->ended_ns;
+}
+
 /* Proving a deadlock or ending a job takes far longer than a small program runs. So a failed run
  * ends a little after the last thing that happened in it, unless it was interrupted. */
 static void find_end(uint64_t stopped_ns)
 {
     bool all_finalized = true, cause_is_known = ending.status == EXIT_DEADLOCK;
     for (struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count; lane++) {
-        if (!lane->log)
-            continue;
-        shared_offset finding = load_acquire(&note_of_process(process_at(lane->process))->findings);
-        if (finding && !lane->thread && !has_finalized(lane) &&
-            ((const struct finding *)shared_at(finding))->status == ending.status)
-            lane->fate = shared_at(finding);
-        lane->began_ns = time_ns(lane->log->began);
-        lane->ended_ns = MAX(time_ns(MAX(lane->log->ended, lane->log->inside_since)),
-                             lane->fate ? finding_time_ns(lane->fate) : 0);
+        if (lane->log) {
+            lane->began_ns = time_ns(lane->log->began);
+            lane->ended_ns = time_ns(MAX(lane->log->ended, lane->log->inside_since));
+            all_finalized &= has_finalized(lane);
+        }
+        if (!lane->thread)
+            find_fate(lane, stopped_ns);
         run.end_ns = MAX(run.end_ns, lane->ended_ns);
-        all_finalized &= has_finalized(lane);
         cause_is_known |= lane->fate != NULL;
     }
     if (!all_finalized)
@@ -169,7 +183,8 @@ static void find_end(uint64_t stopped_ns)
 
 static void end_lane(struct traced_lane *lane)
 {
-    uint64_t last_ns = lane->fate ? lane->ended_ns : run.end_ns;
+    const struct traced_lane *first = &run.lanes.at[run.first_lanes.at[lane->process]];
+    uint64_t last_ns = first->fate ? MAX(first->ended_ns, lane->ended_ns) : run.end_ns;
     if (lane->stuck_at >= 0) {
         struct totals *totals = &lane->tallies.at[lane->log->inside_number].totals;
         uint64_t stuck_ns = last_ns - MIN(last_ns, time_ns(lane->log->inside_since));

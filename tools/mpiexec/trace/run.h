@@ -27,8 +27,8 @@ struct traced_lane {
     int process, thread;
     const struct lane_log *log; /* null if the process never started MPI */
     uint64_t began_ns, ended_ns;
-    int stuck_at;               /* the spot of a call that never returned */
-    const struct finding *fate; /* that ended the process; only in its first lane */
+    int stuck_at;     /* the spot of a call that never returned */
+    const char *fate; /* what ended the process; only in its first lane */
     ARRAY_OF(struct lane_tally) tallies;
     int first_event, event_count;
 };
@@ -111,7 +111,7 @@ void run_begin(void);
 void run_end(void);
 uint64_t span_ns(uint64_t ticks);
 uint64_t time_ns(uint64_t ticks);
-uint64_t finding_time_ns(const struct finding *finding);
+uint64_t run_time_ns(uint64_t program_ns);
 struct phrase name_duration(uint64_t ns);
 struct phrase name_lane(const struct traced_lane *lane);
 

@@ -35,7 +35,7 @@ static void write_lane(FILE *file, int index)
     start_event(file, "thread_name", "__metadata", 'M', index, 0);
     fprintf(file, ",\"args\":{\"name\":\"%s\"}}", name_lane(lane).text);
     if (lane->fate) {
-        start_event(file, lane->fate->kind, "end", 'i', index, lane->ended_ns);
+        start_event(file, lane->fate, "end", 'i', index, lane->ended_ns);
         fputs(",\"s\":\"p\"}", file);
     }
 }
