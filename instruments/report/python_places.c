@@ -64,7 +64,7 @@ static call_site find(uint64_t hash)
 static call_site add(uint64_t hash, const char *file, int line, const char *function)
 {
     /* Under python -m mpi4py, a script keeps the name that the user typed. */
-    const char *folder = *file == '/' ? "" : first_folder;
+    const char *folder = *file != '/' && owner_of(file) == OF_USER ? first_folder : "";
     size_t bytes = sizeof(struct python_place) + strlen(file) + 1 + strlen(folder) + 1;
     shared_offset block = shared_allocate(bytes);
     if (!block)
