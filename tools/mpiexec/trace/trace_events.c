@@ -75,17 +75,32 @@ static void write_call(FILE *file, const struct event *event)
           file);
 }
 
-/* A flow needs a slice at each end, which the target of a window does not have. */
-static void write_arrow(FILE *file, int index)
+/* Perfetto joins slices, not moments. It starts a flow at whichever slice began first, which may be
+ * the receive, and keeps no arguments of a flow. So each end lies on a mark of its own, a slice of
+ * no length, which comes first. Marks use "I", the older form of "i", to stay apart from calls and
+ * fates. */
+static void write_arrow_end(FILE *file, int index, bool is_start)
 {
     const struct arrow *arrow = &run.arrows.at[index];
-    if (arrow->to_event < 0)
+    int from_lane = run.events.at[arrow->from_event].lane,
+        lane = is_start ? from_lane : arrow->to_lane;
+    uint64_t ns = is_start ? arrow->start_ns : arrow->end_ns;
+    start_event(file, is_start ? "sent" : "received", "message", 'I', lane, ns);
+    fprintf(file, ",\"s\":\"t\",\"args\":{\"bytes\":%" PRIu64 ",\"from\":%d,\"to\":%d}}",
+            arrow->bytes, run.lanes.at[from_lane].process, run.lanes.at[arrow->to_lane].process);
+    start_event(file, arrow->kind == ARROW_STEP ? "step of a collective" : "message", "message",
+                is_start ? 's' : 'f', lane, ns);
+    fprintf(file, ",\"id\":%d%s,\"args\":{\"bytes\":%" PRIu64 "}}", index + 1,
+            is_start ? "" : ",\"bp\":\"e\"", arrow->bytes);
+}
+
+/* Only a message that was received has two ends. */
+static void write_arrow(FILE *file, int index)
+{
+    if (run.arrows.at[index].to_event < 0)
         return;
-    const char *name = arrow->kind == ARROW_STEP ? "step of a collective" : "message";
-    start_event(file, name, "message", 's', run.events.at[arrow->from_event].lane, arrow->start_ns);
-    fprintf(file, ",\"id\":%d,\"args\":{\"bytes\":%" PRIu64 "}}", index + 1, arrow->bytes);
-    start_event(file, name, "message", 'f', arrow->to_lane, arrow->end_ns);
-    fprintf(file, ",\"id\":%d,\"bp\":\"e\"}", index + 1);
+    write_arrow_end(file, index, true);
+    write_arrow_end(file, index, false);
 }
 
 static void write_epoch(FILE *file, int index)
@@ -102,9 +117,9 @@ static void write_epoch(FILE *file, int index)
 void trace_events_write(FILE *file)
 {
     fprintf(file,
-            "{\"version\":%d,\"displayTimeUnit\":\"ns\",\"otherData\":{\"status\":%d,"
+            "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"status\":%d,"
             "\"cut_off\":%s},\"traceEvents\":[",
-            TRACE_VERSION, ending.status, run.is_cut ? "true" : "false");
+            ending.status, run.is_cut ? "true" : "false");
     for (int i = 0; i < run.lanes.count; i++)
         write_lane(file, i);
     for (int i = 0; i < run.events.count; i++)
@@ -117,5 +132,6 @@ void trace_events_write(FILE *file)
         start_event(file, "the trace is cut off here", "end", 'i', 0, run.cut_ns);
         fputs(",\"s\":\"g\"}", file);
     }
-    fputs("\n]}\n", file);
+    /* Last, since some versions of Perfetto stop at a key that they do not know. */
+    fprintf(file, "\n],\"version\":%d}\n", TRACE_VERSION);
 }
