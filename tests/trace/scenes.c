@@ -135,7 +135,6 @@ static void chain(void)
 
 static void loop(void)
 {
-    MPI_Barrier(WORLD);
     receive(1, rank ? 0 : MPI_PROC_NULL, 0);
     for (int dest = 1; rank == 0 && dest < size; dest++)
         MPI_Send(data, 1, MPI_INT, dest, 0, WORLD);
@@ -143,7 +142,6 @@ static void loop(void)
 
 static void collect(void)
 {
-    MPI_Barrier(WORLD);
     for (int source = 1; rank == 0 && source < size; source++)
         receive(100000, source, 0);
     MPI_Send(data, 100000, MPI_INT, rank ? 0 : MPI_PROC_NULL, 0, WORLD);

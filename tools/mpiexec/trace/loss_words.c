@@ -141,6 +141,7 @@ static bool is_atomic(const struct call_info *info)
            (call_takes(info, PARAMETER_OP) || info->base_id == CALL_ID_COMPARE_AND_SWAP);
 }
 
+static const char *const frequency_advice = "If this call is in a loop, make it less often.";
 static const char *const progress_advice =
     "What a rank has started moves on only while it is in MPI. Call MPI_Test now and then in that "
     "stretch, or complete the operation before it.";
@@ -190,7 +191,8 @@ static const char *advise_on_communication(const struct lost_time *loss)
                    ? "Move less data, move it in fewer calls, or compute while it travels."
                    : "Move less data, move it in fewer calls, or compute while it travels, with "
                      "MPI_Isend and MPI_Irecv.";
-    return "Move less data, or move it in fewer calls.";
+    return call_takes(info, PARAMETER_BUFFER) ? "Move less data, or move it in fewer calls."
+                                              : frequency_advice;
 }
 
 static const char *advice_for(const struct lost_time *loss)
@@ -218,7 +220,7 @@ static const char *advice_for(const struct lost_time *loss)
         return "A tree, or a collective such as MPI_Reduce or MPI_Gather, lets several ranks "
                "receive at once.";
     case LOST_TO_OVERHEAD:
-        return "If this call is in a loop, make it less often.";
+        return frequency_advice;
     case LOST_TO_POLLING:
         return "Do useful work between the polls, or poll less often.";
     case LOST_TO_CORES:

@@ -84,6 +84,13 @@ static bool is_in_collective(int event)
     return method && call_table[method->meaning].flags & CALL_COLLECTIVE;
 }
 
+static bool communicates(const struct call_info *info)
+{
+    return info->flags & CALL_COLLECTIVE || call_takes(info, PARAMETER_BUFFER) ||
+           call_takes(info, PARAMETER_TAG) || call_takes(info, PARAMETER_REQUEST) ||
+           call_takes(info, PARAMETER_WIN);
+}
+
 static enum loss_kind kind_of_call(const struct lost_time *loss, int waiters)
 {
     call_site site = run.spots.at[loss->activity->to].site;
@@ -95,13 +102,7 @@ static enum loss_kind kind_of_call(const struct lost_time *loss, int waiters)
     if (serves_in_turn && loss->longest_wait->lateness == LATE_RECEIVE &&
         parameter_position(site, NAMED_SOURCE) >= 0)
         return LOST_TO_RECEIVE_LOOP;
-    const struct call_info *info = site_info(site);
-    return call_takes(info, PARAMETER_BUFFER) || call_takes(info, PARAMETER_TAG) ||
-                   call_takes(info, PARAMETER_REQUEST) ||
-                   (call_takes(info, PARAMETER_WIN) && !(info->flags & CALL_COLLECTIVE)) ||
-                   info->base_id == CALL_ID_WIN_FENCE
-               ? LOST_TO_COMMUNICATION
-               : LOST_TO_OVERHEAD;
+    return communicates(site_info(site)) ? LOST_TO_COMMUNICATION : LOST_TO_OVERHEAD;
 }
 
 static enum loss_kind kind_of(const struct lost_time *loss)

@@ -17,7 +17,7 @@ enum loss_kind {
     LOST_TO_SEND_LOOP,
     LOST_TO_RECEIVE_LOOP,
     LOST_TO_COMMUNICATION,
-    LOST_TO_OVERHEAD, /* of a call that moves none of the program's data */
+    LOST_TO_OVERHEAD, /* of a call that needs no other rank */
     LOST_TO_POLLING,
     LOST_TO_CORES,
     LOSS_KINDS
