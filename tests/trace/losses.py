@@ -42,7 +42,8 @@ assert 0.9 < first["seconds"] < 1.3, first
 
 NETWORK = "--network 50ms,1GB/s"
 assert losses(f"-n 5 {NETWORK}", "loop")[0]["kind"] == "send_loop"
-assert losses(f"-n 5 {NETWORK}", "collect")[0]["kind"] == "receive_loop"
+assert {each["kind"]: each["caused_by"] for each in losses(f"-n 5 {NETWORK}", "collect")}[
+    "receive_loop"] == [0]
 assert {each["kind"] for each in losses(f"-n 16 {NETWORK}", "tree")} == {"communication"}
 
 assert "MPI_Irecv" in check_first("-n 2 --simulate", "sender", "late_sender", [0], 0.2)["advice"]

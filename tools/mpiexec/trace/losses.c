@@ -14,6 +14,9 @@
 /* Of the first culprit's cost. */
 #define LEAST_CULPRIT 0.1
 
+/* In peers: with fewer, a tree gains nothing. */
+#define LEAST_LOOP 3
+
 struct lost_times losses;
 
 static const double *cost_by_process;
@@ -91,18 +94,34 @@ static bool communicates(const struct call_info *info)
            call_takes(info, PARAMETER_WIN);
 }
 
+/* The ranks that a process has sent to, or received from, with the calls of one spot. */
+static int count_peers(int process, int spot, bool as_sender)
+{
+    struct process_set peers = {0};
+    for (const struct arrow *arrow = run.arrows.at; arrow < run.arrows.at + run.arrows.count;
+         arrow++) {
+        int own = as_sender ? arrow->from_event : arrow->to_event;
+        if (arrow->kind == ARROW_MESSAGE && arrow->to_event >= 0 &&
+            run.events.at[own].spot == spot && event_process(own) == process)
+            process_set_add(&peers, event_process(as_sender ? arrow->to_event : arrow->from_event));
+    }
+    return count_ranks(&peers);
+}
+
 static enum loss_kind kind_of_call(const struct lost_time *loss, int waiters)
 {
-    call_site site = run.spots.at[loss->activity->to].site;
-    bool serves_in_turn = loss->longest_wait && loss->culprits.count == 1 && waiters >= 2 &&
-                          loss->cost->waiting_ns > loss->cost->own_ns / 2;
-    if (serves_in_turn && loss->longest_wait->lateness == LATE_SEND &&
-        parameter_position(site, NAMED_DEST) >= 0)
-        return LOST_TO_SEND_LOOP;
-    if (serves_in_turn && loss->longest_wait->lateness == LATE_RECEIVE &&
-        parameter_position(site, NAMED_SOURCE) >= 0)
-        return LOST_TO_RECEIVE_LOOP;
-    return communicates(site_info(site)) ? LOST_TO_COMMUNICATION : LOST_TO_OVERHEAD;
+    int spot = loss->activity->to;
+    if (loss->cost->waiting_ns > loss->cost->own_ns / 2) {
+        if (is_chain(loss, waiters))
+            return LOST_TO_CHAIN;
+        if (loss->culprits.count == 1 &&
+            count_peers(loss->culprits.at[0], spot, true) >= LEAST_LOOP)
+            return LOST_TO_SEND_LOOP;
+        if (loss->culprits.count == 1 &&
+            count_peers(loss->culprits.at[0], spot, false) >= LEAST_LOOP)
+            return LOST_TO_RECEIVE_LOOP;
+    }
+    return communicates(spot_info(spot)) ? LOST_TO_COMMUNICATION : LOST_TO_OVERHEAD;
 }
 
 static enum loss_kind kind_of(const struct lost_time *loss)
@@ -121,9 +140,7 @@ static enum loss_kind kind_of(const struct lost_time *loss)
     case ACTIVITY_HOLDING:
         return LOST_TO_LOCK;
     case ACTIVITY_CALL:
-        return loss->cost->waiting_ns > loss->cost->own_ns / 2 && is_chain(loss, waiters)
-                   ? LOST_TO_CHAIN
-                   : kind_of_call(loss, waiters);
+        return kind_of_call(loss, waiters);
     default:
         return is_in_collective(loss->longest_wait->last) ? LOST_TO_IMBALANCE
                : is_chain(loss, waiters)                  ? LOST_TO_CHAIN
