@@ -3,6 +3,7 @@ bin_mpiexec_SOURCES += tools/mpiexec/trace/activities.c tools/mpiexec/trace/acti
 	tools/mpiexec/trace/critical_path.c tools/mpiexec/trace/delays.c tools/mpiexec/trace/delays.h \
 	tools/mpiexec/trace/loss_output.c tools/mpiexec/trace/loss_words.c \
 	tools/mpiexec/trace/losses.c tools/mpiexec/trace/losses.h tools/mpiexec/trace/meetings.c \
+	tools/mpiexec/trace/time_profile.c tools/mpiexec/trace/time_profile.h \
 	tools/mpiexec/trace/waits.c tools/mpiexec/trace/waits.h tools/mpiexec/trace/window_waits.c
 
 bin_mpiexec_SOURCES += tools/mpiexec/trace/numbers.h tools/mpiexec/trace/logs.c tools/mpiexec/trace/page.c \

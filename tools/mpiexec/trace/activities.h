@@ -1,5 +1,4 @@
-/* What a lane did in a span of time, as a sum for each activity: a stretch of source, a call, and
- * so on. These are what a delay can consist of. */
+/* What a delay can consist of: a stretch of source between two calls, a call, and so on. */
 #ifndef CHALK_MPIEXEC_ACTIVITIES_H
 #define CHALK_MPIEXEC_ACTIVITIES_H
 
@@ -19,7 +18,12 @@ struct activity {
     int from, to; /* spots, or none */
 };
 
-/* Numbers count from 0. */
+/* Numbers count from 0, and these two come first. */
+enum {
+    START_UP,
+    STARVING
+};
+
 const struct activity *activity_at(int number);
 int activity_count(void);
 
@@ -33,37 +37,11 @@ int activity_of_call(int event);
 /* For a wait for a lock. */
 int activity_of_holder(const struct wait_state *wait);
 
-/* The time that an activity took, and its longest piece. */
-struct amount {
-    int activity;
-    double ns, longest_ns;
-    uint64_t from_ns, to_ns;
-};
+/* The end of the part of a call in which it waited for a late rank. Waiting is taken to come
+ * first in a call, as the page draws it. */
+uint64_t late_until_ns(int index);
 
-struct part_of_wait {
-    int wait;
-    double ns;
-};
-
-struct time_profile {
-    int lane;
-    uint64_t from_ns, to_ns;
-    bool leaves_out_computing;
-    ARRAY_OF(struct amount) amounts;
-    int *amount_of; /* by activity */
-
-    /* The rest of the span, in which the lane waited for late ranks. */
-    ARRAY_OF(struct part_of_wait) waited;
-    double waited_ns;
-};
-
-/* Reuses the profile's memory. It starts zeroed. */
-void measure_profile(struct time_profile *profile, int lane, uint64_t from_ns, uint64_t to_ns);
-
-static inline double time_in(const struct time_profile *profile, int activity)
-{
-    int index = profile->amount_of[activity];
-    return index < 0 ? 0 : profile->amounts.at[index].ns;
-}
+/* Of the rest of a lane's time in calls, the part in which it had no core. */
+double starving_share(int lane);
 
 #endif

@@ -8,9 +8,14 @@
 #include "tools/mpiexec/trace/delays.h"
 
 #include "call_ids.h"
+#include "tools/mpiexec/trace/time_profile.h"
 
-/* In calls. It keeps the time of the analysis in proportion to the log. */
+/* These keep the time of the analysis in proportion to the log, even if a thousand ranks wait for
+ * one that makes a million calls. A wait's profiles look at a few calls, and at its part of the
+ * shared ones. */
 #define LONGEST_LOOK_BACK 256
+#define LEAST_CALLS 16
+#define SHARED_CALLS 2e6
 
 /* A call can end another rank's wait just before its own is over; that takes another sweep. */
 #define SWEEPS 3
@@ -22,9 +27,8 @@ static struct delay_cost *costs;
 static double *own_ns, *charged_ns; /* by wait: not yet passed on */
 static int *meeting_left_by;        /* by event, if no rank can leave it before all have come */
 
-/* Many waits in a row have the same culprit, so its profile is kept. */
-static struct time_profile late, punctual;
-static double share_for_waits; /* of each in `late` */
+static struct time_profile late, punctual; /* of the wait that is being settled */
+static double all_waiting_ns = 1;
 
 /* ---- The interval ---- */
 
@@ -88,30 +92,21 @@ static uint64_t look_back(int lane, int other_lane, uint64_t since_ns, uint64_t 
 
 /* ---- Charging ---- */
 
-static void charge_waits(void)
+static void measure_both(int index)
 {
-    for (int i = 0; share_for_waits > 0 && i < late.waited.count; i++)
-        charged_ns[late.waited.at[i].wait] += share_for_waits * late.waited.at[i].ns;
-    share_for_waits = 0;
-}
-
-static void measure_both(const struct wait_state *wait)
-{
+    const struct wait_state *wait = &waits.all.at[index];
     int lane = run.events.at[wait->first].lane, other = run.events.at[main_culprit(wait)].lane;
-    uint64_t start_ns = wait_start_ns(wait), from_ns = wait->held_from_ns;
-    uint64_t to_ns = wait->held_until_ns;
-    if (wait->lateness == LATE_UNLOCK) {
-        /* All that a holder does keeps the others out, however much they have done themselves. */
-        measure_profile(&punctual, lane, start_ns, start_ns);
-    } else {
-        from_ns = look_back(other, lane, look_back(lane, other, 0, start_ns), start_ns);
-        to_ns = wait->ended_ns;
-        measure_profile(&punctual, lane, from_ns, start_ns);
+    int most_calls = LEAST_CALLS + (int)(SHARED_CALLS * own_ns[index] / all_waiting_ns);
+    uint64_t start_ns = wait_start_ns(wait);
+    /* All that a lock's holder does keeps the others out, however much they have done. */
+    struct path_piece own = {lane, start_ns, start_ns};
+    struct path_piece span = {other, wait->held_from_ns, wait->held_until_ns};
+    if (wait->lateness != LATE_UNLOCK) {
+        own.from_ns = look_back(other, lane, look_back(lane, other, 0, start_ns), start_ns);
+        span = (struct path_piece){other, own.from_ns, wait->ended_ns};
     }
-    if (!late.amount_of || late.lane != other || late.from_ns != from_ns || late.to_ns != to_ns) {
-        charge_waits();
-        measure_profile(&late, other, from_ns, to_ns);
-    }
+    measure_profile(&punctual, own, most_calls);
+    measure_profile(&late, span, most_calls);
 }
 
 static double excess_ns(const struct amount *amount)
@@ -137,7 +132,7 @@ static void charge_process(struct delay_cost *cost, int lane, const struct amoun
     if (!cost->by_process)
         cost->by_process = allocate((size_t)run.first_lanes.count, sizeof *cost->by_process);
     cost->by_process[run.lanes.at[lane].process] += ns;
-    double piece_ns = ns * amount->longest_ns / amount->ns;
+    double piece_ns = ns * MIN((double)(amount->to_ns - amount->from_ns) / amount->ns, 1);
     if (piece_ns > cost->worst_ns) {
         cost->worst_ns = piece_ns;
         cost->worst = (struct path_piece){lane, amount->from_ns, amount->to_ns};
@@ -147,12 +142,12 @@ static void charge_process(struct delay_cost *cost, int lane, const struct amoun
 /* The many short steps under a lock are one cause. */
 static struct amount as_charged(const struct wait_state *wait, const struct amount *amount)
 {
-    double held_ns = (double)(late.to_ns - late.from_ns);
+    double held_ns = (double)(late.span.to_ns - late.span.from_ns);
     enum activity_kind kind = activity_at(amount->activity)->kind;
     if (wait->lateness != LATE_UNLOCK || kind < ACTIVITY_COMPUTING ||
         (kind == ACTIVITY_COMPUTING && amount->ns > held_ns / 2))
         return *amount;
-    return (struct amount){activity_of_holder(wait), held_ns, held_ns, late.from_ns, late.to_ns};
+    return (struct amount){activity_of_holder(wait), held_ns, late.span.from_ns, late.span.to_ns};
 }
 
 static void charge_activity(int index, const struct amount *amount, double share)
@@ -172,7 +167,7 @@ static void charge_activity(int index, const struct amount *amount, double share
     }
     if (share > LEAST_PART && wait->lateness != LATE_FINALIZE)
         process_set_add(&cost->waiters, event_process(wait->first));
-    charge_process(cost, late.lane, &charged, ns);
+    charge_process(cost, late.span.lane, &charged, ns);
 
     struct delay_effect *effect = &cost->effects[wait->lateness];
     if (direct_ns > effect->longest_ns || effect->ns == 0)
@@ -182,20 +177,19 @@ static void charge_activity(int index, const struct amount *amount, double share
 
 static void settle(int index)
 {
-    if (late.amount_of && late.lane == run.events.at[waits.all.at[index].first].lane)
-        charge_waits();
     if (own_ns[index] + charged_ns[index] <= 0)
         return;
-    measure_both(&waits.all.at[index]);
+    measure_both(index);
     double waited_ns = MAX(late.waited_ns - punctual.waited_ns, 0), all_ns = waited_ns;
     for (int i = 0; i < late.amounts.count; i++)
         all_ns += excess_ns(&late.amounts.at[i]);
     for (int i = 0; i < late.amounts.count; i++)
         if (excess_ns(&late.amounts.at[i]) > 0)
             charge_activity(index, &late.amounts.at[i], excess_ns(&late.amounts.at[i]) / all_ns);
-    if (waited_ns > 0)
-        share_for_waits +=
-            (own_ns[index] + charged_ns[index]) * waited_ns / all_ns / late.waited_ns;
+    double passed_on_ns =
+        waited_ns > 0 ? (own_ns[index] + charged_ns[index]) * waited_ns / all_ns : 0;
+    for (int i = 0; i < late.waited.count; i++)
+        charged_ns[late.waited.at[i].wait] += passed_on_ns * late.waited.at[i].ns / late.waited_ns;
     own_ns[index] = charged_ns[index] = 0;
 }
 
@@ -203,7 +197,8 @@ static void settle(int index)
 static void count_own_time(int lane)
 {
     static struct time_profile whole = {.leaves_out_computing = true};
-    measure_profile(&whole, lane, 0, run.cut_ns);
+    measure_profile(&whole, (struct path_piece){lane, 0, run.cut_ns}, run.events.count);
+    all_waiting_ns += whole.waited_ns;
     for (int i = 0; i < whole.waited.count; i++)
         own_ns[whole.waited.at[i].wait] += whole.waited.at[i].ns;
     for (int i = 0; i < whole.amounts.count; i++) {
