@@ -14,8 +14,9 @@ bin_mpiexec_SOURCES += tools/mpiexec/trace/focus.c tools/mpiexec/trace/focus.h
 
 # The page is built into mpiexec: its markup, then its scripts in this order.
 page_folder = $(srcdir)/tools/mpiexec/trace/page
-page_scripts = $(addprefix $(page_folder)/,words.js run.js losses.js drawing.js timeline.js \
-	panels.js main.js)
+page_scripts = $(addprefix $(page_folder)/,words.js run.js opening.js view.js pen.js lanes.js \
+	arrows.js path.js drawing.js timeline.js moves.js pointer.js keys.js details.js heading.js \
+	losses.js sites.js matrix.js main.js)
 
 page_bytes.inc: $(page_folder)/page.html $(page_scripts)
 	$(AM_V_GEN){ cat $<; echo '<script>'; cat $(page_scripts); echo '</script>'; } | \

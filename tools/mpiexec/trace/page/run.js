@@ -2,7 +2,8 @@
 // typed array, and a call or an arrow is an index. Times are in nanoseconds.
 "use strict";
 /* global firstWhere */
-/* exported readRun, callAt, FAILED, UNFINISHED, IN_VAIN, REPEATS_SHIFT, MESSAGE, STEP, PUT, GET */
+/* exported readRun, callAt, nearestCall, laneEnd, waitOf, FAILED, UNFINISHED, IN_VAIN, REPEATS_SHIFT,
+   MESSAGE, STEP, PUT, GET */
 
 const FAILED = 1, UNFINISHED = 2, IN_VAIN = 4, NESTED = 8, REPEATS_SHIFT = 4;
 const MESSAGE = 0, STEP = 1, PUT = 2, GET = 3;
@@ -37,7 +38,7 @@ function sumLane(calls, lane) {
 
 function readCalls(lanes) {
     const calls = columns(lanes.reduce((sum, lane) => sum + lane.events.length / 6, 0),
-                          ["lane", "spot", "arguments", "marks", "meeting"],
+                          ["lane", "spot", "arguments", "marks", "meeting", "wait"],
                           ["start", "end", "waiting"]);
     let call = 0;
     lanes.forEach((lane, index) => {
@@ -92,27 +93,34 @@ function readEpochs(run) {
     }
 }
 
-// A meeting is one collective operation: the calls of all its members, in order of arrival.
-function findMeetings({calls, lanes, spots, argumentLists}) {
-    const meetings = [], teams = new Map();
+// A meeting is one collective operation: the calls of all its members.
+function readMeetings(numbers, calls) {
+    const meetings = [];
     calls.meeting.fill(-1);
-    for (let call = 0; call < calls.count; call++) {
-        const spot = spots[calls.spot[call]], lane = lanes[calls.lane[call]];
-        if (!spot.isMeeting || calls.marks[call] & FAILED)
-            continue;
-        const key = spot.name + (argumentLists[calls.arguments[call]][0] || ` ${lane.world}`);
-        if (!teams.has(key))
-            teams.set(key, {meetings: []});
-        const team = teams.get(key);
-        if (team.process !== lane.process)
-            Object.assign(team, {process: lane.process, reached: 0});
-        if (team.reached === team.meetings.length)
-            team.meetings.push(meetings.push([]) - 1);
-        calls.meeting[call] = team.meetings[team.reached++];
-        meetings[calls.meeting[call]].push(call);
+    for (let at = 0; at < numbers.length; at += 2) {
+        if (numbers[at] !== numbers[at - 2])
+            meetings.push([]);
+        meetings[meetings.length - 1].push(numbers[at + 1]);
+        calls.meeting[numbers[at + 1]] = meetings.length - 1;
     }
-    meetings.forEach(members => members.sort((a, b) => calls.start[a] - calls.start[b]));
     return meetings;
+}
+
+// Each call of a wait gets the place of its row, for waitOf.
+function indexWaits({waits, calls}) {
+    calls.wait.fill(-1);
+    for (let at = 0; at < waits.length; at += 5)
+        calls.wait.fill(at, waits[at], waits[at + 1] + 1);
+}
+
+function readPath(numbers) {
+    const path = columns(numbers.length / 3, ["lane"], ["from", "to"]);
+    for (let piece = 0, at = 0; at < numbers.length; at += 3, piece++) {
+        path.lane[piece] = numbers[at];
+        path.from[piece] = numbers[at + 1];
+        path.to[piece] = numbers[at + 2];
+    }
+    return path;
 }
 
 function sumTallies(run) {
@@ -139,30 +147,17 @@ function readFlows(run) {
     return flows;
 }
 
-// A small program may spend most of its run waiting for its last rank to start.
-function findStartUp(run) {
-    const lanes = run.lanes.filter(lane => !lane.world && !lane.thread && lane.outer.length);
-    const time = lanes.reduce((latest, lane) => Math.max(latest, run.calls.end[lane.first]), 0);
-    const isIdle = lane => {
-        const call = callAt(run, lane, time), index = lane.outer.indexOf(call);
-        const waited = lane.waitingBefore[index] +
-                       Math.min(run.calls.waiting[call], time - run.calls.start[call]);
-        return time - lane.began - waited < time / 5;
-    };
-    run.allStarted = time;
-    run.startIsDull = !run.status && time > run.logEnd / 3 && time < run.logEnd && lanes.every(isIdle);
-}
-
 function readRun(json) {
     const run = JSON.parse(json);
     run.ranks = run.lanes.filter(lane => !lane.thread).length;
     run.calls = readCalls(run.lanes);
     run.arrows = readArrows(run.arrows, run.calls);
-    run.meetings = findMeetings(run);
+    run.meetings = readMeetings(run.meetings, run.calls);
+    run.criticalPath = readPath(run.criticalPath);
     run.flows = readFlows(run);
     readEpochs(run);
     sumTallies(run);
-    findStartUp(run);
+    indexWaits(run);
     return run;
 }
 
@@ -170,4 +165,24 @@ function readRun(json) {
 function callAt({calls}, {outer}, time) {
     const next = firstWhere(0, outer.length, i => calls.start[outer[i]] > time);
     return next ? outer[next - 1] : -1;
+}
+
+// The lane's outer call that is closest to this time, or -1 if it has none.
+function nearestCall({calls}, {outer}, time) {
+    const next = firstWhere(0, outer.length, i => calls.end[outer[i]] >= time);
+    if (next === outer.length)
+        return next ? outer[next - 1] : -1;
+    const isPast = next && time - calls.end[outer[next - 1]] < calls.start[outer[next]] - time;
+    return outer[isPast ? next - 1 : next];
+}
+
+// As far as the timeline goes: a trace may be cut off.
+const laneEnd = (run, lane) => Math.min(lane.ended, run.logEnd);
+
+// Whom a call waited for, or null. A loop of polls is one wait, from its first call to its last.
+function waitOf({calls, waits}, call) {
+    if (calls.wait[call] < 0)
+        return null;
+    const [first, last, kind, culprit, endedAt] = waits.slice(calls.wait[call], calls.wait[call] + 5);
+    return {first, last, kind, culprit, endedAt};
 }
