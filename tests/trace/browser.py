@@ -5,7 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+CONTROL, SHIFT = 2, 8
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "PageUp": 33, "PageDown": 34, "End": 35,
+             "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 
 
 class Browser:
@@ -86,3 +91,23 @@ class Browser:
 
     def click(self, x, y):
         self.drag(x, y, x)
+
+    def press(self, *keys):
+        """Each is a key's name or its character, perhaps after "Shift+"."""
+        for key in keys:
+            name = key.replace("Shift+", "")
+            event = {"key": name, "modifiers": SHIFT * (name != key),
+                     "windowsVirtualKeyCode": KEY_CODES.get(name, 0)}
+            text = "\r" if name == "Enter" else name if len(name) == 1 else ""
+            self.send("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+            self.send("Input.dispatchKeyEvent", type="keyUp", **event)
+
+    def wait_until(self, condition):
+        """For what the browser does in its own time, such as scrolling."""
+        deadline = time.monotonic() + 30
+        while not self.evaluate(condition):
+            assert time.monotonic() < deadline, condition
+
+    def box(self, selector):
+        return self.evaluate(
+            f"document.querySelector('{selector}').getBoundingClientRect().toJSON()")
