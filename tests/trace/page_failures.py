@@ -33,11 +33,12 @@ with Viewer() as page:
     for way, status, call in (("error", 121, "MPI_Send"), ("truncation", 121, "MPI_Recv"),
                               ("MPI_Abort", 3, "MPI_Abort")):
         check_has(open_failure(way, status), f"{call} on rank 2", place("mishaps", way))
-        check_marked("")
+        assert "outside MPI" not in page.text("#selection")
+        check_marked("abort" if way == "MPI_Abort" else "error")
 
-    last_call = f"Its last call was MPI_Barrier at {place('failures', 'went well')}"
+    last_call = f"Its last call was MPI_Barrier at {place('mishaps', 'went well')}"
     for way, status, fate in (("segfault", 139, "crash"), ("abort", 134, "crash"),
-                              ("exit", 1, "exit 1"), ("kill", 137, "killed by SIGKILL")):
+                              ("exit", 1, "early exit"), ("kill", 137, "killed by SIGKILL")):
         check_has(open_failure(way, status), "The end of rank 2", fate, "outside MPI", last_call)
         check_marked(fate)
         page.press("ArrowLeft")

@@ -82,10 +82,13 @@ function epochRows(run, call) {
 }
 
 function describeFate(run, lane) {
-    const spot = run.spots[lane.stuckAt], where = spot ? `in ${nameSpot(spot)}` : "outside MPI";
+    const spot = run.spots[lane.stuckAt], last = lane.limit - 1;
+    const hasFailed = lane.fate && last >= lane.first && run.calls.marks[last] & FAILED;
+    const where = spot ? `in ${nameSpot(spot)}` :
+        hasFailed ? `after ${spotOf(run, last).name} had failed` : "outside MPI";
     if (lane.fate)
         return boxed("alert", `\u2715 ${lane.fate}: ${lane.name} ended at ${moment(lane.ended)}, ${where}.`);
-    if (spot || (run.focus && run.focus.lane === lane.index))
+    if (spot || lane.isFocus)
         return boxed("alert", `When the job ended at ${moment(lane.ended)}, ${lane.name} was ${where}.`);
     return element("p", `It ended at ${moment(lane.ended)}.`);
 }

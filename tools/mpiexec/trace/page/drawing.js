@@ -38,6 +38,8 @@ function endWords(pen, view, run, lane) {
     const spot = run.spots[lane.stuckAt], end = laneEnd(run, lane);
     if (lane.fate)
         return end <= view.to && [`\u2715 ${lane.fate}${spot ? ` in ${spot.name}` : ""}`];
+    if (!spot && lane.isFocus && run.focus.call < 0 && !run.isCut)
+        return view.showsTime(end) && ["still outside MPI"];
     if (!spot || view.barHeight < 13)
         return null;
     if (lane.ended > run.logEnd)
@@ -66,9 +68,11 @@ function drawEnds(pen, view, run, lanes) {
         if (!badges.length || top >= badges[badges.length - 1].box[1] + BADGE_HEIGHT)
             badges.push({lane, text, box: [left, top, width, BADGE_HEIGHT]});
     }
-    for (const {text, box: [left, top, width, height]} of badges) {
-        fill(pen, colour.trouble, left, top, width, height);
-        label(pen, "#fff", [text], left + 2, left + width + 2, top + height / 2 + 1);
+    // The ranks that only wait for the culprit must not outshine it.
+    for (const {lane, text, box: [left, top, width, height]} of badges) {
+        const [paper, ink] = lane.fate || lane.isFocus ? [colour.trouble, "#fff"] : ["#fff", colour.trouble];
+        fill(pen, paper, left, top, width, height);
+        label(pen, ink, [text], left + 2, left + width + 2, top + height / 2 + 1);
     }
     return badges;
 }

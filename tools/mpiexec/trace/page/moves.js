@@ -34,7 +34,7 @@ function stepAlong(timeline, direction) {
     const next = call >= 0 ? call + direction : before + (direction > 0);
     if (next >= lane.first && next < lane.limit)
         timeline.select(next);
-    else if (next === lane.limit && (lane.fate || (run.focus && run.focus.lane === lane.index)))
+    else if (next === lane.limit && (lane.fate || lane.isFocus))
         timeline.selectEnd(lane);
 }
 

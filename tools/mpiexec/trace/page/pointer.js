@@ -32,8 +32,9 @@ function thingAt(timeline, x, y) {
     const nameOf = call => nameSpot(run.spots[calls.spot[call]]);
     if (!lane || x < view.left || y < AXIS_HEIGHT)
         return null;
-    const badge = drawn.badges.find(each => (each.lane.fate || run.isCut) && isInBox(x, y, each.box));
-    if (badge)
+    const badge = drawn.badges.find(each => isInBox(x, y, each.box));
+    // The badge of a stuck rank lies on its call, and stands for that.
+    if (badge && (badge.lane.fate || badge.lane.stuckAt < 0 || run.isCut))
         return {endOf: badge.lane, words: `${badge.text}\n${badge.lane.name}`};
     const isOnBar = y >= view.barTop(lane.index) && y <= view.barTop(lane.index) + view.barHeight;
     const call = isOnBar ? callNear(timeline, lane, x) : -1;

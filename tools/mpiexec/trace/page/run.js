@@ -150,6 +150,8 @@ function readFlows(run) {
 function readRun(json) {
     const run = JSON.parse(json);
     run.ranks = run.lanes.filter(lane => !lane.thread).length;
+    if (run.focus)
+        run.lanes[run.focus.lane].isFocus = true;
     run.calls = readCalls(run.lanes);
     run.arrows = readArrows(run.arrows, run.calls);
     run.meetings = readMeetings(run.meetings, run.calls);
