@@ -12,7 +12,7 @@ static int data[4];
 static void go_wrong(const char *way)
 {
     if (strcmp(way, "deadlock") == 0)
-        MPI_Recv(data, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE); /* deadlock */
+        MPI_Recv(data, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
     if (strcmp(way, "error") == 0)
         MPI_Send(data, 1, MPI_INT, 9999, 0, WORLD); /* error */
     if (strcmp(way, "truncation") == 0)
@@ -42,6 +42,6 @@ int main(int argc, char **argv)
         MPI_Send(data, 4, MPI_INT, 2, 0, WORLD);
     if (rank == 2)
         go_wrong(argv[1]);
-    MPI_Recv(data, 1, MPI_INT, 2, 0, WORLD, MPI_STATUS_IGNORE); /* bystander */
+    MPI_Recv(data, 1, MPI_INT, 2, 0, WORLD, MPI_STATUS_IGNORE);
     return MPI_Finalize();
 }

@@ -1,10 +1,12 @@
 """--trace FILE.html, in a browser: what it draws and says, and how it answers the mouse."""
 
+import os
 import re
+import shutil
 import subprocess
 
 from browser import CONTROL
-from viewer import COMPUTING, WAITING, Viewer, build, check_has, place
+from viewer import COMPUTING, FOLDER, WAITING, Viewer, build, check_has, place
 
 
 def matrix_at(row, column, side):
@@ -43,7 +45,7 @@ with Viewer() as page:
     assert matrix_at(0, 1, 2) == "From rank 0 to rank 1: 16 B"
     assert matrix_at(1, 0, 2) == "From rank 1 to rank 0: 0 B"
 
-    page.show("-n 2 ./scenes messages")
+    page.show("-n 2 --simulate ./scenes messages")
     check_has(page.inspect("MPI_Startall", 0), "8 B to rank 1, tag 9, taken by MPI_Startall")
     began = re.search(r"began at\t(\d+\.\d{6}) ms", page.text("#selection"))
     assert round(float(began[1]) * 1e6) == times_of("MPI_Startall")[0], "to the nanosecond"
@@ -59,6 +61,13 @@ with Viewer() as page:
     check_has(page.inspect("MPI_Barrier", 0, 1), '</script><b id="bold">', "</script><img src=x")
     assert page.evaluate("[document.title, document.querySelectorAll('#bold, img, h1').length]"
                          ) == ["./scenes names 0 <h1>", 1]
+
+    shutil.copy(FOLDER / "crowds.c", "gone.c")
+    subprocess.run(["mpicc", "gone.c", "-o", "gone"], check=True)
+    os.remove("gone.c")
+    page.show("-n 2 --simulate ./gone line")
+    note = page.evaluate("timeline.run.spots.find(spot => spot.name === 'MPI_Bcast').sourceNote")
+    assert note and note in page.inspect("MPI_Bcast", 1)
 
     # The page opens on the messages, and not on the long sleeps around them.
     page.show("-n 4 --network 50us,1GB/s ./crowds burst")

@@ -6,11 +6,10 @@ from pathlib import Path
 from viewer import PATH, Viewer, build, check_has, place
 
 
-def replace_losses(losses):
-    """Opens the page again with other findings."""
+def reopen_with(**findings):
     start = '<script id="run" type="application/json">'
     head, data = Path("run.html").read_text().split(start)
-    run = {**json.loads(data.rsplit("</script>", 1)[0]), "losses": losses}
+    run = {**json.loads(data.rsplit("</script>", 1)[0]), **findings}
     Path("run.html").write_text(f"{head}{start}{json.dumps(run)}</script>")
     page.open("run.html")
 
@@ -44,11 +43,11 @@ with Viewer() as page:
     assert page.colour_at(x, sender) != PATH
 
     plain = {"kind": 0, "text": "<i>Text.", "advice": "", "call": -1, "cause": None, "spots": []}
-    replace_losses([{**plain, "title": f"Loss {number}"} for number in range(5)])
+    reopen_with(losses=[{**plain, "title": f"Loss {number}"} for number in range(5)])
     assert page.text("#losses").count("<i>Text.") == 3 and "Show" not in page.text("#losses")
     page.click_on("#losses summary", "and 2 more")
     check_has(page.text("#losses"), "Loss 4. <i>Text.")
-    replace_losses([])
+    reopen_with(losses=[])
     check_has(page.text("#losses"), "No line lost much time")
 
     page.show("-n 4 --simulate ./scenes imbalance")
@@ -79,9 +78,10 @@ with Viewer() as page:
     assert page.selected() == "MPI_Recv on rank 3"
 
     # Too many pieces to draw one by one still leave a mark.
-    page.show("-n 4 --network 50us,1GB/s ./scenes halo 10000")
-    assert page.evaluate("timeline.run.criticalPath.count") > 5000
-    gap = page.evaluate("timeline.view.barTop(2) - 3")
-    before = page.colour_at(500, gap)
+    step = page.evaluate("timeline.run.logEnd") // 200000
+    reopen_with(criticalPath=[number for piece in range(200000)
+                              for number in (1 + piece % 2, piece * step, (piece + 1) * step)])
+    gaps = page.evaluate("[1, 2, 3].map(lane => timeline.view.barTop(lane) - 3)")
+    before = [page.colour_at(500, y) for y in gaps]
     page.click_on("#show-path")
-    assert page.colour_at(500, gap) != before
+    assert [page.colour_at(500, y) != old for y, old in zip(gaps, before)] == [False, True, False]
