@@ -36,7 +36,8 @@ const struct setting setting_table[] = {
     {"CHALK_SEED", &settings.seed, -1, -1, INT64_MAX,
      "Vary what wildcard receives and MPI_Waitany pick, as mpiexec --seed does. -1 is for none."},
     {"CHALK_TRACE_MEMORY", &settings.trace_memory, 48 * MIB, 0, 1024 * MIB,
-     "Bytes that all ranks together may record for mpiexec --trace. Then the trace is cut off."},
+     "Bytes that all ranks together may record for mpiexec --trace, --profile or --scaling. Then "
+     "the trace is cut off."},
     {"CHALK_CONNECT_TIMEOUT", &settings.connect_timeout, 120, 0, 1000000000,
      "Seconds after which MPI_Comm_connect gives up, in a program that handles errors itself."},
     {"CHALK_ASSERTIONS", &assertions_are_on, 0, 0, 1,

@@ -58,8 +58,8 @@ assert "MPI_Fetch_and_op" not in first["advice"], "the program uses that already
 # A rank that starts late is no loss, whatever call the others wait in.
 Path("late.sh").write_text('[ "$CHALK_RANK" = 1 ] && sleep 1; exec "$@"')
 for scene in "halo 3", "collectives", "windows":
-    subprocess.run(f"mpiexec -n 3 --profile --report report.json sh late.sh ./scenes {scene}".split(),
-                   check=True, capture_output=True)
+    command = f"mpiexec -n 3 --profile --report report.json sh late.sh ./scenes {scene}"
+    subprocess.run(command.split(), check=True, capture_output=True)
     report = load("report.json")
     assert report["profile"]["waiting_seconds"] > 1.5
     assert sum(each["seconds"] for each in report["losses"]) < 1, report["losses"]

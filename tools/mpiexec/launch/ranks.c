@@ -310,9 +310,10 @@ static struct refusal start_world(const struct program *programs, struct command
     if (first < 0 || size > INT_MAX - job->processes_started)
         return (struct refusal){
             EXIT_LAUNCHER,
-            format_string("a job has %d places for ranks, of which %d in a row are not free; with "
-                          "--trace, --profile, --record or findings, ended ranks keep theirs",
-                          MAX_PROCESSES, size)};
+            format_string(
+                "a job has %d places for ranks, of which %d in a row are not free; with "
+                "--trace, --profile, --scaling, --record or findings, ended ranks keep theirs",
+                MAX_PROCESSES, size)};
     struct world *world = job_add_world(first, size);
     if (!world)
         return (struct refusal){

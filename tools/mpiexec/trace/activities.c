@@ -12,7 +12,13 @@ static double *starving_shares;
 
 static int activity_number(struct activity activity)
 {
-    return table_number(&activities, &activity, sizeof activity);
+    static int recent[256];
+    int *number = &recent[(unsigned)(activity.to * 31 + activity.from * 7 + (int)activity.kind) %
+                          LENGTH(recent)];
+    if (*number >= activity_count() ||
+        memcmp(activity_at(*number), &activity, sizeof activity) != 0)
+        *number = table_number(&activities, &activity, sizeof activity);
+    return *number;
 }
 
 const struct activity *activity_at(int number)

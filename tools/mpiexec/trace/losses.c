@@ -61,7 +61,7 @@ static const struct wait_state *wait_before(int event)
 }
 
 /* Ranks pass messages on in a tree too, but only as often as the logarithm of their number. */
-static bool is_chain(const struct lost_time *loss, int waiters)
+static bool is_chain(const struct lost_time *loss)
 {
     const struct delay_cost *cost = loss->cost;
     if (loss->culprits.count < 2 || cost->serial_ns <= cost->direct_ns / 2)
@@ -69,14 +69,14 @@ static bool is_chain(const struct lost_time *loss, int waiters)
     struct process_set passed = {0};
     int reached = 1;
     for (const struct wait_state *wait = &waits.all.at[cost->longest_serial];
-         wait && wait->lateness <= LATE_RECEIVE && reached <= waiters + 2;
+         wait && wait->lateness <= LATE_RECEIVE && reached <= run.first_lanes.count;
          wait = wait_before(wait->culprit)) {
         process_set_add(&passed, event_process(wait->first));
         if (process_set_has(&passed, event_process(wait->culprit)))
             break;
         reached *= 2;
     }
-    return waiters >= 2 && reached > waiters + 1;
+    return reached > run.first_lanes.count;
 }
 
 /* mpi4py makes some collectives out of sends and receives. */
@@ -94,9 +94,12 @@ static bool communicates(const struct call_info *info)
            call_takes(info, PARAMETER_WIN);
 }
 
-/* The ranks that a process has sent to, or received from, with the calls of one spot. */
-static int count_peers(int process, int spot, bool as_sender)
+/* Whether one rank's calls at one spot have had more peers than the root of a tree would. */
+static bool is_loop(const struct lost_time *loss, bool as_sender)
 {
+    if (loss->culprits.count > 1)
+        return false;
+    int process = loss->culprits.at[0], spot = loss->activity->to;
     struct process_set peers = {0};
     for (const struct arrow *arrow = run.arrows.at; arrow < run.arrows.at + run.arrows.count;
          arrow++) {
@@ -105,23 +108,21 @@ static int count_peers(int process, int spot, bool as_sender)
             run.events.at[own].spot == spot && event_process(own) == process)
             process_set_add(&peers, event_process(as_sender ? arrow->to_event : arrow->from_event));
     }
-    return count_ranks(&peers);
+    int count = count_ranks(&peers);
+    return count >= LEAST_LOOP && 1 << MIN(count - 1, 16) >= run.first_lanes.count;
 }
 
-static enum loss_kind kind_of_call(const struct lost_time *loss, int waiters)
+static enum loss_kind kind_of_call(const struct lost_time *loss)
 {
-    int spot = loss->activity->to;
     if (loss->cost->waiting_ns > loss->cost->own_ns / 2) {
-        if (is_chain(loss, waiters))
+        if (is_chain(loss))
             return LOST_TO_CHAIN;
-        if (loss->culprits.count == 1 &&
-            count_peers(loss->culprits.at[0], spot, true) >= LEAST_LOOP)
+        if (is_loop(loss, true))
             return LOST_TO_SEND_LOOP;
-        if (loss->culprits.count == 1 &&
-            count_peers(loss->culprits.at[0], spot, false) >= LEAST_LOOP)
+        if (is_loop(loss, false))
             return LOST_TO_RECEIVE_LOOP;
     }
-    return communicates(spot_info(spot)) ? LOST_TO_COMMUNICATION : LOST_TO_OVERHEAD;
+    return communicates(spot_info(loss->activity->to)) ? LOST_TO_COMMUNICATION : LOST_TO_OVERHEAD;
 }
 
 static enum loss_kind kind_of(const struct lost_time *loss)
@@ -131,7 +132,6 @@ static enum loss_kind kind_of(const struct lost_time *loss)
         [LATE_ARRIVAL] = LOST_TO_IMBALANCE,        [LATE_UNLOCK] = LOST_TO_LOCK,
         [LATE_EPOCH] = LOST_TO_LATE_PARTNER,       [LATE_PROGRESS] = LOST_TO_NO_PROGRESS,
         [LATE_FINALIZE] = LOST_TO_IMBALANCE_AT_END};
-    int waiters = count_ranks(&loss->cost->waiters);
     switch (loss->activity->kind) {
     case ACTIVITY_STARVING:
         return LOST_TO_CORES;
@@ -140,10 +140,10 @@ static enum loss_kind kind_of(const struct lost_time *loss)
     case ACTIVITY_HOLDING:
         return LOST_TO_LOCK;
     case ACTIVITY_CALL:
-        return kind_of_call(loss, waiters);
+        return kind_of_call(loss);
     default:
         return is_in_collective(loss->longest_wait->last) ? LOST_TO_IMBALANCE
-               : is_chain(loss, waiters)                  ? LOST_TO_CHAIN
+               : is_chain(loss)                           ? LOST_TO_CHAIN
                                                           : kinds[loss->longest_wait->lateness];
     }
 }

@@ -1,6 +1,9 @@
 /* Divides a span of a lane's time among activities and wait states. */
 #include "tools/mpiexec/trace/time_profile.h"
 
+/* Less than this between two calls is the cost of making and logging them. */
+#define SHORTEST_COMPUTING_NS 300
+
 /* The time that is being added to a profile: all of its span, or a nanosecond as a sample. */
 static struct slice {
     uint64_t from_ns, to_ns;
@@ -52,11 +55,16 @@ static void add_gap(struct time_profile *profile, int index, uint64_t from_ns)
     const struct wait_state *wait = wait_of(index);
     if (from_ns >= event->start_ns)
         return;
+    bool is_short = event->start_ns - from_ns < SHORTEST_COMPUTING_NS;
     /* A sleep between two polls is a way to wait. */
-    if (event->has_napped && wait && wait->culprit >= 0) {
+    if (wait && wait->culprit >= 0 && index > wait->first && (is_short || event->has_napped)) {
         uint64_t until_ns = MAX(MIN(event->start_ns, wait->ended_ns), from_ns);
         add_waiting(profile, index, from_ns, until_ns);
         from_ns = until_ns;
+    }
+    if (is_short) {
+        add_after_start_up(profile, activity_of_call(index), from_ns, event->start_ns, 1);
+        return;
     }
     if (profile->leaves_out_computing)
         return;

@@ -9,11 +9,20 @@
 
 struct wait_states waits;
 
+static int *previous_answers;
+
 int event_at(int lane, uint64_t ns)
 {
     int low = run.lanes.at[lane].first_event, high = low + run.lanes.at[lane].event_count;
+    /* Most answers are close to the lane's previous one. */
+    int near = previous_answers[lane];
+    if (near - NEARBY_CALLS > low && run.events.at[near - NEARBY_CALLS].start_ns <= ns)
+        low = near - NEARBY_CALLS;
+    if (near >= low && near + NEARBY_CALLS < high &&
+        run.events.at[near + NEARBY_CALLS].start_ns > ns)
+        high = near + NEARBY_CALLS;
     SEARCH(low, high, i, run.events.at[i].start_ns > ns);
-    return low - 1;
+    return previous_answers[lane] = low - 1;
 }
 
 static void list_waits(const struct traced_lane *lane)
@@ -222,6 +231,7 @@ static void blame_meetings(void)
 
 void find_waits(void)
 {
+    previous_answers = allocate_indexes(run.lanes.count);
     waits.of_event = allocate_indexes(run.events.count);
     for (const struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count;
          lane++) {
