@@ -91,4 +91,5 @@ assert (fetch["bytes_sent"], fetch["bytes_received"]) == (0, 4800), "MPI_NO_OP s
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 first = losses("-n 4", "busy")[0]
 assert first["kind"] == "too_few_cores" and "--simulate" in first["advice"], first
+assert page("-n 4", "busy")["starvedPercent"] >= 20
 assert "too_few_cores" not in [each["kind"] for each in losses("-n 4 --simulate", "busy")]

@@ -85,3 +85,7 @@ with Viewer() as page:
     before = [page.colour_at(500, y) for y in gaps]
     page.click_on("#show-path")
     assert [page.colour_at(500, y) != old for y, old in zip(gaps, before)] == [False, True, False]
+
+    assert "had no core" not in page.text("#losses")
+    reopen_with(starvedPercent=45)
+    check_has(page.text("#losses"), "45% of their time", "--simulate")

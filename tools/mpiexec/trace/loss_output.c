@@ -127,7 +127,8 @@ static void write_critical_path(FILE *file)
 
 void losses_write_page(FILE *file)
 {
-    fprintf(file, ",\n\"allStarted\":%" PRIu64 ",\"losses\":[", waits.all_started_ns);
+    fprintf(file, ",\n\"allStarted\":%" PRIu64 ",\"starvedPercent\":%.0f,\"losses\":[",
+            waits.all_started_ns, 100 * losses.starved_ns / (losses.whole_ns + 1));
     for (int i = 0; i < MIN(losses.all.count, MOST_ON_PAGE); i++) {
         fputs(i ? ",\n" : "", file);
         write_loss(file, &losses.all.at[i]);

@@ -86,7 +86,7 @@ static void describe_cause(struct lost_time *loss)
     struct phrase who = name_culprits(loss);
     bool is_one = loss->culprits.count == 1;
     if (loss->kind == LOST_TO_CORES)
-        APPEND(loss->text, "%s had no core at times, although ready to run.", who.text);
+        APPEND(loss->text, "%s fell behind for want of a core.", who.text);
     else if (loss->kind == LOST_TO_LOCK)
         APPEND(loss->text, "%s held a lock that others wanted, %s%s.", who.text,
                activity->kind == ACTIVITY_COMPUTING ? "while computing " : "",

@@ -176,6 +176,8 @@ void find_losses(void)
          lane++)
         losses.whole_ns +=
             (double)(MIN(lane->ended_ns, run.cut_ns) - MIN(lane->began_ns, run.cut_ns));
+    for (int i = 0; i < run.events.count; i++)
+        losses.starved_ns += run.events.at[i].starved_ns;
     find_waits();
     const struct delay_cost *costs = find_delay_costs();
     for (int i = 0; i < activity_count(); i++)

@@ -36,6 +36,7 @@ struct lost_time {
 struct lost_times {
     ARRAY_OF(struct lost_time) all; /* the largest first */
     double whole_ns;                /* all lanes' time in the log */
+    double starved_ns;              /* of their computing, without a core */
 };
 
 extern struct lost_times losses;

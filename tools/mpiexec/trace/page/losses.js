@@ -1,9 +1,9 @@
 // "Where time was lost": mpiexec's findings, with links into the timeline.
 "use strict";
-/* global byId, element, link, folded */
+/* global byId, element, faint, link, folded */
 /* exported showLosses */
 
-const OPEN_LOSSES = 3;
+const OPEN_LOSSES = 3, LEAST_STARVED_PERCENT = 20;
 
 function describeLoss(timeline, loss) {
     const showCause = () => {
@@ -24,5 +24,9 @@ function showLosses(run, timeline) {
         paragraphs.push(element("p", run.lanes.some(lane => lane.stuckAt >= 0) ?
             "Some calls never returned. Before that, little time was lost." :
             "No line lost much time once the ranks had started."));
+    // That slows a run down even if nobody waits.
+    if (run.starvedPercent >= LEAST_STARVED_PERCENT)
+        paragraphs.push(faint(`For ${run.starvedPercent}% of their time, ranks are drawn as computing ` +
+                              "but had no core. --simulate takes that out."));
     byId("losses").replaceChildren(...paragraphs);
 }
