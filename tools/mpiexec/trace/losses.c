@@ -51,6 +51,11 @@ static enum lateness main_effect(const struct delay_cost *cost)
                : most;
 }
 
+static const struct wait_state *longest_wait(const struct delay_cost *cost)
+{
+    return &waits.all.at[cost->effects[main_effect(cost)].longest];
+}
+
 static const struct wait_state *wait_before(int event)
 {
     int first = MAX(run.lanes.at[run.events.at[event].lane].first_event, event - NEARBY_CALLS);
@@ -97,7 +102,7 @@ static bool communicates(const struct call_info *info)
 /* Whether one rank's calls at one spot have had more peers than the root of a tree would. */
 static bool is_loop(const struct lost_time *loss, bool as_sender)
 {
-    if (loss->culprits.count > 1)
+    if (loss->culprits.count != 1)
         return false;
     int process = loss->culprits.at[0], spot = loss->activity->to;
     struct process_set peers = {0};
@@ -125,13 +130,21 @@ static enum loss_kind kind_of_call(const struct lost_time *loss)
     return communicates(spot_info(loss->activity->to)) ? LOST_TO_COMMUNICATION : LOST_TO_OVERHEAD;
 }
 
-static enum loss_kind kind_of(const struct lost_time *loss)
+static enum loss_kind kind_of_computing(const struct lost_time *loss)
 {
     static const enum loss_kind kinds[LATENESSES] = {
         [LATE_SEND] = LOST_TO_LATE_SENDER,         [LATE_RECEIVE] = LOST_TO_LATE_RECEIVER,
         [LATE_ARRIVAL] = LOST_TO_IMBALANCE,        [LATE_UNLOCK] = LOST_TO_LOCK,
         [LATE_EPOCH] = LOST_TO_LATE_PARTNER,       [LATE_PROGRESS] = LOST_TO_NO_PROGRESS,
         [LATE_FINALIZE] = LOST_TO_IMBALANCE_AT_END};
+    const struct wait_state *wait = longest_wait(loss->cost);
+    return is_in_collective(wait->last) ? LOST_TO_IMBALANCE
+           : is_chain(loss)             ? LOST_TO_CHAIN
+                                        : kinds[wait->lateness];
+}
+
+static enum loss_kind kind_of(const struct lost_time *loss)
+{
     switch (loss->activity->kind) {
     case ACTIVITY_STARVING:
         return LOST_TO_CORES;
@@ -142,9 +155,7 @@ static enum loss_kind kind_of(const struct lost_time *loss)
     case ACTIVITY_CALL:
         return kind_of_call(loss);
     default:
-        return is_in_collective(loss->longest_wait->last) ? LOST_TO_IMBALANCE
-               : is_chain(loss)                           ? LOST_TO_CHAIN
-                                                          : kinds[loss->longest_wait->lateness];
+        return kind_of_computing(loss);
     }
 }
 
@@ -163,7 +174,7 @@ static void consider(const struct activity *activity, const struct delay_cost *c
         loss.ns <= losses.whole_ns * (has_spare_cores ? LEAST_SHARE_OF_SPARE_CORES : LEAST_SHARE))
         return;
     if (cost->waiting_ns > 0)
-        loss.longest_wait = &waits.all.at[cost->effects[main_effect(cost)].longest];
+        loss.longest_wait = longest_wait(cost);
     find_culprits(&loss);
     loss.kind = kind_of(&loss);
     describe_loss(&loss);

@@ -32,14 +32,12 @@ static void list_waits(const struct traced_lane *lane)
     for (int i = lane->first_event; i < lane->first_event + lane->event_count; i++) {
         const struct event *event = &run.events.at[i];
         if (!event->nested) {
-            if (event->unfinished)
+            if (event->unfinished || !(is_polling || event->waiting_ns || event->in_vain))
                 wait = -1;
             else if (is_polling)
                 waits.all.at[wait].last = i;
-            else if (event->waiting_ns || event->in_vain)
-                wait = PUSH(waits.all, (struct wait_state){i, i, .culprit = -1});
             else
-                wait = -1;
+                wait = PUSH(waits.all, (struct wait_state){i, i, .culprit = -1});
             is_polling = event->in_vain;
         }
         waits.of_event[i] = wait;
