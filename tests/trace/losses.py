@@ -35,6 +35,10 @@ def check_first(options, scene, kind, caused_by, seconds):
 first = check_first("-n 4 --simulate", "imbalance", "imbalance", [2], 0.6)
 assert first["places"][1] == place("sum")
 
+# Threads that wait beside the ranks' work lose nothing.
+check_first("-n 4 --simulate", "listener", "imbalance", [2], 0.6)
+assert losses("-n 8 --simulate", "nothing") == []
+
 # Each of 5 ranks holds up the 4 others for 0.05 s, in a receive or at the end.
 first = losses("-n 5 --simulate", "chain")[0]
 assert (first["kind"], sorted(first["caused_by"])) == ("chain", [0, 1, 2, 3, 4]), first
@@ -49,6 +53,10 @@ assert {each["kind"] for each in losses(f"-n 16 {NETWORK}", "tree")} == {"commun
 assert "MPI_Irecv" in check_first("-n 2 --simulate", "sender", "late_sender", [0], 0.2)["advice"]
 first = check_first("-n 2 --simulate", "nonblocking", "late_sender", [0], 0.2)
 assert not re.search("MPI_I|nonblocking", first["advice"]), first
+
+assert "little data" in losses("-n 4 --network 1ms,1GB/s", "halo 50")[0]["advice"]
+assert {each["kind"] for each in losses("-n 4 --seed 1", "imbalance")} <= {"imbalance",
+                                                                           "imbalance_at_end"}
 
 first = losses("-n 4 --network 1ms,1GB/s", "counter")[0]
 assert (first["kind"], first["places"]) == (

@@ -8,6 +8,8 @@ import subprocess
 import sys
 
 DELAY = "DELAY;"
+STAGE = ("MPI_Comm_rank(comm, &rank); "
+         "usleep(rank == slow ? 10000 : rank == (slow + 1) % size && size > 2 ? 8000 : 4000);")
 NEXT, PREVIOUS, WORLD = "(rank + 1) % size", "(rank + size - 1) % size", "MPI_COMM_WORLD"
 IGNORE, IGNORES = "MPI_STATUS_IGNORE", "MPI_STATUSES_IGNORE"
 OTHER = "(slow + 1) % size"
@@ -103,6 +105,29 @@ def messages():
         f"if ({NEXT} != slow) MPI_Send(a, {SMALL}, {NEXT}, 0, comm);"]
 
 
+def shared_work():
+    """All ranks also work for longer than the delay, and end that with different calls."""
+    work, take = "usleep(3 * NAP / 2);", f"MPI_Recv(b, {SMALL}, {{}}, 0, comm, {IGNORE});"
+    yield "gather", "late_sender", [
+        DELAY, work, f"if (rank != {OTHER}) MPI_Send(a, {SMALL}, {OTHER}, 0, comm);",
+        f"else for (int i = 1; i < size; i++) {take.format('MPI_ANY_SOURCE')}"]
+    yield "in_place", "imbalance", [
+        DELAY, work,
+        f"if (rank == {OTHER}) MPI_Reduce(MPI_IN_PLACE, b, {SMALL}, MPI_SUM, rank, comm);",
+        f"else MPI_Reduce(a, b, {SMALL}, MPI_SUM, {OTHER}, comm);"]
+    # Only the slowest stage sets the pace, though the stage after it is slower than the rest too.
+    place = "(rank - slow + 1 + size) % size"
+    yield "pipeline", "late_sender", [
+        "for (int item = 0; item < 20; item++) {",
+        f"if (size > 2 ? {place} : rank != slow) {take.format(PREVIOUS)}", STAGE,
+        f"if (size > 2 ? {place} < size - 1 : rank == slow)",
+        f"MPI_Send(a, {SMALL}, {NEXT}, 0, comm); }}"]
+    yield "long_ago", "late_sender", [DELAY, "for (int i = 0; i < 3000; i++)", *pair(
+        f"MPI_Sendrecv_replace(a, {SMALL}, {OTHER}, 0, {OTHER}, 0, comm, {IGNORE});",
+        f"for (int i = 0; i < 3000; i++) "
+        f"MPI_Sendrecv_replace(a, {SMALL}, slow, 0, slow, 0, comm, {IGNORE});")]
+
+
 def windows():
     make = "MPI_Win_create(b, 400, 4, MPI_INFO_NULL, comm, &win); MPI_Comm_group(comm, &group);"
     free, put = "MPI_Win_free(&win);", f"MPI_Put(a, 1, MPI_INT, {NEXT}, rank, 1, MPI_INT, win);"
@@ -155,11 +180,12 @@ for (int i = 0; i < 64; i++) ones[i] = 1, places[i] = i;
 switch (atoi(argv[1])) {"""
 
 is_simulated = sys.argv[1] == "simulated"
-cases = [*collectives(), *messages(), *windows(), *([] if is_simulated else real_time_only())]
+cases = [*collectives(), *messages(), *windows(),
+         *(shared_work() if is_simulated else real_time_only())]
 lines, planted_at = HEAD.splitlines(), []
 for number, (_, _, body) in enumerate(cases):
     lines.append(f"case {number}:")
-    planted_at.append(len(lines) + body.index(DELAY) + 1)
+    planted_at.append(len(lines) + body.index(DELAY if DELAY in body else STAGE) + 1)
     lines += [*body, "break;"]
 with open("planted.c", "w") as source:
     print(*lines, "}", "return MPI_Finalize(); }", sep="\n", file=source)

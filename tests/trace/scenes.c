@@ -122,7 +122,7 @@ static void imbalance(void)
 {
     MPI_Barrier(WORLD);
     usleep(rank == 2 ? NAP_US : 0);
-    MPI_Allreduce(data, more, 1, MPI_INT, MPI_SUM, WORLD); /* sum */
+    MPI_Allreduce(data + 1, more, 1, MPI_INT, MPI_SUM, WORLD); /* sum */
 }
 
 static void chain(void)
@@ -259,6 +259,21 @@ static void threads(void)
     }
 }
 
+static void *await_stop(void *unused)
+{
+    receive(1, previous, 0);
+    return unused;
+}
+
+static void listener(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, await_stop, NULL);
+    imbalance();
+    MPI_Send(more, 1, MPI_INT, next, 0, WORLD);
+    pthread_join(thread, NULL);
+}
+
 static int free_comm(MPI_Comm comm, int keyval, void *value, void *extra)
 {
     (void)comm, (void)keyval, (void)extra;
@@ -320,12 +335,12 @@ int main(int argc, char **argv)
                   {"error", error},
                   {"endless", endless},
                   {"threads", threads},
+                  {"listener", listener},
                   {"names", names},
                   {"spawn", spawn}};
     int provided;
-    MPI_Init_thread(&argc, &argv,
-                    strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
-                    &provided);
+    int has_threads = strcmp(argv[1], "threads") == 0 || strcmp(argv[1], "listener") == 0;
+    MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
     next = (rank + 1) % size;

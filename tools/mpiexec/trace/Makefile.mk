@@ -1,8 +1,9 @@
 # The analysis of waiting.
 bin_mpiexec_SOURCES += tools/mpiexec/trace/activities.c tools/mpiexec/trace/activities.h \
-	tools/mpiexec/trace/critical_path.c tools/mpiexec/trace/delays.c tools/mpiexec/trace/delays.h \
+	tools/mpiexec/trace/delays.c tools/mpiexec/trace/delays.h \
 	tools/mpiexec/trace/loss_output.c tools/mpiexec/trace/loss_words.c \
 	tools/mpiexec/trace/losses.c tools/mpiexec/trace/losses.h tools/mpiexec/trace/meetings.c \
+	tools/mpiexec/trace/paths.c tools/mpiexec/trace/paths.h \
 	tools/mpiexec/trace/time_profile.c tools/mpiexec/trace/time_profile.h \
 	tools/mpiexec/trace/waits.c tools/mpiexec/trace/waits.h tools/mpiexec/trace/window_waits.c
 

@@ -41,11 +41,10 @@ int activity_of_call(int event)
     return call_activity[event];
 }
 
-int activity_of_holder(const struct wait_state *wait)
+int activity_of_hold(const struct epoch *lock)
 {
-    return activity_number((struct activity){ACTIVITY_HOLDING,
-                                             run.events.at[wait->held->opened_by].spot,
-                                             run.events.at[wait->held->closed_by].spot});
+    return activity_number((struct activity){ACTIVITY_HOLDING, run.events.at[lock->opened_by].spot,
+                                             run.events.at[lock->closed_by].spot});
 }
 
 static bool is_start_up(int spot)
@@ -69,27 +68,66 @@ uint64_t late_until_ns(int index)
     return MAX(MIN(event->start_ns + event->waiting_ns, ended_ns), event->start_ns);
 }
 
+/* A listener, say. */
+static bool is_in_background(const struct event *event)
+{
+    const struct traced_lane *lane = &run.lanes.at[event->lane];
+    int main_lane = run.first_lanes.at[lane->process];
+    return lane->thread && event->waiting_ns > (event->end_ns - event->start_ns) / 2 &&
+           event_at(main_lane, event->end_ns) > event_at(main_lane, event->start_ns);
+}
+
+static int study_call(int index)
+{
+    const struct event *event = &run.events.at[index];
+    if (is_start_up(event->spot) || event->unfinished)
+        return NO_LOSS;
+    if (is_in_background(event))
+        return IN_BACKGROUND;
+    bool is_vain = event->in_vain && wait_of(index)->culprit < 0;
+    return activity_number(
+        (struct activity){is_vain ? ACTIVITY_POLLING : ACTIVITY_CALL, -1, event->spot});
+}
+
+/* mpi4py asks for sizes and the like by itself. A script knows nothing of such calls. */
+static bool bounds_stretch(int index)
+{
+    const struct spot *spot = &run.spots.at[index];
+    return !spot->place->is_python || is_start_up(index) || communicates(site_info(spot->site));
+}
+
+/* Names the computing before each call from `first` to `last`. */
+static void number_stretch(int first, int last, int from_spot)
+{
+    const struct event *event = &run.events.at[last];
+    int activity =
+        from_spot < 0 && !run.lanes.at[event->lane].thread
+            ? NO_LOSS
+            : activity_number((struct activity){ACTIVITY_COMPUTING, from_spot, event->spot});
+    for (int i = first; i <= last; i++)
+        computing_activity[i] = activity;
+}
+
 static void study_lane(int index)
 {
     const struct traced_lane *lane = &run.lanes.at[index];
     double in_calls_ns = 0, starved_ns = lane->log ? (double)lane->log->starved_ns : 0;
-    for (int i = lane->first_event, spot = -1; i < lane->first_event + lane->event_count; i++) {
+    int unnamed = lane->first_event, limit = unnamed + lane->event_count, spot = -1;
+    for (int i = lane->first_event; i < limit; i++) {
         const struct event *event = &run.events.at[i];
         if (event->nested)
             continue;
-        computing_activity[i] =
-            spot < 0 && !lane->thread
-                ? START_UP
-                : activity_number((struct activity){ACTIVITY_COMPUTING, spot, event->spot});
-        spot = event->spot;
-        bool is_vain = event->in_vain && wait_of(i)->culprit < 0;
-        call_activity[i] = is_start_up(spot) || event->unfinished
-                               ? START_UP
-                               : activity_number((struct activity){
-                                     is_vain ? ACTIVITY_POLLING : ACTIVITY_CALL, -1, spot});
+        if (bounds_stretch(event->spot)) {
+            number_stretch(unnamed, i, spot);
+            unnamed = i + 1;
+            spot = event->spot;
+        }
+        call_activity[i] = study_call(i);
         in_calls_ns += (double)(event->end_ns - late_until_ns(i));
         starved_ns -= event->starved_ns;
     }
+    if (unnamed < limit)
+        number_stretch(unnamed, limit - 1, spot);
     /* The kernel's figure covers the whole run, even where the log does not. */
     if (run.is_cut && lane->ended_ns > run.cut_ns)
         starved_ns *= (double)run.cut_ns / (double)lane->ended_ns;
@@ -98,14 +136,14 @@ static void study_lane(int index)
 
 void find_activities(void)
 {
-    activity_number((struct activity){ACTIVITY_START_UP, -1, -1});
-    activity_number((struct activity){ACTIVITY_STARVING, -1, -1});
+    for (enum activity_kind kind = 0; kind < ACTIVITY_COMPUTING; kind++)
+        activity_number((struct activity){kind, -1, -1});
     computing_activity = allocate_indexes(run.events.count);
     call_activity = allocate_indexes(run.events.count);
     starving_shares = allocate((size_t)run.lanes.count + 1, sizeof *starving_shares);
     for (int lane = 0; lane < run.lanes.count; lane++)
         study_lane(lane);
-    for (int i = 0; i < waits.all.count; i++)
-        if (waits.all.at[i].lateness == LATE_UNLOCK)
-            activity_of_holder(&waits.all.at[i]);
+    for (int i = 0; i < run.epochs.count; i++)
+        if (run.epochs.at[i].kind <= EPOCH_LOCK_ALL && run.epochs.at[i].closed_by >= 0)
+            activity_of_hold(&run.epochs.at[i]);
 }

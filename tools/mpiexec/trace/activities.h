@@ -5,12 +5,13 @@
 #include "tools/mpiexec/trace/waits.h"
 
 enum activity_kind {
-    ACTIVITY_START_UP,  /* and the end of the job, which is no loss either */
-    ACTIVITY_STARVING,  /* ready to run, without a core */
-    ACTIVITY_COMPUTING, /* from one spot to the next */
-    ACTIVITY_CALL,      /* at `to`, apart from waiting for a late rank */
-    ACTIVITY_POLLING,   /* at `to`, with no late rank to blame */
-    ACTIVITY_HOLDING,   /* a lock, from the spot that takes it to the one that releases it */
+    ACTIVITY_NO_LOSS,       /* start-up, and the end of the job */
+    ACTIVITY_IN_BACKGROUND, /* a thread's wait, while the main one goes on; no loss either */
+    ACTIVITY_STARVING,      /* ready to run, without a core */
+    ACTIVITY_COMPUTING,     /* from one spot to the next */
+    ACTIVITY_CALL,          /* at `to`, apart from waiting for a late rank */
+    ACTIVITY_POLLING,       /* at `to`, with no late rank to blame */
+    ACTIVITY_HOLDING,       /* a lock, from the spot that takes it to the one that releases it */
 };
 
 struct activity {
@@ -18,14 +19,23 @@ struct activity {
     int from, to; /* spots, or none */
 };
 
-/* Numbers count from 0, and these two come first. */
+/* Numbers count from 0, and these come first. */
 enum {
-    START_UP,
+    NO_LOSS,
+    IN_BACKGROUND,
     STARVING
 };
 
 const struct activity *activity_at(int number);
 int activity_count(void);
+
+/* Whether a call may need another rank. */
+static inline bool communicates(const struct call_info *info)
+{
+    return info->flags & CALL_COLLECTIVE || call_takes(info, PARAMETER_BUFFER) ||
+           call_takes(info, PARAMETER_TAG) || call_takes(info, PARAMETER_REQUEST) ||
+           call_takes(info, PARAMETER_WIN);
+}
 
 /* Numbers all activities of the run. */
 void find_activities(void);
@@ -34,8 +44,8 @@ void find_activities(void);
 int computing_before(int event);
 int activity_of_call(int event);
 
-/* For a wait for a lock. */
-int activity_of_holder(const struct wait_state *wait);
+/* For a lock that has been released. */
+int activity_of_hold(const struct epoch *lock);
 
 /* The end of the part of a call in which it waited for a late rank. Waiting is taken to come
  * first in a call, as the page draws it. */

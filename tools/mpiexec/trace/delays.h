@@ -14,8 +14,8 @@ struct delay_effect {
 struct delay_cost {
     double waiting_ns; /* of other ranks, directly or through each other */
     double direct_ns;  /* the first of these */
-    double serial_ns;  /* and of that, by ranks that had the same to do once their wait was over */
-    double longest_serial_ns;
+    double serial_ns;  /* where the rank that it held up had the same to do next */
+    uint64_t longest_serial_ns;
     int longest_serial;         /* a wait */
     double own_ns;              /* the activity's own time, unless it is the program's work */
     double *by_process;         /* waiting_ns and own_ns, by who was busy; null if there is none */
@@ -24,7 +24,7 @@ struct delay_cost {
 
     /* The piece of it that cost most. */
     double worst_ns;
-    struct path_piece worst;
+    struct lane_span worst;
 };
 
 /* By activity. */

@@ -3,6 +3,7 @@
 #include "tools/mpiexec/report/report.h"
 #include "tools/mpiexec/trace/losses.h"
 #include "tools/mpiexec/trace/numbers.h"
+#include "tools/mpiexec/trace/paths.h"
 
 #include <inttypes.h>
 
@@ -58,7 +59,7 @@ static void write_words(FILE *file, const struct lost_time *loss)
     json_string(file, loss->advice);
 }
 
-/* docs/tracing.md describes this; keys may be added, never changed. */
+/* docs/losses.md describes this; keys may be added, never changed. */
 void losses_write_report(FILE *file)
 {
     fputs(",\n  \"losses\": [", file);
@@ -84,7 +85,7 @@ void losses_write_report(FILE *file)
 
 static void write_loss(FILE *file, const struct lost_time *loss)
 {
-    const struct path_piece *worst = &loss->cost->worst;
+    const struct lane_span *worst = &loss->cost->worst;
     write_words(file, loss);
     fprintf(file,
             ",\"call\":%d,\"cause\":{\"lane\":%d,\"from\":%" PRIu64 ",\"to\":%" PRIu64
@@ -119,10 +120,17 @@ static void write_meetings(FILE *file)
 
 static void write_critical_path(FILE *file)
 {
-    struct critical_path path = find_critical_path();
-    for (int i = 0; i < path.count; i++)
-        WRITE_NUMBERS(file, !i, path.at[i].lane, path.at[i].from_ns, path.at[i].to_ns);
-    free(path.at);
+    struct path_end end = critical_path();
+    int count = legs[end.leg].depth;
+    struct lane_span *pieces = allocate((size_t)count + 1, sizeof *pieces);
+    for (int i = count; i-- > 0; end = path_before(end.leg)) {
+        const struct leg *leg = &legs[end.leg];
+        uint64_t began_ns = MIN(run.lanes.at[leg->lane].began_ns, end.ns);
+        pieces[i] = (struct lane_span){leg->lane, MAX(leg->start_ns, began_ns), end.ns};
+    }
+    for (int i = 0; i < count; i++)
+        WRITE_NUMBERS(file, !i, pieces[i].lane, pieces[i].from_ns, pieces[i].to_ns);
+    free(pieces);
 }
 
 void losses_write_page(FILE *file)

@@ -8,8 +8,8 @@
 #define LEAST_SHARE 0.01
 #define LEAST_SHARE_OF_SPARE_CORES 0.1
 
-/* In real time, a page fault or a printf costs as much as anything shorter. */
-#define LEAST_REAL_NS 1e6
+/* For each rank: what a few page faults or a first printf cost. */
+#define NOISE_NS 250e3
 
 /* Of the first culprit's cost. */
 #define LEAST_CULPRIT 0.1
@@ -69,7 +69,7 @@ static const struct wait_state *wait_before(int event)
 static bool is_chain(const struct lost_time *loss)
 {
     const struct delay_cost *cost = loss->cost;
-    if (loss->culprits.count < 2 || cost->serial_ns <= cost->direct_ns / 2)
+    if (loss->culprits.count < 2 || cost->serial_ns <= cost->waiting_ns / 3)
         return false;
     struct process_set passed = {0};
     int reached = 1;
@@ -90,13 +90,6 @@ static bool is_in_collective(int event)
     const struct spot *spot = &run.spots.at[run.events.at[event].spot];
     const struct method *method = method_at(spot->place, spot->site);
     return method && call_table[method->meaning].flags & CALL_COLLECTIVE;
-}
-
-static bool communicates(const struct call_info *info)
-{
-    return info->flags & CALL_COLLECTIVE || call_takes(info, PARAMETER_BUFFER) ||
-           call_takes(info, PARAMETER_TAG) || call_takes(info, PARAMETER_REQUEST) ||
-           call_takes(info, PARAMETER_WIN);
 }
 
 /* Whether one rank's calls at one spot have had more peers than the root of a tree would. */
@@ -166,12 +159,26 @@ static int compare_losses(const void *left, const void *right)
     return 0;
 }
 
-static void consider(const struct activity *activity, const struct delay_cost *cost)
+static double least_ns(const struct activity *activity)
 {
     bool has_spare_cores = activity->kind == ACTIVITY_STARVING && run.lanes.count <= job->cores;
+    double ns = losses.whole_ns * (has_spare_cores ? LEAST_SHARE_OF_SPARE_CORES : LEAST_SHARE);
+    bool is_modelled = options.network.bytes_per_second > 0 && activity->kind != ACTIVITY_COMPUTING;
+    return is_modelled ? ns : MAX(ns, NOISE_NS * MAX(run.first_lanes.count, 4));
+}
+
+/* These options hold ranks in their calls, until the next choice can be made. */
+static bool is_held_by_scheduler(const struct activity *activity)
+{
+    return (options.explore || setting_of_ranks("CHALK_SEED")) &&
+           activity->kind != ACTIVITY_COMPUTING;
+}
+
+static void consider(const struct activity *activity, const struct delay_cost *cost)
+{
     struct lost_time loss = {.ns = cost->waiting_ns + cost->own_ns, activity, cost};
-    if (activity->kind == ACTIVITY_START_UP || (!options.simulate && loss.ns < LEAST_REAL_NS) ||
-        loss.ns <= losses.whole_ns * (has_spare_cores ? LEAST_SHARE_OF_SPARE_CORES : LEAST_SHARE))
+    if (activity->kind < ACTIVITY_STARVING || loss.ns <= least_ns(activity) ||
+        is_held_by_scheduler(activity))
         return;
     if (cost->waiting_ns > 0)
         loss.longest_wait = longest_wait(cost);

@@ -1,134 +1,200 @@
-/* Divides a span of a lane's time among activities and wait states. */
+/* Divides time among activities. */
 #include "tools/mpiexec/trace/time_profile.h"
 
 /* Less than this between two calls is the cost of making and logging them. */
 #define SHORTEST_COMPUTING_NS 300
 
-/* The time that is being added to a profile: all of its span, or a nanosecond as a sample. */
+/* The time that is being added to a profile: a piece of a path, or a nanosecond as a sample. */
 static struct slice {
-    uint64_t from_ns, to_ns;
+    struct lane_span span;
+    int ends_wait;
     double weight;
 } slice;
 
-static double overlap_ns(uint64_t from_ns, uint64_t to_ns)
+int compare_amounts(const void *left, const void *right)
 {
-    from_ns = MAX(from_ns, slice.from_ns);
-    to_ns = MIN(to_ns, slice.to_ns);
-    return to_ns > from_ns ? slice.weight * (double)(to_ns - from_ns) : 0;
+    const struct amount *first = left, *second = right;
+    ORDER_BY(activity);
+    ORDER_BY(longest.lane);
+    return 0;
+}
+
+static uint64_t length_of(struct lane_span span)
+{
+    return span.to_ns - span.from_ns;
+}
+
+static void merge_amounts(struct time_profile *profile)
+{
+    SORT(*profile, compare_amounts);
+    int count = 0;
+    for (int i = 0; i < profile->count; i++) {
+        struct amount next = profile->at[i];
+        if (count && compare_amounts(&profile->at[count - 1], &next) == 0) {
+            struct amount like = profile->at[--count];
+            double ns = like.ns + next.ns;
+            next = length_of(like.longest) >= length_of(next.longest) ? like : next;
+            next.ns = ns;
+        }
+        profile->at[count++] = next;
+    }
+    profile->count = count;
+}
+
+static void make_room_in(struct time_profile *profile)
+{
+    merge_amounts(profile);
+    if (2 * profile->count >= profile->capacity) {
+        profile->capacity = 2 * profile->capacity + 32;
+        profile->at = reallocate(profile->at, (size_t)profile->capacity, sizeof *profile->at);
+    }
+}
+
+/* The many short steps under a lock that another rank waits for are one cause. */
+static struct amount as_holding(struct amount amount)
+{
+    const struct wait_state *wait = slice.ends_wait < 0 ? NULL : &waits.all.at[slice.ends_wait];
+    if (!wait || wait->lateness != LATE_UNLOCK)
+        return amount;
+    const struct epoch *held =
+        run.events.at[wait->longest_hold->opened_by].lane == slice.span.lane &&
+                amount.longest.from_ns < wait->held_until_ns
+            ? wait->longest_hold
+            : wait->last_hold;
+    struct lane_span hold = {slice.span.lane, held->start_ns,
+                             run.events.at[held->closed_by].end_ns};
+    enum activity_kind kind = activity_at(amount.activity)->kind;
+    if (kind < ACTIVITY_COMPUTING || amount.longest.from_ns < hold.from_ns ||
+        (kind == ACTIVITY_COMPUTING && length_of(amount.longest) > length_of(hold) / 4))
+        return amount;
+    return (struct amount){activity_of_hold(held), amount.ns, hold, amount.ends_wait};
 }
 
 static void add_amount(struct time_profile *profile, int activity, uint64_t from_ns, uint64_t to_ns,
                        double share)
 {
-    double ns = share * overlap_ns(from_ns, to_ns);
-    if (ns <= 0)
+    uint64_t first_ns = MAX(from_ns, slice.span.from_ns), last_ns = MIN(to_ns, slice.span.to_ns);
+    if (last_ns <= first_ns || share <= 0)
         return;
-    if (profile->amount_of[activity] < 0) {
-        profile->amount_of[activity] = profile->amounts.count;
-        profile->amounts.at[profile->amounts.count++] = (struct amount){.activity = activity};
-    }
-    struct amount *amount = &profile->amounts.at[profile->amount_of[activity]];
-    amount->ns += ns;
-    if (to_ns - from_ns > amount->to_ns - amount->from_ns)
-        *amount = (struct amount){activity, amount->ns, from_ns, to_ns};
+    if (profile->count == profile->capacity)
+        make_room_in(profile);
+    profile->at[profile->count++] =
+        as_holding((struct amount){activity,
+                                   share * slice.weight * (double)(last_ns - first_ns),
+                                   {slice.span.lane, from_ns, to_ns},
+                                   slice.ends_wait});
 }
 
 /* While ranks are still being started, that is what takes the cores and holds up the calls. */
 static void add_after_start_up(struct time_profile *profile, int activity, uint64_t from_ns,
                                uint64_t to_ns, double share)
 {
-    add_amount(profile, START_UP, from_ns, MIN(to_ns, waits.all_started_ns), share);
+    add_amount(profile, NO_LOSS, from_ns, MIN(to_ns, waits.all_started_ns), share);
     add_amount(profile, activity, MAX(from_ns, waits.all_started_ns), to_ns, share);
-}
-
-static void add_waiting(struct time_profile *profile, int event, uint64_t from_ns, uint64_t to_ns)
-{
-    double ns = overlap_ns(from_ns, to_ns);
-    if (ns > 0)
-        PUSH(profile->waited, (struct part_of_wait){waits.of_event[event], ns});
-    profile->waited_ns += ns;
 }
 
 static void add_gap(struct time_profile *profile, int index, uint64_t from_ns)
 {
     const struct event *event = &run.events.at[index];
-    const struct wait_state *wait = wait_of(index);
     if (from_ns >= event->start_ns)
         return;
-    bool is_short = event->start_ns - from_ns < SHORTEST_COMPUTING_NS;
-    /* A sleep between two polls is a way to wait. */
-    if (wait && wait->culprit >= 0 && index > wait->first && (is_short || event->has_napped)) {
-        uint64_t until_ns = MAX(MIN(event->start_ns, wait->ended_ns), from_ns);
-        add_waiting(profile, index, from_ns, until_ns);
-        from_ns = until_ns;
-    }
-    if (is_short) {
+    if (event->start_ns - from_ns < SHORTEST_COMPUTING_NS) {
         add_after_start_up(profile, activity_of_call(index), from_ns, event->start_ns, 1);
         return;
     }
-    if (profile->leaves_out_computing)
-        return;
-    double share = MIN(event->starved_ns / (double)(event->start_ns - from_ns + 1), 1);
+    double share = MIN(event->starved_ns / (double)(event->start_ns - from_ns), 1);
     add_amount(profile, computing_before(index), from_ns, event->start_ns, 1 - share);
     add_after_start_up(profile, STARVING, from_ns, event->start_ns, share);
 }
 
-static void add_call(struct time_profile *profile, int index)
+static void add_call(struct time_profile *profile, int index, uint64_t from_ns)
 {
     const struct event *event = &run.events.at[index];
-    uint64_t until_ns = late_until_ns(index);
-    double share = activity_of_call(index) == START_UP ? 0 : starving_share(event->lane);
-    add_waiting(profile, index, event->start_ns, until_ns);
-    add_after_start_up(profile, activity_of_call(index), until_ns, event->end_ns, 1 - share);
-    add_after_start_up(profile, STARVING, until_ns, event->end_ns, share);
+    double share = activity_of_call(index) == NO_LOSS ? 0 : starving_share(event->lane);
+    add_after_start_up(profile, activity_of_call(index), from_ns, event->end_ns, 1 - share);
+    add_after_start_up(profile, STARVING, from_ns, event->end_ns, share);
 }
 
-/* `first` is the lane's latest event that had begun at the start of the slice, or its first. */
-static void add_slice(struct time_profile *profile, int first, int limit)
+/* Stops after so many calls. Returns how many of those are left, or -1 if they were too few. */
+static int add_slice(struct time_profile *profile, int calls)
 {
-    int i = first;
-    while (i > 0 && run.events.at[i].nested)
+    const struct traced_lane *lane = &run.lanes.at[slice.span.lane];
+    int i = MAX(event_at(slice.span.lane, slice.span.from_ns), lane->first_event);
+    while (i > lane->first_event && run.events.at[i].nested)
         i--;
-    for (uint64_t reached_ns = slice.from_ns; i < limit && reached_ns < slice.to_ns; i++) {
+    for (uint64_t reached_ns = 0;
+         i < lane->first_event + lane->event_count && reached_ns < slice.span.to_ns; i++) {
         if (run.events.at[i].nested)
             continue;
-        add_gap(profile, i, reached_ns);
-        add_call(profile, i);
+        if (calls-- == 0)
+            return -1;
+        if (run.events.at[i].start_ns > slice.span.from_ns)
+            add_gap(profile, i, reached_ns);
+        add_call(profile, i, run.events.at[i].start_ns);
         reached_ns = run.events.at[i].end_ns;
     }
+    return calls;
 }
 
-static void clear_profile(struct time_profile *profile)
+static bool add_exactly(struct time_profile *profile, struct path_end path, uint64_t from_ns,
+                        int calls)
 {
-    if (!profile->amount_of) {
-        profile->amount_of = allocate_indexes(activity_count());
-        profile->amounts.at = allocate((size_t)activity_count(), sizeof *profile->amounts.at);
+    for (; path.ns > from_ns && calls >= 0; path = path_before(path.leg)) {
+        const struct leg *leg = &legs[path.leg];
+        slice =
+            (struct slice){{leg->lane, MAX(leg->start_ns, from_ns), path.ns}, path.ends_wait, 1};
+        calls = add_slice(profile, calls);
     }
-    for (int i = 0; i < profile->amounts.count; i++)
-        profile->amount_of[profile->amounts.at[i].activity] = -1;
-    profile->amounts.count = profile->waited.count = 0;
-    profile->waited_ns = 0;
+    return calls >= 0;
 }
 
-void measure_profile(struct time_profile *profile, struct path_piece span, int most_calls)
+static void add_samples(struct time_profile *profile, struct path_end path, uint64_t from_ns,
+                        int count)
 {
-    const struct traced_lane *lane = &run.lanes.at[span.lane];
-    clear_profile(profile);
-    profile->span = span;
-    if (!lane->event_count)
-        return;
-    int first = MAX(event_at(span.lane, span.from_ns), lane->first_event);
-    int limit = lane->first_event + lane->event_count;
-    if (limit - first <= most_calls || run.events.at[first + most_calls].start_ns >= span.to_ns) {
-        slice = (struct slice){span.from_ns, span.to_ns, 1};
-        add_slice(profile, first, limit);
-        return;
+    double step_ns = (double)(path.ns - from_ns) / count;
+    for (int sample = count; sample-- > 0;) {
+        /* Samples at even distances could keep step with a loop. */
+        uint64_t ns = from_ns + (uint64_t)((sample + drand48()) * step_ns);
+        path = path_around(path, ns);
+        slice = (struct slice){{legs[path.leg].lane, ns, ns + 1}, path.ends_wait, step_ns};
+        add_slice(profile, count);
     }
-    /* The samples are not evenly spaced, or they could keep step with a loop. */
-    double step_ns = (double)(span.to_ns - span.from_ns) / most_calls;
-    for (int sample = 0; sample < most_calls; sample++) {
-        uint64_t ns = span.from_ns + (uint64_t)((sample + drand48()) * step_ns);
-        slice = (struct slice){ns, ns + 1, step_ns};
-        add_slice(profile, MAX(event_at(span.lane, ns), first), limit);
+}
+
+void measure_path(struct time_profile *profile, struct path_end path, uint64_t from_ns,
+                  int most_calls)
+{
+    profile->count = 0;
+    if (!add_exactly(profile, path, from_ns, most_calls)) {
+        profile->count = 0;
+        add_samples(profile, path, from_ns, most_calls);
     }
+    merge_amounts(profile);
+}
+
+void measure_calls(struct time_profile *profile, int lane)
+{
+    int first = run.lanes.at[lane].first_event;
+    profile->count = 0;
+    slice = (struct slice){{lane, 0, run.cut_ns}, -1, 1};
+    for (int i = first; i < first + run.lanes.at[lane].event_count; i++)
+        if (!run.events.at[i].nested)
+            add_call(profile, i, late_until_ns(i));
+    merge_amounts(profile);
+}
+
+double late_ns(const struct wait_state *wait)
+{
+    uint64_t ns = 0, reached_ns = wait_start_ns(wait);
+    for (int i = wait->first; i <= wait->last; i++) {
+        const struct event *event = &run.events.at[i];
+        if (event->nested || activity_of_call(i) == IN_BACKGROUND)
+            continue;
+        /* A sleep between two polls is a way to wait. */
+        if (event->has_napped || event->start_ns - reached_ns < SHORTEST_COMPUTING_NS)
+            ns += MIN(event->start_ns, wait->ended_ns) - MIN(reached_ns, wait->ended_ns);
+        ns += late_until_ns(i) - event->start_ns;
+        reached_ns = event->end_ns;
+    }
+    return (double)ns;
 }

@@ -1,40 +1,33 @@
-/* What a lane did in a span of time, as a sum for each activity. */
+/* What happened along a path in a span of time, as a sum for each activity of each lane. */
 #ifndef CHALK_MPIEXEC_TIME_PROFILE_H
 #define CHALK_MPIEXEC_TIME_PROFILE_H
 
 #include "tools/mpiexec/trace/activities.h"
+#include "tools/mpiexec/trace/paths.h"
 
-/* The time that an activity took, and its longest piece. */
 struct amount {
     int activity;
     double ns;
-    uint64_t from_ns, to_ns;
+    struct lane_span longest; /* its longest piece */
+    int ends_wait;            /* the first wait that was the longer for that piece, or none */
 };
 
-struct part_of_wait {
-    int wait;
-    double ns;
-};
-
+/* In the order of compare_amounts. It starts zeroed, and its memory is reused. */
 struct time_profile {
-    struct path_piece span;
-    bool leaves_out_computing;
-    ARRAY_OF(struct amount) amounts;
-    int *amount_of; /* by activity */
-
-    /* The rest of the span, in which the lane waited for late ranks. */
-    ARRAY_OF(struct part_of_wait) waited;
-    double waited_ns;
+    struct amount *at;
+    int count, capacity;
 };
 
-/* Reuses the profile's memory. It starts zeroed. A span of more calls than `most_calls` is
- * estimated from so many samples. */
-void measure_profile(struct time_profile *profile, struct path_piece span, int most_calls);
+int compare_amounts(const void *left, const void *right);
 
-static inline double time_in(const struct time_profile *profile, int activity)
-{
-    int index = profile->amount_of[activity];
-    return index < 0 ? 0 : profile->amounts.at[index].ns;
-}
+/* A span of more calls than `most_calls` is estimated from so many samples. */
+void measure_path(struct time_profile *profile, struct path_end path, uint64_t from_ns,
+                  int most_calls);
+
+/* A lane's time in all its calls, apart from waiting for late ranks. */
+void measure_calls(struct time_profile *profile, int lane);
+
+/* That waiting, in one wait. */
+double late_ns(const struct wait_state *wait);
 
 #endif

@@ -1,5 +1,5 @@
-/* Whom each wait was for. With delays.h, this follows the delay analysis of Böhme, Geimer, Wolf and
- * Arnold (Scalasca), and uses its words: a *wait state* is time lost to another rank's lateness. */
+/* Whom each wait was for. A *wait state* is Scalasca's word for time lost to another rank's
+ * lateness. */
 #ifndef CHALK_MPIEXEC_WAITS_H
 #define CHALK_MPIEXEC_WAITS_H
 
@@ -27,8 +27,8 @@ struct wait_state {
     int culprit;       /* the other rank's call that ended the wait; none if no rank was late */
     uint64_t ended_ns; /* when it did so */
 
-    /* A lock may pass through many hands. This is the one that kept it longest. */
-    const struct epoch *held;
+    /* A lock may pass through many hands. The times are those of the longest hold. */
+    const struct epoch *last_hold, *longest_hold;
     uint64_t held_from_ns, held_until_ns;
 };
 
@@ -91,21 +91,12 @@ static inline struct wait_state *wait_of(int event)
 /* The call of the rank that answers for most of the wait. */
 static inline int main_culprit(const struct wait_state *wait)
 {
-    return wait->lateness == LATE_UNLOCK ? wait->held->closed_by : wait->culprit;
+    return wait->lateness == LATE_UNLOCK ? wait->longest_hold->closed_by : wait->culprit;
 }
 
-/* The critical path: the chain of work that decided how long the run took, in the order of time. */
-struct path_piece {
+struct lane_span {
     int lane;
     uint64_t from_ns, to_ns;
 };
-
-struct critical_path {
-    struct path_piece *at;
-    int count;
-};
-
-/* critical_path.c; `at` is to free. */
-struct critical_path find_critical_path(void);
 
 #endif

@@ -53,9 +53,10 @@ static void blame_holders(const struct epoch *wanted, struct wait_state *wait)
         uint64_t until_ns = MIN(run.events.at[release->event].end_ns, wait_end_ns(wait));
         if (until_ns <= from_ns)
             continue;
-        blame(wanted->opened_by, LATE_UNLOCK, release->event, until_ns);
+        if (blame(wanted->opened_by, LATE_UNLOCK, release->event, until_ns))
+            wait->last_hold = release->epoch;
         if (until_ns - from_ns > wait->held_until_ns - wait->held_from_ns) {
-            wait->held = release->epoch;
+            wait->longest_hold = release->epoch;
             wait->held_from_ns = from_ns;
             wait->held_until_ns = until_ns;
         }
