@@ -89,8 +89,9 @@ static void wait_ends(uint64_t began_ns, uint64_t slept_ns, bool is_plain_sleep)
     }
     view.ns = MAX(view.ns, began_ns + slept_ns);
     if (is_plain_sleep && slept_ns >= NOTABLE_SLEEP_NS)
-        remark(REMARK_THREAD_SLEEPS, "has a thread that sleeps and never calls MPI. Such a sleep "
-                                     "does not move the rank's clock");
+        remark(REMARK_THREAD_SLEEPS,
+               "has a thread that sleeps and has not called MPI. Such a sleep "
+               "does not move the rank's clock");
 }
 
 /* A child is no rank, and must keep out of the agenda. */

@@ -10,6 +10,7 @@ import sys
 DELAY = "DELAY;"
 STAGE = ("MPI_Comm_rank(comm, &rank); "
          "usleep(rank == slow ? 10000 : rank == (slow + 1) % size && size > 2 ? 8000 : 4000);")
+POLL = "usleep(5000); MPI_Iprobe(0, 0, comm, &flag, MPI_STATUS_IGNORE);"
 NEXT, PREVIOUS, WORLD = "(rank + 1) % size", "(rank + size - 1) % size", "MPI_COMM_WORLD"
 IGNORE, IGNORES = "MPI_STATUS_IGNORE", "MPI_STATUSES_IGNORE"
 OTHER = "(slow + 1) % size"
@@ -122,6 +123,8 @@ def shared_work():
         f"if (size > 2 ? {place} : rank != slow) {take.format(PREVIOUS)}", STAGE,
         f"if (size > 2 ? {place} < size - 1 : rank == slow)",
         f"MPI_Send(a, {SMALL}, {NEXT}, 0, comm); }}"]
+    yield "polls_give_up", "imbalance", [
+        "for (int i = 0; i < (rank == slow ? 40 : 10); i++) {", POLL, "} MPI_Barrier(comm);"]
     yield "long_ago", "late_sender", [DELAY, "for (int i = 0; i < 3000; i++)", *pair(
         f"MPI_Sendrecv_replace(a, {SMALL}, {OTHER}, 0, {OTHER}, 0, comm, {IGNORE});",
         f"for (int i = 0; i < 3000; i++) "
@@ -185,7 +188,8 @@ cases = [*collectives(), *messages(), *windows(),
 lines, planted_at = HEAD.splitlines(), []
 for number, (_, _, body) in enumerate(cases):
     lines.append(f"case {number}:")
-    planted_at.append(len(lines) + body.index(DELAY if DELAY in body else STAGE) + 1)
+    planted_at.append(next(number for number, line in enumerate(body, len(lines) + 1)
+                           if line in (DELAY, STAGE, POLL)))
     lines += [*body, "break;"]
 with open("planted.c", "w") as source:
     print(*lines, "}", "return MPI_Finalize(); }", sep="\n", file=source)

@@ -10,13 +10,13 @@
 
 #include <math.h>
 
-/* These keep the time of the analysis in proportion to the log, even if a thousand ranks wait for
- * one that makes a million calls. A wait's profiles look at a few calls, and at its part of the
- * shared ones. */
-#define LONGEST_LOOK_BACK 256
-#define LEAST_CALLS 16
-#define SHARED_CALLS 2e6
-#define LEAST_COMPARED 0.002 /* of a path's time */
+/* These bound the time of the analysis, even if a thousand ranks wait for one that makes a million
+ * calls. A wait's profiles look at a few calls, and at its part of the shared ones. */
+#define MOST_WAITS 20000
+#define LEAST_CALLS 32
+#define SHARED_CALLS 1e6
+#define LONGEST_LOOK_BACK 256 /* in waits */
+#define LEAST_COMPARED 0.002  /* of a path's time */
 
 /* Of a wait, for its rank to count as having waited for an activity. */
 #define LEAST_PART 0.05
@@ -57,8 +57,9 @@ static void cancel(struct amount *first, struct amount *second)
     second->ns -= ns;
 }
 
-/* How unlikely it is that two amounts are the same work. Ranks that do the same often end it with
- * different calls, such as a send and a receive, so other stretches of a like length count too. */
+/* How unlikely it is that two amounts are the same work. It is negative for one activity. Ranks
+ * that do the same often end it with different calls, such as a send and a receive, so other
+ * stretches of a like length count too. */
 static double unlikeness(const struct amount *first, const struct amount *second)
 {
     const struct activity *one = activity_at(first->activity),
@@ -71,25 +72,28 @@ static double unlikeness(const struct amount *first, const struct amount *second
     return difference + (one->from == other->from || one->to == other->to ? 0 : 0.25);
 }
 
-/* The likest pair first. */
-static bool cancel_a_pair(double least_ns)
+/* The amount of the late path that is likest to this one, if any is below the limit. */
+static struct amount *likest(const struct amount *own, double limit)
 {
-    struct amount *best_own = NULL, *best_other = NULL;
-    double best = INFINITY;
-    for (struct amount *own = punctual.at; own < punctual.at + punctual.count; own++) {
-        for (int i = 0; own->ns > least_ns && i < late.count; i++) {
-            if (late.at[i].ns > least_ns && unlikeness(own, &late.at[i]) < best) {
-                best = unlikeness(own, &late.at[i]);
-                best_own = own;
-                best_other = &late.at[i];
-            }
+    struct amount *best = NULL;
+    for (struct amount *other = late.at; other < late.at + late.count; other++) {
+        double score = other->ns > 0 ? unlikeness(own, other) : limit;
+        if (score < limit) {
+            limit = score;
+            best = other;
         }
     }
-    if (best_own)
-        cancel(best_own, best_other);
-    return best_own;
+    return best;
 }
 
+static void cancel_likest(double limit, double least_ns)
+{
+    for (struct amount *own = punctual.at; own < punctual.at + punctual.count; own++)
+        for (struct amount *other; own->ns > least_ns && (other = likest(own, limit));)
+            cancel(own, other);
+}
+
+/* First what one rank did on both paths, then the same activity of other ranks, then the rest. */
 static void cancel_common_work(double span_ns)
 {
     for (int own = 0, other = 0; own < punctual.count && other < late.count;) {
@@ -99,8 +103,8 @@ static void cancel_common_work(double span_ns)
         own += order <= 0;
         other += order >= 0;
     }
-    while (cancel_a_pair(LEAST_COMPARED * span_ns))
-        continue;
+    cancel_likest(0, LEAST_COMPARED * span_ns);
+    cancel_likest(INFINITY, LEAST_COMPARED * span_ns);
 }
 
 /* ---- Charging ---- */
@@ -178,16 +182,20 @@ static void charge_waits(void)
     for (int leg = 0; leg < leg_count; leg++)
         if (legs[leg].wait >= 0)
             all_waiting_ns += wait_ns[leg] = late_ns(&waits.all.at[legs[leg].wait]);
+    /* Among very many waits, a short one may stand for those before it too. */
+    double ns = 0, least_ns = leg_count > MOST_WAITS ? all_waiting_ns / MOST_WAITS : 0;
     for (int leg = 0; leg < leg_count; leg++) {
-        if (wait_ns[leg] <= 0)
+        ns += wait_ns[leg];
+        if (wait_ns[leg] <= 0 || ns < least_ns)
             continue;
-        measure_excess(leg, LEAST_CALLS + (int)(SHARED_CALLS * wait_ns[leg] / all_waiting_ns));
+        measure_excess(leg, LEAST_CALLS + (int)(SHARED_CALLS * ns / all_waiting_ns));
         double excess_ns = 0;
         for (int i = 0; i < late.count; i++)
             excess_ns += late.at[i].ns;
         for (int i = 0; i < late.count; i++)
             if (late.at[i].ns > 0)
-                charge(legs[leg].wait, &late.at[i], late.at[i].ns / excess_ns, wait_ns[leg]);
+                charge(legs[leg].wait, &late.at[i], late.at[i].ns / excess_ns, ns);
+        ns = 0;
     }
     free(wait_ns);
 }

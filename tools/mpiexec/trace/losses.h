@@ -41,12 +41,6 @@ struct lost_times {
 
 extern struct lost_times losses;
 
-/* MPI_Wait, MPI_Test and their like. */
-static inline bool completes_requests(const struct call_info *info)
-{
-    return call_takes(info, PARAMETER_REQUEST) && call_takes(info, PARAMETER_STATUS);
-}
-
 /* losses.c, after read_logs. */
 void find_losses(void);
 

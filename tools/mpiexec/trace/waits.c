@@ -25,6 +25,13 @@ int event_at(int lane, uint64_t ns)
     return previous_answers[lane] = low - 1;
 }
 
+/* Polls that give up and go on to a barrier, say, were not waiting for that. */
+static bool may_end_polling(int event)
+{
+    const struct call_info *info = spot_info(run.events.at[event].spot);
+    return info->flags & CALL_POLLS || completes_requests(info);
+}
+
 static void list_waits(const struct traced_lane *lane)
 {
     int wait = -1;
@@ -32,6 +39,7 @@ static void list_waits(const struct traced_lane *lane)
     for (int i = lane->first_event; i < lane->first_event + lane->event_count; i++) {
         const struct event *event = &run.events.at[i];
         if (!event->nested) {
+            is_polling &= may_end_polling(i);
             if (event->unfinished || !(is_polling || event->waiting_ns || event->in_vain))
                 wait = -1;
             else if (is_polling)

@@ -20,7 +20,7 @@ enum lateness {
     LATENESSES
 };
 
-/* One call that waited; or polls that found nothing, with the call that follows them. */
+/* One call that waited; or polls that found nothing, with the poll or wait that ends them. */
 struct wait_state {
     int first, last; /* events */
     enum lateness lateness;
@@ -72,6 +72,12 @@ struct wait_state *blame(int event, enum lateness lateness, int culprit, uint64_
 /* window_waits.c */
 void blame_locks(void);
 void blame_epochs(void);
+
+/* MPI_Wait, MPI_Test and their like. */
+static inline bool completes_requests(const struct call_info *info)
+{
+    return call_takes(info, PARAMETER_REQUEST) && call_takes(info, PARAMETER_STATUS);
+}
 
 static inline uint64_t wait_start_ns(const struct wait_state *wait)
 {
