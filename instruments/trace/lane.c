@@ -99,6 +99,7 @@ bool lane_add_chunk(struct lane *lane)
 {
     size_t bytes = lane->chunk_bytes;
     size_t budget = MIN((size_t)settings.trace_memory, MIN(job->memory / 8, heap_limit() / 4));
+    budget /= trace->is_brief ? 8 : 1;
     shared_offset block =
         fetch_add(&trace->log_bytes, bytes) + bytes <= budget ? shared_allocate(bytes) : 0;
     struct chunk *chunk = block ? shared_map(block) : NULL;

@@ -29,6 +29,7 @@ static inline uint64_t now_ticks(void)
 }
 
 struct trace {
+    bool is_brief;         /* for a profile alone, which should stay cheap */
     uint64_t ticks_per_us; /* roughly */
     atomic64 log_bytes;    /* taken so far */
     atomic64 cut_at;       /* when the first log found no more room, or 0 */

@@ -41,14 +41,14 @@ static uint64_t measure_ticks(void)
     return now.ticks;
 }
 
-void run_begin(void)
+void run_begin(bool is_brief)
 {
     begun = this_moment();
     nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
     measure_ticks();
     job_note()->trace = shared_allocate_or_die(sizeof(struct trace));
     *(struct trace *)shared_at(job_note()->trace) =
-        (struct trace){.ticks_per_us = (uint64_t)(1000 / ns_per_tick) + 1};
+        (struct trace){is_brief, .ticks_per_us = (uint64_t)(1000 / ns_per_tick) + 1};
 }
 
 uint64_t span_ns(uint64_t ticks)

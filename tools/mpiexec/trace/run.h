@@ -107,7 +107,7 @@ struct traced_run {
 extern struct traced_run run;
 
 /* run.c */
-void run_begin(void);
+void run_begin(bool is_brief);
 void run_end(void);
 uint64_t span_ns(uint64_t ticks);
 uint64_t time_ns(uint64_t ticks);

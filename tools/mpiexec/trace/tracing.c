@@ -52,7 +52,7 @@ char *tracing_prepare(void)
 {
     char *problem = options.trace ? open_trace_file(options.trace) : NULL;
     if (!problem && is_recorded())
-        run_begin();
+        run_begin(!options.trace && !options.scaling.count);
     return problem;
 }
 
