@@ -1,6 +1,6 @@
-bin_mpiexec_SOURCES += tools/mpiexec/launch/fates.c tools/mpiexec/launch/fates.h
 bin_mpiexec_SOURCES += tools/mpiexec/launch/binding.c tools/mpiexec/launch/binding.h \
 	tools/mpiexec/launch/broadcast.c tools/mpiexec/launch/broadcast.h \
+	tools/mpiexec/launch/fates.c tools/mpiexec/launch/fates.h \
 	tools/mpiexec/launch/command.c tools/mpiexec/launch/command.h tools/mpiexec/launch/debugger.c \
 	tools/mpiexec/launch/debugger.h tools/mpiexec/launch/ending.c tools/mpiexec/launch/ending.h \
 	tools/mpiexec/launch/java.c tools/mpiexec/launch/java.h tools/mpiexec/launch/java_options.c \

@@ -1,7 +1,4 @@
-/* Says what caused a loss and what it cost, and gives advice that the program does not follow yet.
- */
-#include "call_ids.h"
-#include "tools/mpiexec/options/options.h"
+/* Says what caused a loss, and what it cost. */
 #include "tools/mpiexec/report/report.h"
 #include "tools/mpiexec/trace/losses.h"
 
@@ -23,8 +20,6 @@ const struct loss_name names_of_losses[LOSS_KINDS] = {
     [LOST_TO_POLLING] = {"polling", "Polling"},
     [LOST_TO_CORES] = {"too_few_cores", "Too few cores"},
 };
-
-#define SMALL_BYTES 1024
 
 #define DURATION(ns) name_duration((uint64_t)(ns)).text
 
@@ -62,8 +57,6 @@ static struct phrase name_stretch(const struct activity *activity)
                name_spot(activity->to).text);
     return name;
 }
-
-/* ---- What happened ---- */
 
 static void describe_call(struct lost_time *loss, struct phrase who)
 {
@@ -127,158 +120,6 @@ static void describe_cost(struct lost_time *loss)
         APPEND(loss->text, " Its sleeps between polls count as waiting here.");
 }
 
-/* ---- What to try ---- */
-
-static bool program_calls(bool (*is_such)(const struct call_info *info))
-{
-    for (int spot = 0; spot < run.spots.count; spot++)
-        if (is_such(spot_info(spot)))
-            return true;
-    return false;
-}
-
-static bool starts_message(const struct call_info *info)
-{
-    return info->flags & (CALL_NONBLOCKING | CALL_PERSISTENT) && call_takes(info, PARAMETER_TAG);
-}
-
-static bool is_atomic(const struct call_info *info)
-{
-    return call_takes(info, PARAMETER_WIN) &&
-           (call_takes(info, PARAMETER_OP) || info->base_id == CALL_ID_COMPARE_AND_SWAP);
-}
-
-static const char *const balance_advice =
-    "Share the work of that stretch more evenly among the ranks.";
-static const char *const frequency_advice = "If this call is in a loop, make it less often.";
-static const char *const progress_advice =
-    "What a rank has started moves on only while it is in MPI. Call MPI_Test now and then in that "
-    "stretch, or complete the operation before it.";
-
-/* Whether most of the loss is the waiting of one rank, which does little else. */
-static bool has_idle_manager(const struct lost_time *loss)
-{
-    const struct traced_lane *lane = &run.lanes.at[run.events.at[loss->longest_wait->last].lane];
-    uint64_t in_mpi_ns = 0;
-    for (int i = 0; i < lane->tallies.count; i++)
-        in_mpi_ns += lane->tallies.at[i].totals.time;
-    return run.first_lanes.count > 2 && count_ranks(&loss->cost->waiters) == 1 &&
-           (double)in_mpi_ns > 0.9 * (double)(lane->ended_ns - lane->began_ns) &&
-           loss->ns < 1.5 * (double)in_mpi_ns;
-}
-
-static const char *advise_on_sender(const struct lost_time *loss)
-{
-    if (has_idle_manager(loss))
-        return "A rank that only hands out work or collects results is idle by design. Give it a "
-               "share of the work, unless there are many ranks.";
-    if (completes_requests(spot_info(loss->activity->to)))
-        return balance_advice;
-    if (program_calls(starts_message))
-        return "Send before that stretch if the data is ready by then, or share its work more "
-               "evenly.";
-    return "Send before that stretch if the data is ready by then, or share its work more evenly. "
-           "If the receiver has other work, it can do that while an MPI_Irecv waits.";
-}
-
-static const char *advise_on_receiver(const struct lost_time *loss)
-{
-    if (completes_requests(spot_info(loss->activity->to)))
-        return progress_advice;
-    return program_calls(starts_message)
-               ? "A large or synchronous send waits for its receive, and others do once the "
-                 "receiver's inbox is full. Start the receive before that stretch."
-               : "A large or synchronous send waits for its receive, and others do once the "
-                 "receiver's inbox is full. Receive before that stretch, or let the sender go on, "
-                 "with MPI_Isend.";
-}
-
-static const char *advise_on_lock(const struct lost_time *loss)
-{
-    if (loss->activity->kind == ACTIVITY_COMPUTING)
-        return "Compute before taking the lock, or after releasing it.";
-    return program_calls(is_atomic)
-               ? "Take it less often, or spread the data over several ranks. Atomic calls alone "
-                 "need only a shared lock."
-               : "Take it less often, or use a shared lock and an atomic call such as "
-                 "MPI_Fetch_and_op.";
-}
-
-static bool moves_little(int spot)
-{
-    uint64_t calls = 0, bytes = 0;
-    for (const struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count;
-         lane++) {
-        for (int i = 0; i < lane->tallies.count; i++) {
-            const struct lane_tally *tally = &lane->tallies.at[i];
-            calls += tally->spot == spot ? tally->totals.calls : 0;
-            bytes += tally->spot == spot ? tally->totals.sent + tally->totals.received : 0;
-        }
-    }
-    return bytes < calls * SMALL_BYTES;
-}
-
-static const char *advise_on_communication(const struct lost_time *loss)
-{
-    const struct call_info *info = spot_info(loss->activity->to);
-    if (call_takes(info, PARAMETER_BUFFER) && moves_little(loss->activity->to))
-        return "Each call moves little data, so make fewer calls that move more, if you can.";
-    if (completes_requests(info))
-        return "Move less data, or compute more between starting the operation and this call.";
-    if (call_takes(info, PARAMETER_TAG) && options.network.bytes_per_second > 0)
-        return program_calls(starts_message)
-                   ? "Move less data, move it in fewer calls, or compute while it travels."
-                   : "Move less data, move it in fewer calls, or compute while it travels, with "
-                     "MPI_Isend and MPI_Irecv.";
-    return call_takes(info, PARAMETER_BUFFER) ? "Move less data, or move it in fewer calls."
-                                              : frequency_advice;
-}
-
-static bool is_between_polls(const struct activity *activity)
-{
-    return activity->kind == ACTIVITY_COMPUTING && activity->from >= 0 &&
-           spot_info(activity->from)->flags & spot_info(activity->to)->flags & CALL_POLLS;
-}
-
-static const char *advice_for(const struct lost_time *loss)
-{
-    if (is_between_polls(loss->activity) && loss->kind <= LOST_TO_LATE_RECEIVER)
-        return "A rank answers only when it polls. Poll more often, or wait in a blocking call if "
-               "it has nothing else to do.";
-    switch (loss->kind) {
-    case LOST_TO_LATE_SENDER:
-        return advise_on_sender(loss);
-    case LOST_TO_LATE_RECEIVER:
-        return advise_on_receiver(loss);
-    case LOST_TO_LOCK:
-        return advise_on_lock(loss);
-    case LOST_TO_COMMUNICATION:
-        return advise_on_communication(loss);
-    case LOST_TO_NO_PROGRESS:
-        return progress_advice;
-    case LOST_TO_LATE_PARTNER:
-        return "Post or complete the epoch before that stretch, or share its work more evenly.";
-    case LOST_TO_CHAIN:
-        return "A rank in a chain cannot begin until the one before it passes something on. Do "
-               "what needs no message before the receive, pass on smaller pieces sooner, or use a "
-               "tree or a collective.";
-    case LOST_TO_SEND_LOOP:
-        return "A tree, or a collective such as MPI_Bcast or MPI_Scatter, lets several ranks send "
-               "at once.";
-    case LOST_TO_RECEIVE_LOOP:
-        return "A tree, or a collective such as MPI_Reduce or MPI_Gather, lets several ranks "
-               "receive at once.";
-    case LOST_TO_OVERHEAD:
-        return frequency_advice;
-    case LOST_TO_POLLING:
-        return "Do useful work between the polls, or poll less often.";
-    case LOST_TO_CORES:
-        return "Run with --simulate to see the program with a core for each rank.";
-    default:
-        return balance_advice;
-    }
-}
-
 void describe_loss(struct lost_time *loss)
 {
     describe_cause(loss);
@@ -288,9 +129,4 @@ void describe_loss(struct lost_time *loss)
                job->cores == 1 ? "" : "s");
     else if (loss->kind == LOST_TO_CORES)
         APPEND(loss->text, " Other programs or threads were using the cores.");
-    APPEND(loss->advice, "%s", advice_for(loss));
-    /* mpi4py's methods have the names of the calls, without their prefix. */
-    if (loss->activity->to >= 0 && run.spots.at[loss->activity->to].place->is_python)
-        for (char *prefix; (prefix = strstr(loss->advice, "MPI_"));)
-            memmove(prefix, prefix + strlen("MPI_"), strlen(prefix) - strlen("MPI_") + 1);
 }

@@ -185,6 +185,7 @@ static void consider(const struct activity *activity, const struct delay_cost *c
     find_culprits(&loss);
     loss.kind = kind_of(&loss);
     describe_loss(&loss);
+    advise_on_loss(&loss);
     PUSH(losses.all, loss);
 }
 

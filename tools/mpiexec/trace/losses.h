@@ -53,6 +53,9 @@ extern const struct loss_name names_of_losses[LOSS_KINDS];
 
 void describe_loss(struct lost_time *loss);
 
+/* loss_advice.c */
+void advise_on_loss(struct lost_time *loss);
+
 /* loss_output.c. The last two write keys of an object, with a comma before each. */
 bool losses_are_worth_printing(void);
 void losses_print(FILE *file);
