@@ -1,3 +1,3 @@
 libmpi_abi_la_SOURCES += instruments/trace/arguments.c instruments/trace/calls.c \
 	instruments/trace/lane.c instruments/trace/lane.h instruments/trace/log.h \
-	instruments/trace/trace.h instruments/trace/starvation.c instruments/trace/traffic.c
+	instruments/trace/starvation.c instruments/trace/trace.h instruments/trace/traffic.c

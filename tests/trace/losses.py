@@ -63,6 +63,13 @@ assert (first["kind"], first["places"]) == (
     "lock", [place("take the counter"), place("release the counter")]), first
 assert "MPI_Fetch_and_op" not in first["advice"], "the program uses that already"
 
+first = losses("-n 6 --simulate", "holders")[0]
+assert (first["kind"], sorted(first["caused_by"])) == ("lock", [1, 2]), first
+assert 0.9 < first["seconds"] < 1.1, first
+# The log ends before the holder lets go, which is no reason to blame those who wait.
+for each in losses("-n 4 --simulate -x CHALK_TRACE_MEMORY=512K", "holders 100000"):
+    assert each["caused_by"] == [1], each
+
 # A rank that starts late is no loss, whatever call the others wait in.
 Path("late.sh").write_text('[ "$CHALK_RANK" = 1 ] && sleep 1; exec "$@"')
 for scene in "halo 3", "collectives", "windows":

@@ -192,6 +192,20 @@ static void counter(void)
     MPI_Comm_free(&reversed);
 }
 
+/* Ranks 1 and 2 hold the lock in turn, for as long, while the others wait. */
+static void two_holders(void)
+{
+    MPI_Win win;
+    MPI_Win_create(more, sizeof more, sizeof *more, MPI_INFO_NULL, WORLD, &win);
+    usleep(rank == 1 ? 0 : rank == 2 ? 1000 : 2000);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, win);
+    for (int i = 0; rank == 1 && i < number; i++)
+        MPI_Win_flush(0, win);
+    usleep(rank == 1 || rank == 2 ? NAP_US / 2 : 0);
+    MPI_Win_unlock(0, win);
+    MPI_Win_free(&win);
+}
+
 static void polling(void)
 {
     for (int i = 0, found; i < number; i++)
@@ -328,6 +342,7 @@ int main(int argc, char **argv)
                   {"nonblocking", nonblocking},
                   {"busy", busy},
                   {"counter", counter},
+                  {"holders", two_holders},
                   {"polling", polling},
                   {"halo", halo},
                   {"deadlock", deadlock},

@@ -80,7 +80,8 @@ static bool is_in_background(const struct event *event)
 static int study_call(int index)
 {
     const struct event *event = &run.events.at[index];
-    if (is_start_up(event->spot) || event->unfinished)
+    /* What ended a call after the cut is not in the log. */
+    if (is_start_up(event->spot) || event->unfinished || (run.is_cut && event->end_ns > run.cut_ns))
         return NO_LOSS;
     if (is_in_background(event))
         return IN_BACKGROUND;

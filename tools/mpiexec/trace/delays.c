@@ -126,8 +126,7 @@ static void charge_process(const struct amount *amount, double ns)
     if (!cost->by_process)
         cost->by_process = allocate((size_t)run.first_lanes.count, sizeof *cost->by_process);
     cost->by_process[run.lanes.at[amount->longest.lane].process] += ns;
-    double piece_ns =
-        ns * MIN((double)(amount->longest.to_ns - amount->longest.from_ns) / amount->ns, 1);
+    double piece_ns = ns * MIN((double)span_length_ns(amount->longest) / amount->ns, 1);
     if (piece_ns > cost->worst_ns) {
         cost->worst_ns = piece_ns;
         cost->worst = amount->longest;
@@ -158,15 +157,26 @@ static void charge(int wait, const struct amount *amount, double share, double w
     effect->ns += ns;
 }
 
+static int lock_wait;
+
+/* All that a holder does keeps the others out, however much they have done themselves. */
+static void add_hold(struct lane_span span, int weight)
+{
+    static struct time_profile hold;
+    struct path_end holder = path_to(span.lane, span.to_ns);
+    holder.ends_wait = lock_wait;
+    measure_path(&hold, holder, span.from_ns, LEAST_CALLS);
+    add_profile(&late, &hold, weight);
+}
+
 static void measure_excess(int leg, int most_calls)
 {
     const struct wait_state *wait = &waits.all.at[legs[leg].wait];
     if (wait->lateness == LATE_UNLOCK) {
-        /* All that a holder does keeps the others out, however much they have done themselves. */
-        struct path_end holder =
-            path_to(run.events.at[main_culprit(wait)].lane, wait->held_until_ns);
-        holder.ends_wait = legs[leg].wait;
-        measure_path(&late, holder, wait->held_from_ns, most_calls);
+        late.count = 0;
+        lock_wait = legs[leg].wait;
+        each_hold(wait, most_calls, add_hold);
+        merge_amounts(&late);
         return;
     }
     struct path_end own = {leg - 1, wait_start_ns(wait), -1}, other = path_before(leg);

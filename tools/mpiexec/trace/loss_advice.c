@@ -39,9 +39,16 @@ static bool has_idle_manager(const struct lost_time *loss)
     uint64_t in_mpi_ns = 0;
     for (int i = 0; i < lane->tallies.count; i++)
         in_mpi_ns += lane->tallies.at[i].totals.time;
-    return run.first_lanes.count > 2 && count_ranks(&loss->cost->waiters) == 1 &&
+    return run.first_lanes.count > 2 && !lane->thread && count_ranks(&loss->cost->waiters) == 1 &&
            (double)in_mpi_ns > 0.9 * (double)(lane->ended_ns - lane->began_ns) &&
            loss->ns < 1.5 * (double)in_mpi_ns;
+}
+
+static bool serves_any_rank(const struct event *event)
+{
+    return run.first_lanes.count > 2 &&
+           parameter_position(run.spots.at[event->spot].site, NAMED_SOURCE) >= 0 &&
+           event_argument_is(event, NAMED_SOURCE, MPI_ANY_SOURCE);
 }
 
 static const char *advise_on_sender(const struct lost_time *loss)
@@ -49,6 +56,9 @@ static const char *advise_on_sender(const struct lost_time *loss)
     if (has_idle_manager(loss))
         return "A rank that only hands out work or collects results is idle by design. Give it a "
                "share of the work, unless there are many ranks.";
+    if (serves_any_rank(&run.events.at[loss->longest_wait->last]))
+        return "Share the work of that stretch more evenly. If it is a task that was handed out, "
+               "make long tasks smaller, or hand them out first.";
     if (completes_requests(spot_info(loss->activity->to)))
         return balance_advice;
     if (program_calls(starts_message))
@@ -99,7 +109,7 @@ static const char *advise_on_communication(const struct lost_time *loss)
 {
     const struct call_info *info = spot_info(loss->activity->to);
     if (call_takes(info, PARAMETER_BUFFER) && moves_little(loss->activity->to))
-        return "Each call moves little data, so make fewer calls that move more, if you can.";
+        return "It moves little data. If it is in a loop, make fewer calls that move more.";
     if (completes_requests(info))
         return "Move less data, or compute more between starting the operation and this call.";
     if (call_takes(info, PARAMETER_TAG) && options.network.bytes_per_second > 0)

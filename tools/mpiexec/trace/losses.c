@@ -12,7 +12,7 @@
 #define NOISE_NS 250e3
 
 /* Of the first culprit's cost. */
-#define LEAST_CULPRIT 0.1
+#define LEAST_CULPRIT 0.25
 
 /* In peers: with fewer, a tree gains nothing. */
 #define LEAST_LOOP 3
@@ -189,12 +189,22 @@ static void consider(const struct activity *activity, const struct delay_cost *c
     PUSH(losses.all, loss);
 }
 
+/* A failed job may have been stuck for far longer than it ran, so this ends with the last call. */
+static uint64_t explained_ns(const struct traced_lane *lane)
+{
+    if (!lane->event_count)
+        return 0;
+    const struct event *last = &run.events.at[lane->first_event + lane->event_count - 1];
+    uint64_t end_ns = run.is_cut         ? MIN(lane->ended_ns, run.cut_ns)
+                      : last->unfinished ? last->start_ns
+                                         : last->end_ns;
+    return end_ns - MIN(lane->began_ns, end_ns);
+}
+
 void find_losses(void)
 {
-    for (const struct traced_lane *lane = run.lanes.at; lane < run.lanes.at + run.lanes.count;
-         lane++)
-        losses.whole_ns +=
-            (double)(MIN(lane->ended_ns, run.cut_ns) - MIN(lane->began_ns, run.cut_ns));
+    for (int i = 0; i < run.lanes.count; i++)
+        losses.whole_ns += (double)explained_ns(&run.lanes.at[i]);
     for (int i = 0; i < run.events.count; i++)
         losses.starved_ns += run.events.at[i].starved_ns;
     find_waits();

@@ -9,7 +9,10 @@ static struct slice {
     struct lane_span span;
     int ends_wait;
     double weight;
+    int event; /* whose call, or the time before it, is being added */
 } slice;
+
+static int final_wait; /* that the whole path ends */
 
 int compare_amounts(const void *left, const void *right)
 {
@@ -19,12 +22,7 @@ int compare_amounts(const void *left, const void *right)
     return 0;
 }
 
-static uint64_t length_of(struct lane_span span)
-{
-    return span.to_ns - span.from_ns;
-}
-
-static void merge_amounts(struct time_profile *profile)
+void merge_amounts(struct time_profile *profile)
 {
     SORT(*profile, compare_amounts);
     int count = 0;
@@ -33,7 +31,7 @@ static void merge_amounts(struct time_profile *profile)
         if (count && compare_amounts(&profile->at[count - 1], &next) == 0) {
             struct amount like = profile->at[--count];
             double ns = like.ns + next.ns;
-            next = length_of(like.longest) >= length_of(next.longest) ? like : next;
+            next = span_length_ns(like.longest) >= span_length_ns(next.longest) ? like : next;
             next.ns = ns;
         }
         profile->at[count++] = next;
@@ -53,21 +51,27 @@ static void make_room_in(struct time_profile *profile)
 /* The many short steps under a lock that another rank waits for are one cause. */
 static struct amount as_holding(struct amount amount)
 {
-    const struct wait_state *wait = slice.ends_wait < 0 ? NULL : &waits.all.at[slice.ends_wait];
-    if (!wait || wait->lateness != LATE_UNLOCK)
+    if (slice.ends_wait < 0 || waits.all.at[slice.ends_wait].lateness != LATE_UNLOCK)
         return amount;
-    const struct epoch *held =
-        run.events.at[wait->longest_hold->opened_by].lane == slice.span.lane &&
-                amount.longest.from_ns < wait->held_until_ns
-            ? wait->longest_hold
-            : wait->last_hold;
+    const struct epoch *held = lock_held_at(slice.event);
+    if (!held) {
+        amount.ends_wait = final_wait;
+        return amount;
+    }
     struct lane_span hold = {slice.span.lane, held->start_ns,
                              run.events.at[held->closed_by].end_ns};
     enum activity_kind kind = activity_at(amount.activity)->kind;
-    if (kind < ACTIVITY_COMPUTING || amount.longest.from_ns < hold.from_ns ||
-        (kind == ACTIVITY_COMPUTING && length_of(amount.longest) > length_of(hold) / 4))
+    if (kind < ACTIVITY_COMPUTING ||
+        (kind == ACTIVITY_COMPUTING && span_length_ns(amount.longest) > span_length_ns(hold) / 4))
         return amount;
     return (struct amount){activity_of_hold(held), amount.ns, hold, amount.ends_wait};
+}
+
+static void append(struct time_profile *profile, struct amount amount)
+{
+    if (profile->count == profile->capacity)
+        make_room_in(profile);
+    profile->at[profile->count++] = amount;
 }
 
 static void add_amount(struct time_profile *profile, int activity, uint64_t from_ns, uint64_t to_ns,
@@ -76,13 +80,9 @@ static void add_amount(struct time_profile *profile, int activity, uint64_t from
     uint64_t first_ns = MAX(from_ns, slice.span.from_ns), last_ns = MIN(to_ns, slice.span.to_ns);
     if (last_ns <= first_ns || share <= 0)
         return;
-    if (profile->count == profile->capacity)
-        make_room_in(profile);
-    profile->at[profile->count++] =
-        as_holding((struct amount){activity,
-                                   share * slice.weight * (double)(last_ns - first_ns),
-                                   {slice.span.lane, from_ns, to_ns},
-                                   slice.ends_wait});
+    double ns = share * slice.weight * (double)(last_ns - first_ns);
+    append(profile, as_holding((struct amount){
+                        activity, ns, {slice.span.lane, from_ns, to_ns}, slice.ends_wait}));
 }
 
 /* While ranks are still being started, that is what takes the cores and holds up the calls. */
@@ -128,6 +128,7 @@ static int add_slice(struct time_profile *profile, int calls)
             continue;
         if (calls-- == 0)
             return -1;
+        slice.event = i;
         if (run.events.at[i].start_ns > slice.span.from_ns)
             add_gap(profile, i, reached_ns);
         add_call(profile, i, run.events.at[i].start_ns);
@@ -141,8 +142,8 @@ static bool add_exactly(struct time_profile *profile, struct path_end path, uint
 {
     for (; path.ns > from_ns && calls >= 0; path = path_before(path.leg)) {
         const struct leg *leg = &legs[path.leg];
-        slice =
-            (struct slice){{leg->lane, MAX(leg->start_ns, from_ns), path.ns}, path.ends_wait, 1};
+        slice = (struct slice){
+            {leg->lane, MAX(leg->start_ns, from_ns), path.ns}, path.ends_wait, .weight = 1};
         calls = add_slice(profile, calls);
     }
     return calls >= 0;
@@ -156,7 +157,8 @@ static void add_samples(struct time_profile *profile, struct path_end path, uint
         /* Samples at even distances could keep step with a loop. */
         uint64_t ns = from_ns + (uint64_t)((sample + drand48()) * step_ns);
         path = path_around(path, ns);
-        slice = (struct slice){{legs[path.leg].lane, ns, ns + 1}, path.ends_wait, step_ns};
+        slice =
+            (struct slice){{legs[path.leg].lane, ns, ns + 1}, path.ends_wait, .weight = step_ns};
         add_slice(profile, count);
     }
 }
@@ -165,6 +167,7 @@ void measure_path(struct time_profile *profile, struct path_end path, uint64_t f
                   int most_calls)
 {
     profile->count = 0;
+    final_wait = path.ends_wait;
     if (!add_exactly(profile, path, from_ns, most_calls)) {
         profile->count = 0;
         add_samples(profile, path, from_ns, most_calls);
@@ -172,11 +175,20 @@ void measure_path(struct time_profile *profile, struct path_end path, uint64_t f
     merge_amounts(profile);
 }
 
+void add_profile(struct time_profile *sum, const struct time_profile *profile, double weight)
+{
+    for (int i = 0; i < profile->count; i++) {
+        struct amount amount = profile->at[i];
+        amount.ns *= weight;
+        append(sum, amount);
+    }
+}
+
 void measure_calls(struct time_profile *profile, int lane)
 {
     int first = run.lanes.at[lane].first_event;
     profile->count = 0;
-    slice = (struct slice){{lane, 0, run.cut_ns}, -1, 1};
+    slice = (struct slice){{lane, 0, run.cut_ns}, -1, .weight = 1};
     for (int i = first; i < first + run.lanes.at[lane].event_count; i++)
         if (!run.events.at[i].nested)
             add_call(profile, i, late_until_ns(i));

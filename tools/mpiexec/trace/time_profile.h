@@ -24,6 +24,10 @@ int compare_amounts(const void *left, const void *right);
 void measure_path(struct time_profile *profile, struct path_end path, uint64_t from_ns,
                   int most_calls);
 
+/* The sum is out of order until merge_amounts. */
+void add_profile(struct time_profile *sum, const struct time_profile *profile, double weight);
+void merge_amounts(struct time_profile *profile);
+
 /* A lane's time in all its calls, apart from waiting for late ranks. */
 void measure_calls(struct time_profile *profile, int lane);
 

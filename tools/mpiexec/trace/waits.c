@@ -251,8 +251,8 @@ void find_waits(void)
     for (int i = 0; i < run.sightings.count; i++)
         blame_start(run.sightings.at[i].probe, LATE_SEND, run.sightings.at[i].send);
     blame_meetings();
-    blame_locks();
     blame_epochs();
+    blame_locks();
     each_message(blame_receiver);
     each_message(blame_absence);
 }

@@ -27,9 +27,8 @@ struct wait_state {
     int culprit;       /* the other rank's call that ended the wait; none if no rank was late */
     uint64_t ended_ns; /* when it did so */
 
-    /* A lock may pass through many hands. The times are those of the longest hold. */
-    const struct epoch *last_hold, *longest_hold;
-    uint64_t held_from_ns, held_until_ns;
+    /* Of a wait for a lock, which may pass through many hands meanwhile. */
+    const struct epoch *wanted, *longest_hold;
 };
 
 /* A rank's part in a collective. */
@@ -57,6 +56,16 @@ struct wait_states {
 
 extern struct wait_states waits;
 
+struct lane_span {
+    int lane;
+    uint64_t from_ns, to_ns;
+};
+
+static inline uint64_t span_length_ns(struct lane_span span)
+{
+    return span.to_ns - span.from_ns;
+}
+
 /* meetings.c */
 void find_meetings(void);
 
@@ -72,6 +81,14 @@ struct wait_state *blame(int event, enum lateness lateness, int culprit, uint64_
 /* window_waits.c */
 void blame_locks(void);
 void blame_epochs(void);
+
+/* Visits the times in which others held the lock that a wait was for. If there are more than
+ * `most`, one may stand for several. */
+void each_hold(const struct wait_state *wait, int most,
+               void (*visit)(struct lane_span span, int weight));
+
+/* The lock that a rank had taken last, of those that it held as it came to this call; or null. */
+const struct epoch *lock_held_at(int event);
 
 /* MPI_Wait, MPI_Test and their like. */
 static inline bool completes_requests(const struct call_info *info)
@@ -99,10 +116,5 @@ static inline int main_culprit(const struct wait_state *wait)
 {
     return wait->lateness == LATE_UNLOCK ? wait->longest_hold->closed_by : wait->culprit;
 }
-
-struct lane_span {
-    int lane;
-    uint64_t from_ns, to_ns;
-};
 
 #endif

@@ -10,7 +10,14 @@ struct release {
     const struct epoch *epoch; /* of an unlock */
 };
 
+struct release_range {
+    int first, limit;
+};
+
+/* Posts, then completes; and in the end the unlocks, which each_hold needs. */
 static ARRAY_OF(struct release) releases;
+
+static int *held_locks; /* by event: an epoch */
 
 static int compare_releases(const void *left, const void *right)
 {
@@ -36,31 +43,75 @@ static bool exclude_each_other(const struct epoch *first, const struct epoch *se
             second->kind == EPOCH_LOCK_ALL);
 }
 
-static void blame_holders(const struct epoch *wanted, struct wait_state *wait)
+static struct release_range releases_during(const struct wait_state *wait)
 {
-    int team = event_team(&run.events.at[wanted->opened_by]);
-    int limit = first_release_after(team, wait_end_ns(wait));
+    int team = event_team(&run.events.at[wait->last]);
     /* One unlock may have been under way already. */
-    for (int i = MAX(first_release_after(team, wait_start_ns(wait)) - 1, 0); i < limit; i++) {
-        const struct release *release = &releases.at[i];
-        if (release->team != team || !exclude_each_other(wanted, release->epoch) ||
-            event_process(release->event) == event_process(wanted->opened_by))
-            continue;
-        /* A shared lock also queues behind an exclusive one that is itself still waiting. */
-        const struct event *lock = &run.events.at[release->epoch->opened_by];
-        uint64_t from_ns = MAX(wanted->kind == EPOCH_EXCLUSIVE_LOCK ? lock->end_ns : lock->start_ns,
-                               wait_start_ns(wait));
-        uint64_t until_ns = MIN(run.events.at[release->event].end_ns, wait_end_ns(wait));
-        if (until_ns <= from_ns)
-            continue;
-        if (blame(wanted->opened_by, LATE_UNLOCK, release->event, until_ns))
-            wait->last_hold = release->epoch;
-        if (until_ns - from_ns > wait->held_until_ns - wait->held_from_ns) {
-            wait->longest_hold = release->epoch;
-            wait->held_from_ns = from_ns;
-            wait->held_until_ns = until_ns;
+    return (struct release_range){MAX(first_release_after(team, wait_start_ns(wait)) - 1, 0),
+                                  first_release_after(team, wait_end_ns(wait))};
+}
+
+/* The part of a wait for which this lock stood in its way. It may be empty. */
+static struct lane_span hindrance(const struct wait_state *wait, const struct epoch *held)
+{
+    const struct event *lock = &run.events.at[held->opened_by];
+    /* A shared lock also queues behind an exclusive one that is itself still waiting. */
+    uint64_t from_ns =
+        MAX(wait->wanted->kind == EPOCH_EXCLUSIVE_LOCK ? lock->end_ns : lock->start_ns,
+            wait_start_ns(wait));
+    uint64_t to_ns = MIN(run.events.at[held->closed_by].end_ns, wait_end_ns(wait));
+    bool is_in_way = event_team(lock) == event_team(&run.events.at[wait->last]) &&
+                     exclude_each_other(wait->wanted, held) &&
+                     event_process(held->opened_by) != event_process(wait->last);
+    return (struct lane_span){lock->lane, from_ns, is_in_way ? MAX(to_ns, from_ns) : from_ns};
+}
+
+static void blame_holders(struct wait_state *wait)
+{
+    struct release_range range = releases_during(wait);
+    uint64_t longest_ns = 0;
+    for (int i = range.first; i < range.limit; i++) {
+        struct lane_span span = hindrance(wait, releases.at[i].epoch);
+        if (span_length_ns(span))
+            blame(wait->last, LATE_UNLOCK, releases.at[i].event, span.to_ns);
+        if (span_length_ns(span) > longest_ns) {
+            longest_ns = span_length_ns(span);
+            wait->longest_hold = releases.at[i].epoch;
         }
     }
+}
+
+void each_hold(const struct wait_state *wait, int most,
+               void (*visit)(struct lane_span span, int weight))
+{
+    struct release_range range = releases_during(wait);
+    int step = 1 + (range.limit - range.first) / most;
+    visit(hindrance(wait, wait->longest_hold), 1);
+    for (int i = range.first; i < range.limit; i += step)
+        if (releases.at[i].epoch != wait->longest_hold)
+            visit(hindrance(wait, releases.at[i].epoch), step);
+}
+
+const struct epoch *lock_held_at(int event)
+{
+    return held_locks[event] < 0 ? NULL : &run.epochs.at[held_locks[event]];
+}
+
+static void find_held_locks(void)
+{
+    int *taken = allocate_indexes(releases.count), depth = 0;
+    held_locks = allocate_indexes(run.events.count);
+    for (int i = 0; i < releases.count; i++)
+        held_locks[releases.at[i].epoch->opened_by] = (int)(releases.at[i].epoch - run.epochs.at);
+    for (int event = 0; event < run.events.count; event++) {
+        int opened = held_locks[event];
+        while (depth && run.epochs.at[taken[depth - 1]].closed_by < event)
+            depth--;
+        held_locks[event] = depth ? taken[depth - 1] : -1;
+        if (opened >= 0)
+            taken[depth++] = opened;
+    }
+    free(taken);
 }
 
 void blame_locks(void)
@@ -74,10 +125,14 @@ void blame_locks(void)
         }
     }
     SORT(releases, compare_releases);
-    for (const struct epoch *epoch = run.epochs.at; epoch < limit; epoch++)
-        if (epoch->kind <= EPOCH_LOCK_ALL && wait_of(epoch->opened_by))
-            blame_holders(epoch, wait_of(epoch->opened_by));
-    releases.count = 0;
+    find_held_locks();
+    for (const struct epoch *epoch = run.epochs.at; epoch < limit; epoch++) {
+        struct wait_state *wait = epoch->kind <= EPOCH_LOCK_ALL ? wait_of(epoch->opened_by) : NULL;
+        if (wait && wait->last == epoch->opened_by) {
+            wait->wanted = epoch;
+            blame_holders(wait);
+        }
+    }
 }
 
 /* ---- Post, start, complete and wait ---- */
@@ -86,6 +141,11 @@ void blame_locks(void)
 static bool awaits_completes(int id)
 {
     return id == CALL_ID_WIN_WAIT || id == CALL_ID_WIN_TEST;
+}
+
+static bool takes_lock(int id)
+{
+    return id == CALL_ID_WIN_LOCK || id == CALL_ID_WIN_LOCK_ALL;
 }
 
 static void blame_last(enum call_id awaited)
@@ -102,7 +162,7 @@ static void blame_last(enum call_id awaited)
         const struct wait_state *wait = &waits.all.at[i];
         const struct event *event = &run.events.at[wait->last];
         const struct call_info *info = spot_info(event->spot);
-        if (wait->culprit >= 0 || info->flags & CALL_COLLECTIVE ||
+        if (wait->culprit >= 0 || info->flags & CALL_COLLECTIVE || takes_lock(info->base_id) ||
             awaits_completes(info->base_id) != (awaited == CALL_ID_WIN_COMPLETE))
             continue;
         int team = event_team(event), first = first_release_after(team, wait_start_ns(wait));
