@@ -85,8 +85,10 @@ first = load("report.json")["losses"][0]
 assert f"{first['title']}. {first['text']} {first['advice']}" in " ".join(text.split()), text
 assert "where time was lost" in run("--scaling 2,4", "imbalance")
 assert "where time was lost" not in run("-n 2 --trace run.json", "deadlock", status=120)
-assert "lost in the first" in run("-n 2 --network 1ms,1GB/s --profile -x CHALK_TRACE_MEMORY=1M",
-                                  "halo 20000")
+assert not load("report.json")["losses_cut_off"]
+assert "lost in the first" in run("-n 2 --network 1ms,1GB/s --profile --report report.json "
+                                  "-x CHALK_TRACE_MEMORY=1M", "halo 20000")
+assert load("report.json")["losses_cut_off"]
 run("-n 2 --report report.json", "sender")
 assert "losses" not in load("report.json")
 

@@ -1,4 +1,6 @@
-/* Says what to try against a loss, and leaves out what the program does already. */
+/* Says what to try against a loss, and leaves out what the program does already.
+ *
+ * In these sentences, @ stands for the prefix of a call's name, which mpi4py's methods lack. */
 #include "call_ids.h"
 #include "tools/mpiexec/options/options.h"
 #include "tools/mpiexec/report/report.h"
@@ -29,7 +31,7 @@ static const char *const balance_advice =
     "Share the work of that stretch more evenly among the ranks.";
 static const char *const frequency_advice = "If this call is in a loop, make it less often.";
 static const char *const progress_advice =
-    "What a rank has started moves on only while it is in MPI. Call MPI_Test now and then in that "
+    "What a rank has started moves on only while it is in MPI. Call @Test now and then in that "
     "stretch, or complete the operation before it.";
 
 /* Whether most of the loss is the waiting of one rank, which does little else. */
@@ -65,7 +67,7 @@ static const char *advise_on_sender(const struct lost_time *loss)
         return "Send before that stretch if the data is ready by then, or share its work more "
                "evenly.";
     return "Send before that stretch if the data is ready by then, or share its work more evenly. "
-           "If the receiver has other work, it can do that while an MPI_Irecv waits.";
+           "If the receiver has other work, it can do that while an @Irecv waits.";
 }
 
 static const char *advise_on_receiver(const struct lost_time *loss)
@@ -77,7 +79,7 @@ static const char *advise_on_receiver(const struct lost_time *loss)
                  "receiver's inbox is full. Start the receive before that stretch."
                : "A large or synchronous send waits for its receive, and others do once the "
                  "receiver's inbox is full. Receive before that stretch, or let the sender go on, "
-                 "with MPI_Isend.";
+                 "with @Isend.";
 }
 
 static const char *advise_on_lock(const struct lost_time *loss)
@@ -88,7 +90,7 @@ static const char *advise_on_lock(const struct lost_time *loss)
                ? "Take it less often, or spread the data over several ranks. Atomic calls alone "
                  "need only a shared lock."
                : "Take it less often, or use a shared lock and an atomic call such as "
-                 "MPI_Fetch_and_op.";
+                 "@Fetch_and_op.";
 }
 
 static bool moves_little(int spot)
@@ -116,7 +118,7 @@ static const char *advise_on_communication(const struct lost_time *loss)
         return program_calls(starts_message)
                    ? "Move less data, move it in fewer calls, or compute while it travels."
                    : "Move less data, move it in fewer calls, or compute while it travels, with "
-                     "MPI_Isend and MPI_Irecv.";
+                     "@Isend and @Irecv.";
     return call_takes(info, PARAMETER_BUFFER) ? "Move less data, or move it in fewer calls."
                                               : frequency_advice;
 }
@@ -150,10 +152,10 @@ static const char *advice_for(const struct lost_time *loss)
                "what needs no message before the receive, pass on smaller pieces sooner, or use a "
                "tree or a collective.";
     case LOST_TO_SEND_LOOP:
-        return "A tree, or a collective such as MPI_Bcast or MPI_Scatter, lets several ranks send "
+        return "A tree, or a collective such as @Bcast or @Scatter, lets several ranks send "
                "at once.";
     case LOST_TO_RECEIVE_LOOP:
-        return "A tree, or a collective such as MPI_Reduce or MPI_Gather, lets several ranks "
+        return "A tree, or a collective such as @Reduce or @Gather, lets several ranks "
                "receive at once.";
     case LOST_TO_OVERHEAD:
         return frequency_advice;
@@ -168,9 +170,11 @@ static const char *advice_for(const struct lost_time *loss)
 
 void advise_on_loss(struct lost_time *loss)
 {
-    APPEND(loss->advice, "%s", advice_for(loss));
-    /* mpi4py's methods have the names of the calls, without their prefix. */
-    if (loss->activity->to >= 0 && run.spots.at[loss->activity->to].place->is_python)
-        for (char *prefix; (prefix = strstr(loss->advice, "MPI_"));)
-            memmove(prefix, prefix + strlen("MPI_"), strlen(prefix) - strlen("MPI_") + 1);
+    bool is_python = loss->activity->to >= 0 && run.spots.at[loss->activity->to].place->is_python;
+    for (const char *at = advice_for(loss); *at; at++) {
+        if (*at != '@')
+            APPEND(loss->advice, "%c", *at);
+        else if (!is_python)
+            APPEND(loss->advice, "MPI_");
+    }
 }

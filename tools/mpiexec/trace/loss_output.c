@@ -19,7 +19,7 @@ static bool is_printed(int index)
 
 bool losses_are_worth_printing(void)
 {
-    return is_printed(0);
+    return run.first_lanes.count > 1 && is_printed(0);
 }
 
 void losses_print(FILE *file)
@@ -62,7 +62,7 @@ static void write_words(FILE *file, const struct lost_time *loss)
 /* docs/losses.md describes this; keys may be added, never changed. */
 void losses_write_report(FILE *file)
 {
-    fputs(",\n  \"losses\": [", file);
+    fprintf(file, ",\n  \"losses_cut_off\": %s,\n  \"losses\": [", run.is_cut ? "true" : "false");
     for (int i = 0; i < losses.all.count; i++) {
         const struct lost_time *loss = &losses.all.at[i];
         fputs(i ? ",\n    " : "\n    ", file);
