@@ -6,6 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import page_data
 from scenes import place, run
 
 
@@ -20,8 +21,7 @@ def losses(options, scene):
 
 def page(options, scene):
     run(f"--trace run.html {options}", scene)
-    return json.loads(re.search(r'<script id="run".*?>(.*)</script>',
-                                Path("run.html").read_text(), re.S)[1])
+    return page_data.load()
 
 
 def check_first(options, scene, kind, caused_by, seconds):

@@ -70,14 +70,14 @@ static void count_samples(int rank)
     struct place_sums *sums = NULL;
     call_site latest = 0;
     for (uint64_t number = 0; number < sample_count; number++) {
-        call_site sample = sample_of(rank, number), site = sample & ~SAMPLE_IN_MPI;
+        call_site site = sample_of(rank, number);
+        if (site & SAMPLE_IN_MPI)
+            continue;
         if (!sums || site != latest)
             sums = sums_of(rank, latest = site);
-        if (!(sample & SAMPLE_IN_MPI)) {
-            sums->computing += (double)step_ns;
-            sums->own_computing += (double)step_ns;
-            sums->own_alone += computing_at[number] == 1 ? (double)step_ns : 0;
-        }
+        sums->computing += (double)step_ns;
+        sums->own_computing += (double)step_ns;
+        sums->own_alone += computing_at[number] == 1 ? (double)step_ns : 0;
     }
 }
 
@@ -109,7 +109,7 @@ static void name_places(struct measured_run *run)
 {
     for (int i = 0; i < places.count; i++)
         places.at[i].computing /= run->ranks;
-    qsort(places.at, (size_t)places.count, sizeof *places.at, compare_computing);
+    SORT(places, compare_computing);
     for (int i = 0; i < MIN(places.count, PLACES_KEPT); i++)
         keep_if_longer(&run->computing[i], &places.at[i], 0, places.at[i].computing);
 }

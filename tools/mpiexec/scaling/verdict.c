@@ -8,8 +8,6 @@
 #define GOOD_EFFICIENCY 0.9
 #define NOTABLE_LOSS 0.1
 
-#define DURATION(ns) name_duration((uint64_t)(ns)).text
-
 static const struct measured_run *last(void)
 {
     return &series->runs[series->count - 1];

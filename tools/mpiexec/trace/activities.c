@@ -64,7 +64,7 @@ uint64_t late_until_ns(int index)
 {
     const struct event *event = &run.events.at[index];
     const struct wait_state *wait = wait_of(index);
-    uint64_t ended_ns = wait && wait->culprit >= 0 ? wait->ended_ns : 0;
+    uint64_t ended_ns = wait ? wait->ended_ns : 0;
     return MAX(MIN(event->start_ns + event->waiting_ns, ended_ns), event->start_ns);
 }
 

@@ -19,11 +19,11 @@ struct activity {
     int from, to; /* spots, or none */
 };
 
-/* Numbers count from 0, and these come first. */
+/* Numbers count from 0, and the kinds that have no spot come first. */
 enum {
-    NO_LOSS,
-    IN_BACKGROUND,
-    STARVING
+    NO_LOSS = ACTIVITY_NO_LOSS,
+    IN_BACKGROUND = ACTIVITY_IN_BACKGROUND,
+    STARVING = ACTIVITY_STARVING
 };
 
 const struct activity *activity_at(int number);

@@ -137,7 +137,8 @@ static bool read_call(struct reader *reader)
                           .in_vain = head->in_vain,
                           .unfinished = !head->returned,
                           .start_ns = start_ns,
-                          .end_ns = MAX(start_ns, end_ns)};
+                          .end_ns = MAX(start_ns, end_ns),
+                          .lock_target = -1};
     event.waiting_ns = event.end_ns - start_ns;
     if (head->returned && !head->in_vain)
         event.waiting_ns = MIN(event.waiting_ns, span_ns((uint64_t)head->waiting));

@@ -105,7 +105,7 @@ static void write_waits(FILE *file)
         if (wait->culprit >= 0)
             WRITE_NUMBERS(file, !count++, wait->first, wait->last,
                           wait->lateness == LATE_FINALIZE ? LATE_ARRIVAL : wait->lateness,
-                          main_culprit(wait), wait->ended_ns);
+                          main_culprit(wait));
     }
 }
 

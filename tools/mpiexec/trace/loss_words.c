@@ -21,8 +21,6 @@ const struct loss_name names_of_losses[LOSS_KINDS] = {
     [LOST_TO_CORES] = {"too_few_cores", "Too few cores"},
 };
 
-#define DURATION(ns) name_duration((uint64_t)(ns)).text
-
 static struct phrase name_spot(int index)
 {
     const struct spot *spot = &run.spots.at[index];

@@ -146,10 +146,9 @@ static void write_events(FILE *file, const struct traced_lane *lane)
 static void write_lane(FILE *file, const struct traced_lane *lane)
 {
     fprintf(file,
-            "{\"process\":%d,\"world\":%d,\"thread\":%d,\"began\":%" PRIu64 ",\"ended\":%" PRIu64
+            "{\"process\":%d,\"thread\":%d,\"began\":%" PRIu64 ",\"ended\":%" PRIu64
             ",\"stuckAt\":%d",
-            lane->process, world_of(process_at(lane->process))->first_process, lane->thread,
-            lane->began_ns, lane->ended_ns, lane->stuck_at);
+            lane->process, lane->thread, lane->began_ns, lane->ended_ns, lane->stuck_at);
     write_text(file, "name", name_lane(lane).text);
     write_text(file, "fate", lane->fate);
     fputs(",\"tallies\":[", file);

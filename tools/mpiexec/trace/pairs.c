@@ -26,13 +26,6 @@ struct end {
 
 static ARRAY_OF(struct end) ends;
 
-struct lock_target {
-    int event, process;
-};
-
-/* In the order of their events. */
-static ARRAY_OF(struct lock_target) lock_targets;
-
 static bool same_channel(const struct end *first, const struct end *second)
 {
     return memcmp(&first->channel, &second->channel, sizeof first->channel) == 0;
@@ -76,7 +69,7 @@ void note_transfer(const struct transfer_record *record, int event)
         return;
     }
     if (record->kind == RECORD_LOCK) {
-        PUSH(lock_targets, (struct lock_target){event, (int)record->peer});
+        run.events.at[event].lock_target = (int16_t)record->peer;
         return;
     }
     uint64_t here = (uint64_t)lane->process;
@@ -184,20 +177,6 @@ static void note_edges(int index)
                   !(event_argument(event, NAMED_ASSERT).number & MPI_MODE_NOSUCCEED), true);
 }
 
-static int compare_lock_targets(const void *event, const void *target)
-{
-    return *(const int *)event - ((const struct lock_target *)target)->event;
-}
-
-static int target_of_lock(int event)
-{
-    const struct lock_target *found =
-        lock_targets.count ? bsearch(&event, lock_targets.at, (size_t)lock_targets.count,
-                                     sizeof *lock_targets.at, compare_lock_targets)
-                           : NULL;
-    return found ? found->process : -1;
-}
-
 static void pair_edges(struct end *first, struct end *limit)
 {
     for (const struct end *edge = first; edge < limit; edge++) {
@@ -214,9 +193,8 @@ static void pair_edges(struct end *first, struct end *limit)
         /* The next rank may have the lock before this one's unlock has returned. */
         if (is_closed && kind <= EPOCH_LOCK_ALL)
             end_ns = run.events.at[edge[1].event].start_ns;
-        int target = kind <= EPOCH_SHARED_LOCK ? target_of_lock(edge->event) : -1;
-        PUSH(run.epochs, (struct epoch){kind, edge->event, is_closed ? edge[1].event : -1, target,
-                                        edge->channel.to, edge->time_ns,
+        PUSH(run.epochs, (struct epoch){kind, edge->event, is_closed ? edge[1].event : -1,
+                                        opener->lock_target, edge->channel.to, edge->time_ns,
                                         MAX(MIN(end_ns, run.cut_ns), edge->time_ns)});
     }
 }

@@ -43,6 +43,8 @@ struct event {
     /* Of the time since the lane's previous call; see RECORD_STARVED. */
     float starved_ns;
     bool has_napped;
+
+    int16_t lock_target; /* the process, for an MPI_Win_lock; or none */
 };
 
 /* A list of arguments has the number of the call's team, then a value for each traced parameter. */
@@ -114,6 +116,8 @@ uint64_t time_ns(uint64_t ticks);
 uint64_t run_time_ns(uint64_t program_ns);
 struct phrase name_duration(uint64_t ns);
 struct phrase name_lane(const struct traced_lane *lane);
+
+#define DURATION(ns) name_duration((uint64_t)(ns)).text
 
 /* The Fortran bindings make datatypes for array sections, which the program knows nothing of. */
 bool is_made_by_bindings(const struct place *place, call_site site);

@@ -62,17 +62,17 @@ static bool is_afterthought(const struct wait_state *wait, enum lateness latenes
            ns - wait->ended_ns < wait->ended_ns - wait_start_ns(wait);
 }
 
-struct wait_state *blame(int event, enum lateness lateness, int culprit, uint64_t ns)
+bool blame(int event, enum lateness lateness, int culprit, uint64_t ns)
 {
     struct wait_state *wait = wait_of(event);
     if (!wait || run.events.at[culprit].lane == run.events.at[event].lane ||
         ns <= MAX(wait_start_ns(wait), wait->ended_ns) || ns > wait_end_ns(wait) ||
         is_afterthought(wait, lateness, culprit, ns))
-        return NULL;
+        return false;
     wait->lateness = lateness;
     wait->culprit = culprit;
     wait->ended_ns = ns;
-    return wait;
+    return true;
 }
 
 static void blame_start(int event, enum lateness lateness, int culprit)

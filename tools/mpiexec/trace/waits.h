@@ -8,7 +8,7 @@
 /* How far to look for the call that goes with another, such as the MPI_Wait of an MPI_Isend. */
 #define NEARBY_CALLS 16
 
-/* What the other rank had yet to do. page/words.js has words for these, in this order. */
+/* What the other rank had yet to do. page/details.js has words for these, in this order. */
 enum lateness {
     LATE_SEND,
     LATE_RECEIVE,
@@ -25,7 +25,7 @@ struct wait_state {
     int first, last; /* events */
     enum lateness lateness;
     int culprit;       /* the other rank's call that ended the wait; none if no rank was late */
-    uint64_t ended_ns; /* when it did so */
+    uint64_t ended_ns; /* when it did so, or 0 */
 
     /* Of a wait for a lock, which may pass through many hands meanwhile. */
     const struct epoch *wanted, *longest_hold;
@@ -75,8 +75,9 @@ void find_waits(void);
 /* The lane's latest event that had started by then; or one less than its first. */
 int event_at(int lane, uint64_t ns);
 
-/* Takes this for the cause of the event's wait, if it is the last thing that the wait needed. */
-struct wait_state *blame(int event, enum lateness lateness, int culprit, uint64_t ns);
+/* Takes this for the cause of the event's wait, if it is the last thing that the wait needed, and
+ * says whether it has. */
+bool blame(int event, enum lateness lateness, int culprit, uint64_t ns);
 
 /* window_waits.c */
 void blame_locks(void);

@@ -109,7 +109,7 @@ function readMeetings(numbers, calls) {
 // Each call of a wait gets the place of its row, for waitOf.
 function indexWaits({waits, calls}) {
     calls.wait.fill(-1);
-    for (let at = 0; at < waits.length; at += 5)
+    for (let at = 0; at < waits.length; at += 4)
         calls.wait.fill(at, waits[at], waits[at + 1] + 1);
 }
 
@@ -185,6 +185,6 @@ const laneEnd = (run, lane) => Math.min(lane.ended, run.logEnd);
 function waitOf({calls, waits}, call) {
     if (calls.wait[call] < 0)
         return null;
-    const [first, last, kind, culprit, endedAt] = waits.slice(calls.wait[call], calls.wait[call] + 5);
-    return {first, last, kind, culprit, endedAt};
+    const [first, last, kind, culprit] = waits.slice(calls.wait[call], calls.wait[call] + 4);
+    return {first, last, kind, culprit};
 }
